@@ -1,0 +1,3 @@
+//! A deterministic fight world for the Retick engine.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! An archetype ECS in which time runs both ways.
