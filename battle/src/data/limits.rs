@@ -1,0 +1,38 @@
+//! The most that tables and scenarios may ask for. A battle refuses anything past these.
+
+/// Rows in one table, and groups in a scenario.
+pub const ROWS: usize = 65_535;
+/// Skills of one character, or of one of its phases, beside its attack.
+pub const SKILLS: usize = 6;
+/// Phases of one character.
+pub const PHASES: usize = 16;
+/// Distinct tags in a set of tables.
+pub const TAGS: usize = 64;
+/// Teams in a scenario.
+pub const TEAMS: usize = 32;
+/// Players in a fight at once.
+pub const PLAYERS: u32 = 1_024;
+/// Units in a fight at once. Summons and waves stop adding to a fight that holds this many.
+pub const UNITS: u32 = 4_000_000;
+/// Units that one effect summons.
+pub const SUMMONS: u32 = 256;
+/// Rolls of one loot table.
+pub const ROLLS: u32 = 256;
+/// Ticks a second.
+pub const TICK_RATE: u32 = 240;
+/// Seconds in a skill's wind-up, channel or total time.
+pub const ACTION_SECONDS: f32 = 120.0;
+/// Seconds in any other duration.
+pub const SECONDS: f32 = 1_000_000.0;
+/// Seconds that a recall goes back.
+pub const RECALL_SECONDS: f32 = 5.0;
+/// Cells in a unit's radius.
+pub const RADIUS: f32 = 8.0;
+/// Cells in any other length, and cells a second in any speed.
+pub const LENGTH: f32 = 16_384.0;
+/// Further units that one bullet passes through.
+pub const PIERCE: u32 = 7;
+/// The time scale.
+pub const TIME_SCALE: f32 = 16.0;
+/// Levels of conditions within conditions.
+pub const CONDITION_DEPTH: usize = 32;
