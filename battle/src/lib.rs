@@ -3,3 +3,6 @@
 #![forbid(unsafe_code)]
 
 pub mod data;
+#[allow(dead_code)]
+pub mod map;
+pub mod math;

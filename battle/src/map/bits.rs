@@ -1,0 +1,219 @@
+//! A grid of bits, in which a set bit is a blocked cell.
+
+/// Blocked columns kept to the left of every row, so that a read needs no edge case.
+const MARGIN: i32 = 64;
+
+/// One bit a cell, row by row. A blocked border surrounds the grid: one row above and below, and 64
+/// columns or more on each side.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Bits {
+    width: i32,
+    height: i32,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+impl Bits {
+    /// A grid with every cell blocked.
+    pub(crate) fn blocked(width: i32, height: i32) -> Self {
+        let mut bits = Self::default();
+        bits.reset(width, height);
+        bits
+    }
+
+    /// A grid with every cell open.
+    pub(crate) fn open(width: i32, height: i32) -> Self {
+        let mut bits = Self::blocked(width, height);
+        bits.fill(0, 0, width, height, false);
+        bits
+    }
+
+    fn reset(&mut self, width: i32, height: i32) {
+        (self.width, self.height) = (width, height);
+        self.stride = (width as usize).div_ceil(64) + 3;
+        self.words.clear();
+        self.words.resize(self.stride * (height as usize + 2), !0);
+    }
+
+    /// Becomes a copy of `other`, keeping its allocation.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        (self.width, self.height, self.stride) = (other.width, other.height, other.stride);
+        self.words.clone_from(&other.words);
+    }
+
+    #[inline]
+    pub(crate) fn width(&self) -> i32 {
+        self.width
+    }
+
+    #[inline]
+    pub(crate) fn height(&self) -> i32 {
+        self.height
+    }
+
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    #[inline]
+    fn word_of(&self, x: i32, y: i32) -> usize {
+        (y + 1) as usize * self.stride + ((x + MARGIN) >> 6) as usize
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, x: i32, y: i32) -> bool {
+        (x as u32) < self.width as u32 && (y as u32) < self.height as u32
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self, x: i32, y: i32) -> bool {
+        self.contains(x, y) && self.words[self.word_of(x, y)] >> (x & 63) & 1 == 0
+    }
+
+    /// The 64 cells from `(x, y)` rightward, the first in the lowest bit. `x` is from -64 to the
+    /// width and `y` from -1 to the height.
+    #[inline]
+    pub(crate) fn read(&self, x: i32, y: i32) -> u64 {
+        let at = self.word_of(x, y);
+        let pair = &self.words[at..at + 2];
+        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (x & 63)) as u64
+    }
+
+    /// Whether every cell from `(left, top)` to `(right, bottom)` inclusive is open.
+    #[inline]
+    pub(crate) fn rect_is_open(&self, left: i32, top: i32, right: i32, bottom: i32) -> bool {
+        if left < 0 || top < 0 || right >= self.width || bottom >= self.height {
+            return false;
+        }
+        let mut x = left;
+        while x <= right {
+            let mask = !0 >> (63 - (right - x).min(63));
+            if (top..bottom + 1).fold(0, |blocked, y| blocked | self.read(x, y)) & mask != 0 {
+                return false;
+            }
+            x += 64;
+        }
+        true
+    }
+
+    /// Blocks or opens the part of a rectangle that is on the grid.
+    pub(crate) fn fill(&mut self, left: i32, top: i32, width: i32, height: i32, blocked: bool) {
+        let end = (left + width).min(self.width);
+        for y in top.max(0)..(top + height).min(self.height) {
+            let mut x = left.max(0);
+            while x < end {
+                let count = (end - x).min(64 - (x & 63));
+                let mask = !0 >> (64 - count) << (x & 63);
+                let at = self.word_of(x, y);
+                self.words[at] = self.words[at] & !mask | if blocked { mask } else { 0 };
+                x += count;
+            }
+        }
+    }
+
+    pub(crate) fn count_open(&self) -> usize {
+        self.words.iter().map(|word| word.count_zeros() as usize).sum()
+    }
+
+    /// Becomes the grid in which `(x, y)` is open if the square of `source` with side `size`
+    /// and top left corner `(x - back, y - back)` is. `back` is 0 or 1.
+    pub(crate) fn erode(&mut self, source: &Self, size: i32, back: i32) {
+        self.reset(source.width, source.height);
+        for y in back..=source.height - size + back {
+            for x in (0..source.width).step_by(64) {
+                let (mut low, mut high) = (0, 0);
+                for row in y - back..y - back + size {
+                    low |= source.read(x - back, row);
+                    high |= source.read(x - back + 64, row);
+                }
+                let both = u128::from(high) << 64 | u128::from(low);
+                let at = self.word_of(x, y);
+                self.words[at] = (0..size).fold(0, |word, shift| word | (both >> shift) as u64);
+            }
+        }
+    }
+
+    /// Becomes `source` with rows and columns swapped.
+    pub(crate) fn transpose(&mut self, source: &Self) {
+        self.reset(source.height, source.width);
+        for top in (0..source.height).step_by(64) {
+            for left in (0..source.width).step_by(64) {
+                let mut block = [!0; 64];
+                for (word, y) in block.iter_mut().zip(top..source.height) {
+                    *word = source.words[source.word_of(left, y)];
+                }
+                transpose_block(&mut block);
+                for (word, x) in block.into_iter().zip(left..source.width) {
+                    let at = self.word_of(top, x);
+                    self.words[at] = word;
+                }
+            }
+        }
+    }
+
+    /// Calls `visit` with the start and the end (exclusive) of each run of open cells in a row.
+    pub(crate) fn for_each_run(&self, y: i32, mut visit: impl FnMut(i32, i32)) {
+        let (mut start, mut carry) = (0, 1);
+        for x in (0..=self.width).step_by(64) {
+            let word = self.words[self.word_of(x, y)];
+            let mut edges = word ^ (word << 1 | carry);
+            carry = word >> 63;
+            while edges != 0 {
+                let bit = edges.trailing_zeros();
+                edges &= edges - 1;
+                if word >> bit & 1 == 0 {
+                    start = x + bit as i32;
+                } else {
+                    visit(start, x + bit as i32);
+                }
+            }
+        }
+    }
+}
+
+/// Swaps the off-diagonal quarters of the block, then of each quarter, and so on down to bits.
+fn transpose_block(block: &mut [u64; 64]) {
+    let mut mask = u64::from(u32::MAX);
+    for half in [32, 16, 8, 4, 2, 1] {
+        for rows in block.chunks_exact_mut(2 * half) {
+            let (upper, lower) = rows.split_at_mut(half);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differing = (*upper >> half ^ *lower) & mask;
+                *upper ^= differing << half;
+                *lower ^= differing;
+            }
+        }
+        mask ^= mask << (half / 2);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn word_wide_operations_agree_with_cell_by_cell_ones() {
+        for (width, height) in [(1, 1), (63, 5), (64, 64), (65, 70), (128, 9), (150, 131)] {
+            let mut bits = Bits::open(width, height);
+            for n in 0..width * height / 30 {
+                bits.fill(n * 7919 % width, n * n % height, 1 + n % 3, 1, true);
+            }
+            let [mut turned, mut wide, mut roomy, mut runs] =
+                [(); 4].map(|()| Bits::blocked(width, height));
+            turned.transpose(&bits);
+            wide.erode(&bits, 4, 0);
+            roomy.erode(&bits, 3, 1);
+            for y in 0..height {
+                bits.for_each_run(y, |start, end| runs.fill(start, y, end - start, 1, false));
+                for x in 0..width {
+                    assert_eq!(turned.is_open(y, x), bits.is_open(x, y));
+                    let fits = (0..16).all(|n| bits.is_open(x + n % 4, y + n / 4));
+                    assert_eq!(wide.is_open(x, y), fits);
+                    assert_eq!(roomy.is_open(x, y), bits.rect_is_open(x - 1, y - 1, x + 1, y + 1));
+                }
+            }
+            assert_eq!(runs, bits);
+            assert_eq!(turned.count_open(), bits.count_open());
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Grid maps: their walls, their files, and the buildings that stand on them.
+//!
+//! Cell `(x, y)` covers the square from `(x, y)` up to `(x + 1, y + 1)`. Everything outside the map
+//! is wall.
+
+mod bits;
+mod error;
+mod layout;
+mod moving_ai;
+mod regions;
+mod slide;
+mod source;
+mod stress;
+mod tiled;
+mod walls;
+
+pub(crate) use bits::Bits;
+pub use error::MapError;
+pub use layout::{MAX_SIDE, Map, MapObject};
+pub use moving_ai::PathProblem;
+pub(crate) use regions::Regions;
+pub use walls::{MAX_RADIUS, Walls};

@@ -1,0 +1,171 @@
+//! The `.map` and `.scen` formats of the Moving AI benchmarks.
+
+use std::path::Path;
+
+use super::layout::open_grid;
+use super::{Bits, Map, MapError, source};
+
+/// The start of `text`, short enough for a message.
+fn excerpt(text: &str) -> String {
+    format!("{:?}", text.chars().take(40).collect::<String>())
+}
+
+fn read_row(cells: &mut Bits, y: i32, row: &str) -> Result<(), String> {
+    let mut width = 0;
+    for symbol in row.chars() {
+        match symbol {
+            '.' | 'G' | 'S' => {}
+            '@' | 'O' | 'T' | 'W' | '#' => cells.fill(width, y, 1, 1, true),
+            _ => {
+                let column = width + 1;
+                return Err(format!(
+                    "{symbol:?} in column {column} is no kind of cell; \
+                     `.`, `G` and `S` are open, and `@`, `O`, `T`, `W` and `#` are walls"
+                ));
+            }
+        }
+        width += 1;
+    }
+    if width != cells.width() {
+        return Err(format!("the row has {width} cells, but the map is {} wide", cells.width()));
+    }
+    Ok(())
+}
+
+impl Map {
+    /// A map drawn as rows of text, with `.` for an open cell and `#` for a wall.
+    ///
+    /// # Errors
+    /// If the rows differ in length or hold an unknown symbol, or the size is out of range.
+    pub fn from_rows(rows: &[impl AsRef<str>]) -> Result<Self, MapError> {
+        let width = rows.first().map_or(0, |row| row.as_ref().chars().count());
+        let mut cells = open_grid("rows", width as u64, rows.len() as u64)?;
+        for (y, row) in rows.iter().enumerate() {
+            read_row(&mut cells, y as i32, row.as_ref())
+                .map_err(|cause| MapError::at("rows", y + 1, cause))?;
+        }
+        Ok(Self::new("rows", cells, Vec::new()))
+    }
+
+    /// Reads the contents of a Moving AI `.map` file. Errors call it `name`.
+    ///
+    /// # Errors
+    /// If the header or a row is malformed, rows are missing or spare, or the size is out of range.
+    pub fn from_moving_ai(name: &str, bytes: &[u8]) -> Result<Self, MapError> {
+        let text = source::decode(bytes);
+        let mut lines = source::lines(&text);
+        let mut cells = read_header(name, &mut lines)?;
+        let height = cells.height();
+        for y in 0..height {
+            let missing = || format!("the file ends after {y} rows, but its height is {height}");
+            let (number, row) = lines.next().ok_or_else(|| MapError::new(name, missing()))?;
+            read_row(&mut cells, y, row).map_err(|cause| MapError::at(name, number, cause))?;
+        }
+        if let Some((number, _)) = lines.next() {
+            let cause = format!("there are more rows than the height of {height}");
+            return Err(MapError::at(name, number, cause));
+        }
+        Ok(Self::new(name, cells, Vec::new()))
+    }
+}
+
+fn read_header<'a>(
+    name: &str,
+    lines: &mut impl Iterator<Item = (usize, &'a str)>,
+) -> Result<Bits, MapError> {
+    let (mut width, mut height) = (None, None);
+    for (number, line) in lines {
+        let fail = |cause: String| MapError::at(name, number, cause);
+        let (key, value) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let side = || {
+            let value = value.trim();
+            value.parse().map_err(|_| fail(format!("{key} {} is no whole number", excerpt(value))))
+        };
+        match (key.to_ascii_lowercase().as_str(), width, height) {
+            ("type", ..) => {}
+            ("width", None, _) => width = Some(side()?),
+            ("height", _, None) => height = Some(side()?),
+            ("width" | "height", ..) => return Err(fail(format!("{key} is given twice"))),
+            ("map", Some(width), Some(height)) => return open_grid(name, width, height),
+            ("map", ..) => return Err(fail("`width` and `height` must come before `map`".into())),
+            _ => {
+                let found = excerpt(line);
+                return Err(fail(format!(
+                    "expected `type`, `height`, `width` or `map` of a Moving AI map, found {found}"
+                )));
+            }
+        }
+    }
+    Err(MapError::new(name, "the file ends before the `map` line of a Moving AI map"))
+}
+
+/// A row of a Moving AI `.scen` file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathProblem {
+    /// The column and row to start from.
+    pub start: [u32; 2],
+    /// The column and row to reach.
+    pub goal: [u32; 2],
+    /// The length of the shortest path, according to the file.
+    pub optimal: f64,
+}
+
+impl PathProblem {
+    /// Reads the problems that a `.scen` file poses on `map`. The map path in each row is ignored.
+    ///
+    /// # Errors
+    /// If the file cannot be read, a row is malformed, or a cell is not on the map.
+    pub fn load(path: impl AsRef<Path>, map: &Map) -> Result<Vec<Self>, MapError> {
+        let name = path.as_ref().display().to_string();
+        let bytes = source::read(path.as_ref())?;
+        let text = source::decode(&bytes);
+        let mut lines = source::lines(&text).peekable();
+        let Some(&(number, first)) = lines.peek() else {
+            return Err(MapError::new(&name, "the file is empty"));
+        };
+        if let Some(version) = first.to_ascii_lowercase().strip_prefix("version") {
+            if version.trim().parse() != Ok(1.0) {
+                let cause = format!("only version 1 can be read, not {}", excerpt(version.trim()));
+                return Err(MapError::at(&name, number, cause));
+            }
+            lines.next();
+        }
+        lines
+            .map(|(number, row)| Self::parse(row, map).map_err(|e| MapError::at(&name, number, e)))
+            .collect()
+    }
+
+    fn parse(row: &str, map: &Map) -> Result<Self, String> {
+        // The map's path can hold spaces, so fields are counted from the end.
+        let fields: Vec<&str> = row.split_whitespace().collect();
+        let [_, _, .., width, height, start_x, start_y, goal_x, goal_y, optimal] = fields[..]
+        else {
+            return Err(format!(
+                "expected 9 fields (bucket, map, width, height, start x and y, goal x and y, \
+                 length) split by tabs or spaces, found {}",
+                fields.len()
+            ));
+        };
+        let whole = |what: &str, text: &str| {
+            text.parse::<u32>().map_err(|_| format!("{what} {} is no whole number", excerpt(text)))
+        };
+        let (name, size) = (map.name(), (map.width(), map.height()));
+        if (whole("width", width)?, whole("height", height)?) != size {
+            let (columns, rows) = size;
+            return Err(format!(
+                "the row is for a map of {width} by {height}, but {name} is {columns} by {rows}"
+            ));
+        }
+        let cell = |what: &str, x: &str, y: &str| match [whole(what, x)?, whole(what, y)?] {
+            [x, y] if x < size.0 && y < size.1 => Ok([x, y]),
+            _ => Err(format!("the {what} ({x}, {y}) is outside {name}")),
+        };
+        let length = optimal.replace(',', ".").parse().ok().filter(|n: &f64| n.is_finite());
+        Ok(Self {
+            start: cell("start", start_x, start_y)?,
+            goal: cell("goal", goal_x, goal_y)?,
+            optimal: length.ok_or_else(|| format!("length {} is no number", excerpt(optimal)))?,
+        })
+    }
+}
