@@ -28,6 +28,10 @@ impl MapError {
     pub fn line(&self) -> Option<usize> {
         self.line
     }
+
+    pub(crate) fn cause(&self) -> &str {
+        &self.cause
+    }
 }
 
 impl fmt::Display for MapError {

@@ -1,0 +1,14 @@
+//! Reads what designers write, tables and scenarios, into the plain values of [`data`](crate::data).
+
+mod bounds;
+mod built_in;
+mod loader;
+mod names;
+mod scenario;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+pub use built_in::{built_in_files, built_in_scenarios};
+pub use loader::{Loader, Setup};
+pub use tables::TableFiles;

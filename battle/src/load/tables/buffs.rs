@@ -1,0 +1,87 @@
+//! Rows of the buffs table, and the modifiers that items have too.
+
+use super::cells::{Cells, entries_in};
+use super::keys::Keys;
+use crate::data::{Aura, BuffRow, Filter, Layer, Modifier, Operation, Stat};
+use crate::load::bounds::{AMOUNT, Bounds, EXTENT, FACTOR, SECONDS, SHARE, SIGNED_AMOUNT, SPAN};
+use crate::load::names::{Choice, Mistake};
+use crate::problem::quoted;
+use crate::sheet::{Notation, canonical_name, to_ascii};
+
+pub(super) fn buff(id: String, cells: &mut Cells<'_>, keys: &Keys) -> BuffRow {
+    let default = BuffRow::default();
+    let is_permanent = cells.says("duration", "permanent");
+    let row = BuffRow {
+        name: cells.text("name").unwrap_or_else(|| id.clone()),
+        id,
+        duration: if is_permanent { None } else { cells.real("duration", SPAN) },
+        modifiers: modifiers(cells),
+        statuses: cells.choices("statuses"),
+        slow: cells.real("slow", SHARE).unwrap_or(default.slow),
+        shield: cells.whole("shield", AMOUNT).unwrap_or(default.shield),
+        period: match cells.is_filled("pulse") {
+            true => {
+                cells.require("period", "for a buff with a `pulse`");
+                cells.real("period", SPAN)
+            }
+            false => cells.real("period", SECONDS),
+        }
+        .unwrap_or(default.period),
+        pulse: cells.references("pulse", &keys.effects),
+        stacking: cells.choice("stacking").unwrap_or(default.stacking),
+        max_stacks: cells.whole("max_stacks", Bounds(1.0, 10_000.0)).unwrap_or(default.max_stacks),
+        refresh_duration: cells.flag("refresh_duration").unwrap_or(default.refresh_duration),
+        refresh_period: cells.flag("refresh_period").unwrap_or(default.refresh_period),
+        tags: cells.tags("tags", &keys.tags),
+        immune: cells.tags("immune", &keys.tags),
+        aura: aura(cells, keys),
+        on_hit: cells.references("on_hit", &keys.effects),
+        on_hurt: cells.references("on_hurt", &keys.effects),
+        on_death: cells.references("on_death", &keys.effects),
+        extra: cells.extra(),
+    };
+    cells.warn_of_unused("a buff with no `aura`");
+    row
+}
+
+fn aura(cells: &mut Cells<'_>, keys: &Keys) -> Option<Aura> {
+    if !cells.is_filled("aura") || cells.says("aura", "none") {
+        return None;
+    }
+    cells.require("aura_radius", "for a buff with an `aura`");
+    let radius = cells.real("aura_radius", EXTENT).unwrap_or(1.0);
+    let filter = cells.choice("aura_filter").unwrap_or(Filter::Allies);
+    Some(Aura { radius, filter, buff: cells.reference("aura", &keys.buffs)? })
+}
+
+pub(super) fn modifiers(cells: &mut Cells<'_>) -> Vec<Modifier> {
+    cells.list("modifiers", entries_in, |cells, entry, notation| {
+        cells.accept("modifiers", modifier(entry, notation))
+    })
+}
+
+/// Reads `power +5`, `speed -20%`, `armour = 0` or `base health +50`.
+fn modifier(entry: &str, notation: Notation) -> Result<Modifier, Mistake> {
+    let entry: String = entry.chars().map(to_ascii).collect();
+    let Some(at) = entry.find(['+', '-', '=']) else {
+        let forms = "`power +5`, `speed -20%`, `armour = 0` or `base health +50`";
+        return Err(format!("{} is not like {forms}", quoted(&entry)).into());
+    };
+    let (name, sign, digits) =
+        (canonical_name(&entry[..at]), &entry[at..=at], entry[at + 1..].trim());
+    let (layer, name) =
+        name.strip_prefix("base_").map_or((Layer::Current, &*name), |name| (Layer::Base, name));
+    let stat = Stat::choose(name)?;
+    let is_chance = matches!(stat, Stat::CritChance | Stat::Resistance);
+    let value = notation.real(&format!("{}{digits}", sign.trim_matches('=')))?;
+    let (operation, bounds) = match (sign, digits.ends_with('%')) {
+        ("=", _) if is_chance => (Operation::Override, SHARE),
+        ("=", true) => return Err(format!("`{name}` cannot be set to a percentage").into()),
+        ("=", false) => (Operation::Override, AMOUNT),
+        // Whoever writes `crit_chance +5%` means five points, not a twentieth more.
+        _ if is_chance => (Operation::Flat, Bounds(-1.0, 1.0)),
+        (_, true) => (Operation::Percent, Bounds(-1.0, FACTOR.1)),
+        (_, false) => (Operation::Flat, SIGNED_AMOUNT),
+    };
+    Ok(Modifier { stat, operation, layer, value: bounds.check(value)? as f32 })
+}

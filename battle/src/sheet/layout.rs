@@ -1,0 +1,300 @@
+//! Tells a grid's header and data from its titles, markers and comments.
+
+use super::grid::{Cell, Grid, Merge, Row, Source, letters};
+use super::limits::{Budget, MAX_COLUMNS};
+use super::number::{Notation, to_ascii};
+use crate::problem::{Problems, quoted};
+
+/// How many rows that are not blank are searched for the header.
+const HEADER_SEARCH_ROWS: usize = 200;
+
+/// Named columns and rows of data. Every row has one cell for each column.
+pub(crate) struct Sheet {
+    pub(crate) source: Source,
+    pub(crate) header_row: u32,
+    pub(crate) columns: Vec<String>,
+    pub(crate) rows: Vec<Row>,
+    pub(crate) notation: Notation,
+}
+
+/// A name as it is compared: `Attack Range`, `attack-range` and `ATTACK_RANGE` are one name.
+pub(crate) fn canonical_name(text: &str) -> String {
+    let ascii: String = text.chars().map(to_ascii).flat_map(char::to_lowercase).collect();
+    let words = ascii.split([' ', '-', '_']).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}
+
+fn is_comment(text: &str) -> bool {
+    text.starts_with(['#', '＃']) || text.starts_with("//")
+}
+
+fn is_marker(text: &str) -> bool {
+    text == "##" || text.eq_ignore_ascii_case("##var")
+}
+
+/// What the header says of one column of the grid.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// Holds the cells of this named column. A merged header gives one name several columns.
+    Data(usize),
+    /// Holds the marks that make a row a comment.
+    Marker,
+    Comment,
+    Unnamed,
+}
+
+impl Sheet {
+    /// Finds the header by the names in `known`, of which the first is the key, or by its looks
+    /// if none are known.
+    pub(crate) fn new(mut grid: Grid, known: &[&str], problems: &mut Problems) -> Option<Self> {
+        let Some(at) = find_header(&grid.rows, known) else {
+            let message = match known.first() {
+                _ if grid.rows.is_empty() => "is empty; a table needs at least its header".into(),
+                Some(key) => format!("has no header: no row names a column such as `{key}`"),
+                None => "has no header".into(),
+            };
+            problems.push(grid.source.problem(message));
+            return None;
+        };
+        let mut rows = grid.rows.split_off(at);
+        let header = rows.remove(0);
+        warn_of_data_above(&grid, problems);
+        let (columns, mut roles) = read_header(&header, &grid, known, problems);
+
+        let key = known.first().copied().unwrap_or("id");
+        let key = columns.iter().position(|name| name == key);
+        let key = roles.iter().position(|&role| key.is_some_and(|key| role == Role::Data(key)));
+        // A column that only a marker row describes is a note for designers.
+        for row in rows.iter().take_while(|row| row.label(0).starts_with("##")) {
+            roles.resize(roles.len().max(row.cells.len()), Role::Unnamed);
+            for (role, cell) in roles.iter_mut().zip(&row.cells) {
+                if *role == Role::Unnamed && !cell.is_empty() {
+                    *role = Role::Comment;
+                }
+            }
+        }
+        rows.retain(|row| is_data(row, &header, &roles, key, &grid.source, problems));
+        if let Err(message) = spread_merged(&mut rows, &grid.merges, &roles, columns.len()) {
+            problems.push(grid.source.problem(message));
+            return None;
+        }
+        report_unnamed(&rows, &roles, &grid, problems);
+
+        let named = rows.into_iter().map(|row| gather(row, &roles, columns.len()));
+        let rows: Vec<Row> = named.filter(|row| row.filled() > 0).collect();
+        let typed = rows.iter().flat_map(|row| &row.cells).filter_map(|cell| match cell {
+            Cell::Text(text) if text.len() < 32 && text.contains(['.', ',']) => Some(&**text),
+            _ => None,
+        });
+        let notation = Notation::of(typed, grid.separator);
+        Some(Self { source: grid.source, header_row: header.number, columns, rows, notation })
+    }
+
+    pub(crate) fn drop_columns(&mut self, names: &[&str]) {
+        while let Some(at) = self.columns.iter().position(|name| names.contains(&name.as_str())) {
+            self.columns.remove(at);
+            self.rows.iter_mut().for_each(|row| drop(row.cells.remove(at)));
+        }
+        self.rows.retain(|row| row.filled() > 0);
+    }
+}
+
+impl Grid {
+    /// Whether some row could be the header of a table with these columns.
+    pub(crate) fn has_header(&self, known: &[&str]) -> bool {
+        find_header(&self.rows, known).is_some_and(|at| known_names(&self.rows[at], known) > 1)
+    }
+}
+
+/// The known name that a header cell stands for. `AttackRange` is `attack_range` too.
+fn known_name<'a>(text: &str, known: &[&'a str]) -> Option<&'a str> {
+    let name = canonical_name(text);
+    let letters = |name: &str| name.replace('_', "");
+    known.iter().copied().find(|known| letters(known) == letters(&name))
+}
+
+fn known_names(row: &Row, known: &[&str]) -> usize {
+    let short = row.cells.iter().map(Cell::label).filter(|text| (1..100).contains(&text.len()));
+    let mut names: Vec<&str> = short.filter_map(|text| known_name(text, known)).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.len()
+}
+
+fn find_header(rows: &[Row], known: &[&str]) -> Option<usize> {
+    let rows = &rows[..rows.len().min(HEADER_SEARCH_ROWS)];
+    let declared = |row: &Row| row.label(0).eq_ignore_ascii_case("##var");
+    if known.is_empty() {
+        let plain = |row: &Row| !is_comment(row.label(0));
+        let widest = rows.iter().filter(|row| plain(row)).map(Row::filled).max().unwrap_or(0);
+        let first = |test: &dyn Fn(&Row) -> bool| rows.iter().position(test);
+        return first(&declared)
+            .or_else(|| first(&|row| is_marker(row.label(0)) && row.filled() > 2))
+            .or_else(|| first(&|row| plain(row) && known_names(row, &["id"]) > 0))
+            .or_else(|| first(&|row| plain(row) && row.filled() * 2 > widest));
+    }
+    let merit = |row: &Row| {
+        let names = known_names(row, known);
+        // An old header that was commented out loses to a live one, however many names it has.
+        let live = !is_comment(row.label(0)) || is_marker(row.label(0));
+        let has_key = known_names(row, &known[..1]) > 0;
+        (names > 0).then_some((declared(row), live && has_key && names > 1, names))
+    };
+    let best = rows.iter().enumerate().rev().filter_map(|(at, row)| Some((merit(row)?, at)));
+    best.max_by_key(|&(merit, _)| merit).map(|(_, at)| at)
+}
+
+/// Sorting a sheet can carry its header into the middle of the data.
+fn warn_of_data_above(grid: &Grid, problems: &mut Problems) {
+    for row in &grid.rows {
+        let has_number = row.cells.iter().any(|cell| Notation::Point.real(cell.label()).is_ok());
+        if row.filled() > 2 && has_number && !is_comment(row.label(0)) {
+            let message = "looks like data, but is above the header and was not read; \
+                           move it down, or start it with `#`";
+            problems.push(grid.source.problem(message).in_row(row.number).into_warning());
+        }
+    }
+}
+
+fn read_header(
+    header: &Row,
+    grid: &Grid,
+    known: &[&str],
+    problems: &mut Problems,
+) -> (Vec<String>, Vec<Role>) {
+    let mut columns: Vec<String> = Vec::new();
+    let mut roles = Vec::new();
+    for (at, cell) in header.cells.iter().enumerate() {
+        let text = cell.label();
+        let name = known_name(text, known).map_or_else(|| canonical_name(text), str::to_owned);
+        roles.push(if is_marker(text) {
+            Role::Marker
+        } else if is_comment(text) {
+            Role::Comment
+        } else if name.is_empty() {
+            Role::Unnamed
+        } else if columns.contains(&name) {
+            let message = format!("the header names this column again, at {}", letters(at));
+            problems.push(grid.source.problem(message).in_row(header.number).in_column(&name));
+            Role::Comment
+        } else {
+            columns.push(name);
+            Role::Data(columns.len() - 1)
+        });
+    }
+    for merge in grid.merges.iter().filter(|merge| *merge.rows.start() == header.number) {
+        let (first, last) = (*merge.columns.start(), (*merge.columns.end()).min(MAX_COLUMNS - 1));
+        if let Some(&role) = roles.get(first).filter(|_| first < last) {
+            roles.resize(roles.len().max(last + 1), Role::Unnamed);
+            roles[first..=last].fill(role);
+        }
+    }
+    (columns, roles)
+}
+
+fn is_data(
+    row: &Row,
+    header: &Row,
+    roles: &[Role],
+    key: Option<usize>,
+    source: &Source,
+    problems: &mut Problems,
+) -> bool {
+    let first = row.label(0);
+    let marked =
+        |at: usize| (roles[at] == Role::Marker || Some(at) == key) && is_comment(row.label(at));
+    let is_rule =
+        |cell: &Cell| cell.text().is_ok_and(|t| t.chars().all(|c| matches!(c, '-' | '=')));
+    if first.starts_with("##")
+        || (0..roles.len()).any(marked)
+        || row.cells == header.cells
+        || row.cells.iter().all(is_rule)
+    {
+        return false;
+    }
+    if !is_comment(first) {
+        return true;
+    }
+    // The first column may hold names or colours, and a row must not vanish for being `#1`.
+    let id = key.map_or("", |key| row.label(key));
+    let is_prose = id.is_empty() || id.contains(' ') || first.starts_with("# ") && row.filled() < 3;
+    if !is_prose && matches!(roles.first(), Some(Role::Data(_))) {
+        let message = format!(
+            "starts with {} and was read as data; to leave a row out, put `#` before its id",
+            quoted(first)
+        );
+        problems.push(source.problem(message).in_row(row.number).into_warning());
+    }
+    !is_prose
+}
+
+/// Gives each cell of a merged area the value that the area shows.
+fn spread_merged(
+    rows: &mut [Row],
+    merges: &[Merge],
+    roles: &[Role],
+    named: usize,
+) -> Result<(), String> {
+    let mut budget = Budget::default();
+    budget.spend(rows.len() * named, 0)?;
+    for merge in merges {
+        let Ok(top) = rows.binary_search_by_key(merge.rows.start(), |row| row.number) else {
+            continue;
+        };
+        let (first, last) = (*merge.columns.start(), (*merge.columns.end()).min(roles.len() - 1));
+        let Some(value) = rows[top].cells.get(first).filter(|_| first <= last).cloned() else {
+            continue;
+        };
+        for row in rows[top..].iter_mut().take_while(|row| merge.rows.contains(&row.number)) {
+            budget.spend(last + 1 - first, value.label().len() * (last + 1 - first))?;
+            row.cells.resize(row.cells.len().max(last + 1), Cell::Empty);
+            for at in (first..=last).filter(|&at| at == first || roles[at] != roles[at - 1]) {
+                row.cells[at] = value.clone();
+            }
+        }
+    }
+    Ok(())
+}
+
+fn report_unnamed(rows: &[Row], roles: &[Role], grid: &Grid, problems: &mut Problems) {
+    let mut warned = [false; MAX_COLUMNS];
+    for row in rows {
+        let stray = row.cells.iter().enumerate().filter(|&(at, cell)| {
+            !cell.is_empty() && roles.get(at).is_none_or(|&role| role == Role::Unnamed)
+        });
+        for (at, cell) in stray.take_while(|(_, cell)| !is_comment(cell.label())) {
+            let problem =
+                |message| grid.source.problem(message).in_row(row.number).in_column(&letters(at));
+            let text = quoted(cell.label());
+            // In a text file this is what an unquoted separator does, and it shifts other cells.
+            if let Some(separator) = grid.separator.filter(|_| at >= roles.len()) {
+                let separator = char::from(separator).escape_default();
+                problems.push(problem(format!(
+                    "{text} lies past the header's last column; put quotes round a cell that \
+                     holds `{separator}`, or start a note with `#`"
+                )));
+                break;
+            } else if !std::mem::replace(&mut warned[at], true) {
+                let message = format!(
+                    "{text} is in a column with no name, which was not read; name it `#` if it \
+                     holds notes"
+                );
+                problems.push(problem(message).into_warning());
+            }
+        }
+    }
+}
+
+/// Keeps the named columns of a row. The cells under one merged name become a list.
+fn gather(row: Row, roles: &[Role], width: usize) -> Row {
+    let mut cells = vec![Cell::Empty; width];
+    for (cell, role) in row.cells.into_iter().zip(roles) {
+        let Role::Data(column) = *role else { continue };
+        cells[column] = match (std::mem::take(&mut cells[column]), cell) {
+            (kept, Cell::Empty) | (Cell::Empty, kept) => kept,
+            (bad @ Cell::Unusable(_), _) | (_, bad @ Cell::Unusable(_)) => bad,
+            (left, right) => Cell::Text(format!("{}|{}", left.label(), right.label()).into()),
+        };
+    }
+    Row { number: row.number, cells }
+}

@@ -1,0 +1,211 @@
+use std::fs;
+
+use retick_battle::data::{Effect, Kind, Layer, Operation, Shape, Stat, Tables};
+use retick_battle::{Problems, TableFiles, built_in_files};
+
+fn read(files: &[(&str, &str)]) -> Result<TableFiles, Problems> {
+    TableFiles::from_bytes(files.iter().map(|(name, text)| (*name, text.as_bytes())))
+}
+
+/// Each problem as `file row column → suggestion`.
+fn places(problems: &Problems) -> Vec<String> {
+    let place = |p: &retick_battle::Problem| {
+        let near = p.suggestion().map(|name| format!(" → {name}")).unwrap_or_default();
+        format!("{} {} {}{near}", p.file(), p.row().unwrap_or(0), p.column().unwrap_or("-"))
+    };
+    problems.iter().map(place).collect()
+}
+
+fn built_in_tables() -> impl Iterator<Item = (&'static str, &'static str)> {
+    built_in_files().filter_map(|(path, text)| Some((path.strip_prefix("tables/")?, text)))
+}
+
+#[test]
+fn cells_become_the_values_that_they_state() {
+    let tables = read(&[
+        ("characters.csv", "id,kind,health,crit_chance,phases\nlich,Monster,\"2,000\",7.5%,25%: b | 0.5: a b"),
+        ("skills.csv", "id,aim,shape,radius,angle,points\na,self,cone,3,180,\nb,point,polygon,,,\"(0, 0)|4 -2|4 2\""),
+        ("effects.csv", "id,type,buff,amount\n1001,damage,,5\nrage,buff,rage,0"),
+        ("buffs.csv", "id,duration,modifiers,on_hit\nrage,permanent,Base Power +25%|armour = 0|crit_chance +5%,1001.0"),
+    ])
+    .unwrap_or_else(|problems| panic!("{problems}"))
+    .tables;
+    let (a, b) = (tables.skills.find("a").unwrap(), tables.skills.find("b").unwrap());
+    let (_, lich) = tables.characters.iter().next().unwrap();
+    assert_eq!((lich.kind, lich.health, lich.crit_chance), (Kind::Monster, 2000, 0.075));
+    let phases: Vec<_> =
+        lich.phases.iter().map(|phase| (phase.below, phase.skills.clone())).collect();
+    assert_eq!(phases, [(0.5, vec![a, b]), (0.25, vec![b])]);
+    assert_eq!(tables.skills[a].shape, Shape::Cone { radius: 3.0, angle: std::f32::consts::PI });
+    assert_eq!(tables.skills[b].shape, Shape::Polygon(vec![[0.0, 0.0], [4.0, -2.0], [4.0, 2.0]]));
+
+    let (_, rage) = tables.buffs.iter().next().unwrap();
+    assert_eq!(rage.duration, None);
+    assert_eq!(
+        tables.effects[rage.on_hit[0]].effect,
+        Effect::Damage { amount: 5, scale: 0.0, pure: false }
+    );
+    let modifiers: Vec<_> =
+        rage.modifiers.iter().map(|m| (m.layer, m.stat, m.operation, m.value)).collect();
+    let expected = [
+        (Layer::Base, Stat::Power, Operation::Percent, 0.25),
+        (Layer::Current, Stat::Armour, Operation::Override, 0.0),
+        (Layer::Current, Stat::CritChance, Operation::Flat, 0.05),
+    ];
+    assert_eq!(modifiers, expected);
+}
+
+#[test]
+fn the_digest_does_not_depend_on_how_the_files_were_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in built_in_tables() {
+        let mut saved = "Balance, draft 3\r\n\r\n".to_owned();
+        for (index, line) in text.lines().enumerate() {
+            let cells = line.rsplit(',').map(|cell| match (index, cell.parse::<f32>()) {
+                (0, _) => cell.to_uppercase().replace('_', " "),
+                (_, Ok(_)) => cell.replace('.', ","),
+                _ => cell.to_owned(),
+            });
+            let note = if index == 0 { "Notes" } else { "check this" };
+            saved += &format!("{};{note}\r\n## a remark\r\n", cells.collect::<Vec<_>>().join(";"));
+        }
+        let utf16: Vec<u8> =
+            format!("\u{feff}{saved}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        fs::write(folder.path().join(name.to_uppercase()), utf16).unwrap();
+    }
+    fs::write(folder.path().join("~$characters.xlsx"), "a spreadsheet's lock file").unwrap();
+    let files = TableFiles::read(folder.path()).unwrap_or_else(|problems| panic!("{problems}"));
+    assert_eq!(files.warnings.to_string(), "");
+    assert_eq!(files.tables, Tables::built_in());
+    assert_eq!(files.tables.digest(), Tables::built_in().digest());
+}
+
+#[test]
+fn every_mistake_is_reported_in_one_pass_with_its_place_and_the_nearest_name() {
+    let problems = read(&[
+        (
+            "characters.csv",
+            "id,kind,health,attack,crit_chance,sigth\n\
+             orc,monstr,10,slsh,0,1\n\n\
+             orc,monster,0,slash,30,1\n\
+             imp,monster,,slash,often,1",
+        ),
+        ("skills.csv", "id,aim,combo,shape\nslash,unit,stab,\nstab,unit,slash,circle"),
+        ("effects.csv", "id,type,effects,tags\narrow,bullet,arrow,\ncure,dispel,,poisn"),
+        ("buffs.csv", "id,duration,tags,aura,aura_radius,modifiers\nglow,1,poison,glow,2,sped +1"),
+        ("loot.csv", "id,item,weight,rolls\nchest,,0,1\nchest,,0,2"),
+        ("quests.csv", "id,kill,after\na,orc,b\nb,ork,a"),
+    ]);
+    let expected = [
+        "buffs.csv 2 modifiers → speed",
+        "buffs.csv 2 aura",
+        "characters.csv 1 sigth → sight",
+        "characters.csv 2 kind → monster",
+        "characters.csv 2 attack → slash",
+        "characters.csv 4 id",
+        "characters.csv 4 health",
+        "characters.csv 4 crit_chance",
+        "characters.csv 5 health",
+        "characters.csv 5 crit_chance",
+        "effects.csv 2 effects",
+        "effects.csv 3 tags → poison",
+        "loot.csv 3 item",
+        "loot.csv 3 rolls",
+        "loot.csv 3 weight",
+        "quests.csv 2 after",
+        "quests.csv 3 kill → orc",
+        "skills.csv 2 combo",
+        "skills.csv 3 radius",
+    ];
+    let problems = problems.unwrap_err();
+    assert_eq!(places(&problems), expected, "{problems}");
+    assert!(problems.to_string().contains("is a cycle: slash → stab → slash"));
+}
+
+#[test]
+fn a_broken_file_does_not_make_references_to_it_look_wrong() {
+    let characters = ("characters.csv", "id,kind,health,attack\norc,monster,10,slash");
+    let problems = read(&[characters, ("skills.csv", "id,aim\nslash,\"unit\n")]).unwrap_err();
+    assert_eq!(places(&problems), ["skills.csv 2 -"]);
+}
+
+#[test]
+fn a_games_own_columns_are_kept_and_reach_the_digest() {
+    let with = |text| read(&[("characters.csv", text)]).unwrap();
+    let files = with("id,kind,health,X Rage\norc,monster,10,0.50");
+    assert!(files.warnings.is_empty());
+    assert_eq!(files.tables.characters.iter().next().unwrap().1.extra.number("x_rage"), Some(0.5));
+    assert_eq!(
+        files.tables.digest(),
+        with("id;kind;health;x_rage\norc;monster;10;0,5").tables.digest()
+    );
+    assert_ne!(
+        files.tables.digest(),
+        with("id,kind,health,x_rage\norc,monster,10,0.6").tables.digest()
+    );
+}
+
+#[test]
+fn what_no_rule_will_read_gets_a_warning() {
+    let files = read(&[
+        ("characters.csv", "id,kind,health,velocity\norc,monster,10,4"),
+        ("effects.csv", "id,type,amount,distance\nhit,damage,5,3"),
+        ("skils.csv", "id,aim\n"),
+    ]);
+    let found = places(&files.unwrap().warnings);
+    assert!(found[0].starts_with("characters.csv 1 velocity"));
+    assert_eq!(found[1..], ["effects.csv 2 distance", "skils.csv 0 - → skills"]);
+}
+
+#[test]
+fn a_folder_must_hold_the_characters_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let refusal = || TableFiles::read(folder.path()).unwrap_err().to_string();
+    assert!(refusal().contains("has no characters table"));
+    fs::write(folder.path().join("characters.csv"), "id,kind,health\n").unwrap();
+    fs::write(folder.path().join("characters.tsv"), "id\tkind\thealth\n").unwrap();
+    assert!(refusal().contains("keep one"));
+    fs::File::create(folder.path().join("characters.tsv")).unwrap().set_len(1 << 32).unwrap();
+    assert!(refusal().contains("the limit is 16 MiB"));
+}
+
+#[test]
+fn a_cycle_as_long_as_its_table_is_one_short_report() {
+    let rows = (0..20_000).map(|n| format!("s{n},unit,s{}\n", (n + 1) % 20_000));
+    let text = format!("id,aim,combo\n{}", rows.collect::<String>());
+    let report = read(&[("skills.csv", &text)]).unwrap_err().to_string();
+    assert!(report.ends_with("s6 → s7 → … → s0") && report.len() < 200, "{report}");
+}
+
+#[test]
+fn a_flood_of_mistakes_is_cut_short_and_counted() {
+    let text = format!("id,aim\n{}", "a,unit\n".repeat(1501));
+    let problems = read(&[("skills.csv", &text)]).unwrap_err();
+    assert_eq!((problems.error_count(), problems.iter().count()), (1500, 1000));
+    assert!(problems.to_string().ends_with("and 500 more"));
+}
+
+#[test]
+fn no_cell_can_make_the_reader_panic_or_drive_the_terminal() {
+    let nasty =
+        ["", "-1", "1e308", "none", "\u{1b}[2J", "a|a", ":", "=", "%", "x +", "é -é%", "glow"];
+    let originals: Vec<_> = built_in_tables().collect();
+    for (table, (_, text)) in originals.iter().enumerate() {
+        for turn in 0..nasty.len() {
+            let mut lines: Vec<Vec<&str>> =
+                text.lines().map(|line| line.split(',').collect()).collect();
+            for (row, line) in lines.iter_mut().enumerate().skip(1) {
+                for (column, cell) in
+                    line.iter_mut().enumerate().filter(|(c, _)| (row + c) % 3 == 0)
+                {
+                    *cell = nasty[(row + column / 3 + turn) % nasty.len()];
+                }
+            }
+            let text: String = lines.iter().map(|line| line.join(",") + "\n").collect();
+            let mut files = originals.clone();
+            files[table].1 = &text;
+            let report = read(&files).map_or_else(|problems| problems, |files| files.warnings);
+            assert!(!report.to_string().contains('\u{1b}'));
+        }
+    }
+}
