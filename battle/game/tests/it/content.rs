@@ -1,0 +1,52 @@
+//! `init` and `check`.
+
+use retick_battle::data::Tables;
+use serde_json::{Value, json};
+
+use crate::program::Program;
+
+#[test]
+fn what_init_writes_checks_as_the_built_in_tables() {
+    let program = Program::new();
+    program.json("init game");
+    for path in ["game", "game/tables", "game/scenarios/dungeon.toml"] {
+        let report = program.json(&format!("check {path}"));
+        assert_eq!(report["digest"], format!("{:016x}", Tables::built_in().digest()));
+        assert_eq!(report["warnings"], json!([]));
+    }
+    let warden = &program.json("check game")["tables"]["characters"][0];
+    assert_eq!((&warden["crit_chance"], &warden["attack"]), (&json!(0.075), &json!("slash")));
+}
+
+#[test]
+fn init_keeps_a_designers_edits_unless_forced() {
+    let program = Program::new();
+    let original = program.json("init game");
+    assert_eq!(program.json("init game"), original);
+    program.edit("game/tables/items.csv", "Keen sword", "Dull sword");
+    std::fs::remove_file(program.path("game/maps/arena.map")).unwrap();
+    assert!(program.refusal(1, "init game").contains("tables/items.csv"));
+    assert!(!program.path("game/maps/arena.map").exists());
+    assert!(program.run("check game --json").out.contains("Dull sword"));
+    program.json("init game --force");
+    assert!(program.run("check game --json").out.contains("Keen sword"));
+}
+
+#[test]
+fn check_lists_the_mistakes_of_every_file_as_text_and_as_json() {
+    let program = Program::new();
+    program.json("init game");
+    program.edit("game/tables/characters.csv", ",slash,", ",slahs,");
+    program.edit("game/tables/items.csv", "potion,Healing potion,20", "potion,Healing potion,-20");
+    let finished = program.run("check game --json");
+    assert_eq!(finished.status, 1);
+    let line =
+        "characters.csv, row 2, column `attack`: there is no skill `slahs`; did you mean `slash`?";
+    assert!(finished.errors.contains(line) && finished.errors.ends_with("found 2 mistakes\n"));
+    let report: Value = serde_json::from_str(&finished.out).unwrap();
+    assert_eq!(report["problems"][0]["suggestion"], "slash");
+    assert_eq!(
+        (&report["problems"][1]["row"], &report["problems"][1]["column"]),
+        (&json!(2), &json!("price"))
+    );
+}

@@ -1,0 +1,5 @@
+//! Tests that run the `retick` program as a user does.
+
+mod calls;
+mod content;
+mod program;
