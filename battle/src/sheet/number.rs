@@ -7,7 +7,7 @@ use crate::problem::quoted;
 pub(crate) enum Notation {
     Point,
     Comma,
-    /// Both are in use, so `1.250` and `1,250` could each mean two things.
+    /// Both are in use, or it is unknown which, so `1.250` and `1,250` could each mean two things.
     Mixed,
 }
 
@@ -22,8 +22,12 @@ impl Notation {
     /// The notation shown by the cells that can be read in one way only, or else the one that is
     /// usual with this separator.
     pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: Option<u8>) -> Self {
-        let (mut point, mut comma) = (false, false);
-        for text in cells.filter(|text| Self::Mixed.real(text).is_ok()) {
+        let (mut point, mut comma, mut round_thousands) = (false, false, false);
+        for text in cells {
+            if Self::Mixed.real(text).is_err() {
+                round_thousands |= is_grouped(text) && text.ends_with("000");
+                continue;
+            }
             let marks = |mark: char| text.matches(mark).count();
             match text.chars().rev().find(|c| matches!(c, '.' | ',')) {
                 Some('.') if marks('.') == 1 => point = true,
@@ -35,6 +39,8 @@ impl Notation {
             (true, true) => Self::Mixed,
             (true, false) => Self::Point,
             (false, true) => Self::Comma,
+            // Custom alone is too weak a reason to read `2.000` as 2, or as 2000.
+            (false, false) if round_thousands && separator != Some(b',') => Self::Mixed,
             (false, false) if separator == Some(b';') => Self::Comma,
             (false, false) => Self::Point,
         }
@@ -74,7 +80,7 @@ impl Notation {
                 let may_group = is_grouped(digits);
                 if before.contains(mark) || may_group && whole && !own && self != Self::Mixed {
                     (digits, "")
-                } else if may_group && (!own || whole && after == "000") {
+                } else if may_group && !own {
                     let decimal = format!("{before}{mark}{after}0");
                     return Err(format!(
                         "{} can be read in two ways; write {before}{after} or {decimal}",

@@ -182,7 +182,8 @@ fn a_number_with_two_readings_is_refused() {
     for refused in [Point.real("1,250"), Comma.real("1.250"), Mixed.whole("1.250")] {
         assert!(refused.unwrap_err().contains("two ways"));
     }
-    assert!(Point.whole("2.000").unwrap_err().contains("two ways"));
+    assert_eq!(Notation::of(["2.000"].into_iter(), Some(b'\t')), Mixed);
+    assert_eq!(Notation::of(["2.000", "0.400"].into_iter(), Some(b';')), Point);
     for text in ["", "-", ".", "NaN", "inf", "1e999", "1.2.3", "12 cells", "1,2,3", "5-"] {
         assert!(Point.real(text).is_err(), "{text}");
     }

@@ -75,6 +75,13 @@ fn each_syntax_error_is_reported_with_its_line() {
 }
 
 #[test]
+fn a_syntax_error_that_is_hard_to_see_is_explained() {
+    assert!(mistakes("name\u{a0}= \"a\"")[0].contains("no-break"));
+    assert!(mistakes("name = “a”")[0].contains("curly quotes"));
+    assert!(mistakes(r#"map = "maps\cave.map""#)[0].contains("backslash"));
+}
+
+#[test]
 fn deep_nesting_is_refused_and_does_not_overflow_the_stack() {
     let nested = |depth: usize| {
         let when = format!("{}\"always\"{}", "{ not = ".repeat(depth), " }".repeat(depth));

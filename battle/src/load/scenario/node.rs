@@ -29,19 +29,34 @@ pub(super) struct Node {
     pub(super) data: Data,
 }
 
+/// The likely cause of a syntax error, where it is hard to see in an editor.
+fn hint(line: &str) -> &'static str {
+    if line.contains(['\u{a0}', '\u{3000}']) {
+        " (the line has a no-break or full-width space; type a plain one)"
+    } else if line.contains(['“', '”', '＝', '，']) {
+        " (the line has curly quotes or full-width punctuation; type plain ones)"
+    } else if line.contains('\\') {
+        " (in a path, write `/` and not a backslash)"
+    } else {
+        ""
+    }
+}
+
 impl Node {
     /// The root of a TOML text, or `None` after reporting its syntax errors.
     pub(super) fn parse(file: &str, text: &str, problems: &mut Problems) -> Option<Self> {
         let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line = |offset: usize| Some(ends.partition_point(|&end| end < offset) as u32 + 1);
         let (root, errors) = DeTable::parse_recoverable(text);
+        let lines: Vec<&str> = text.split('\n').collect();
         let mut reported = Vec::new();
         for error in &errors {
             // One slip makes the parser stumble several times on its line.
             let row = error.span().and_then(|span| line(span.start));
             if reported.last() != Some(&row) {
                 reported.push(row);
-                let message = format!("is not valid TOML: {}", error.message());
+                let written = row.map_or("", |row| lines[row as usize - 1]);
+                let message = format!("is not valid TOML: {}{}", error.message(), hint(written));
                 problems.push(Problem { row, ..Problem::new(file, message) });
             }
         }
