@@ -1,6 +1,8 @@
 //! Splits text into cells at commas, semicolons or tabs.
 
-use csv::{ReaderBuilder, StringRecord};
+use std::io::{Cursor, Read, SeekFrom};
+
+use csv::{Position, ReaderBuilder, StringRecord};
 
 use super::grid::{Cell, Grid};
 use super::limits::Budget;
@@ -20,10 +22,12 @@ pub(super) fn read(file: &str, text: &str) -> Result<Grid, Problem> {
     let text = format!("{text}\n");
     let mut grid = Grid::new(file, None, Some(separator));
     let mut budget = Budget::default();
-    let mut reader = reader(&text, separator);
+    let mut rereader = reader(Cursor::new(String::new()), separator);
+    let mut reader = reader(text.as_bytes(), separator);
+    let unreadable = |error: csv::Error| Problem::new(file, error.to_string());
     let mut record = StringRecord::new();
     let mut start = 0;
-    while reader.read_record(&mut record).map_err(|error| Problem::new(file, error.to_string()))? {
+    while reader.read_record(&mut record).map_err(unreadable)? {
         let end = reader.position().byte() as usize;
         let raw = text[start..end].trim_start_matches('\n');
         let number = line + (end - start - raw.len()) as u32;
@@ -35,8 +39,10 @@ pub(super) fn read(file: &str, text: &str) -> Result<Grid, Problem> {
             return Err(Problem::new(file, message).in_row(number));
         }
         if record.iter().any(|field| field.starts_with(' ') && field.trim().starts_with('"')) {
-            let tight = without_spaces_before_quotes(raw, separator);
-            record = self::reader(&tight, separator).records().flatten().next().unwrap_or(record);
+            // Building a reader costs far more than a row does, so one serves for them all.
+            *rereader.get_mut() = Cursor::new(without_spaces_before_quotes(raw, separator));
+            rereader.seek_raw(SeekFrom::Start(0), Position::new()).map_err(unreadable)?;
+            rereader.read_record(&mut record).map_err(unreadable)?;
         }
         for (column, field) in record.iter().enumerate() {
             grid.put((number, column), Cell::typed(field), &mut budget)?;
@@ -45,10 +51,10 @@ pub(super) fn read(file: &str, text: &str) -> Result<Grid, Problem> {
     Ok(grid)
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1024);
-    builder.from_reader(text.as_bytes())
+    builder.from_reader(text)
 }
 
 /// Excel's `sep=;` on the first line, and the text after it.

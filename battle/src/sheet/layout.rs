@@ -1,7 +1,7 @@
 //! Tells a grid's header and data from its titles, markers and comments.
 
 use super::grid::{Cell, Grid, Merge, Row, Source, letters};
-use super::limits::{Budget, MAX_COLUMNS};
+use super::limits::{Budget, MAX_COLUMNS, MAX_NAME_CHARS};
 use super::number::{Notation, to_ascii};
 use crate::problem::{Problems, quoted};
 
@@ -166,6 +166,13 @@ fn read_header(
     let mut roles = Vec::new();
     for (at, cell) in header.cells.iter().enumerate() {
         let text = cell.label();
+        if !is_comment(text) && text.chars().count() > MAX_NAME_CHARS {
+            let message = format!("has a name past the limit of {MAX_NAME_CHARS} characters");
+            problems
+                .push(grid.source.problem(message).in_row(header.number).in_column(&letters(at)));
+            roles.push(Role::Comment);
+            continue;
+        }
         let name = known_name(text, known).map_or_else(|| canonical_name(text), str::to_owned);
         roles.push(if is_marker(text) {
             Role::Marker

@@ -14,6 +14,8 @@ pub(super) const MAX_PARTS: usize = 1024;
 /// Rows that are not blank, in one sheet.
 pub(super) const MAX_ROWS: usize = 60_000;
 pub(super) const MAX_COLUMNS: usize = 512;
+/// A column's name is copied for each of its cells.
+pub(super) const MAX_NAME_CHARS: usize = 64;
 /// Cells in one file, with the empty ones that lie left of a full one.
 pub(super) const MAX_CELLS: usize = 4_000_000;
 /// The most that Excel holds in a cell.

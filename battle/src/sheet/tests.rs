@@ -192,6 +192,7 @@ fn a_number_with_two_readings_is_refused() {
 #[test]
 fn files_past_a_limit_are_refused() {
     assert!(refusal(format!("id\n{}", "a\n".repeat(60_000))).contains("limit of 60000 rows"));
+    assert!(refusal(format!("id,{}\na,1", "x".repeat(65))).contains("limit of 64 characters"));
     assert!(refusal("a,".repeat(600)).contains("limit of 512 columns"));
     assert!(refusal(format!("id\n{}", "a".repeat(40_000))).contains("32767 characters"));
     let far = r#"<sheetData><row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>"#;

@@ -89,6 +89,7 @@ fn deep_nesting_is_refused_and_does_not_overflow_the_stack() {
     };
     assert!(mistakes(&nested(40))[0].contains("limit of 32 levels"));
     assert!(mistakes(&nested(100_000))[0].contains("not valid TOML"));
+    assert!(mistakes(&nested(300_000))[0].contains("limit of 2 MiB"));
 }
 
 #[test]

@@ -8,6 +8,9 @@ use crate::map::MapObject;
 use crate::problem::{Problem, Problems};
 use crate::sheet::canonical_name;
 
+/// Room for some 20,000 spawns written one by one.
+const MAX_MIB: usize = 2;
+
 pub(super) enum Data {
     Text(String),
     Whole(i128),
@@ -45,6 +48,10 @@ fn hint(line: &str) -> &'static str {
 impl Node {
     /// The root of a TOML text, or `None` after reporting its syntax errors.
     pub(super) fn parse(file: &str, text: &str, problems: &mut Problems) -> Option<Self> {
+        if text.len() > MAX_MIB << 20 {
+            problems.push(Problem::new(file, format!("is past the limit of {MAX_MIB} MiB")));
+            return None;
+        }
         let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line = |offset: usize| Some(ends.partition_point(|&end| end < offset) as u32 + 1);
         let (root, errors) = DeTable::parse_recoverable(text);
