@@ -1,0 +1,28 @@
+//! One description per type, which serves snapshots, the checksum, saves and the inspector.
+
+#![allow(unsafe_code)]
+
+mod codec;
+mod collections;
+mod description;
+#[cfg(any(feature = "glam030", feature = "glam032", feature = "glam033", feature = "glam034"))]
+mod glam;
+mod inline;
+mod roles;
+mod scalars;
+mod shape;
+mod state;
+mod tracking;
+mod value;
+mod wire;
+
+pub use codec::{Angle, Codec, Serde};
+pub use description::Description;
+pub use roles::{Component, ComponentType, Constant, Event, Resource, digest_of};
+pub use shape::{Field, Shape, Variant, field, variant, without_recursion};
+pub(crate) use state::encode_slice;
+pub use state::{State, generic_name};
+pub use tracking::{ByRow, Managed, Mut, Tracked, Tracking, Untracked};
+pub(crate) use tracking::{RowChanges, TrackingKind};
+pub use value::{Value, ValueError};
+pub use wire::{DecodeError, Reader, Sink, put_tag};

@@ -1,0 +1,132 @@
+//! What a type is made of.
+
+use std::any::{TypeId, type_name};
+use std::cell::RefCell;
+
+/// The structure of a [`State`](crate::State) type, which says how to read its canonical bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the scalar variants are named after their types")]
+pub enum Shape {
+    Bool,
+    U8,
+    U16,
+    U32,
+    U64,
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// An `f32` in radians.
+    Angle,
+    Char,
+    String,
+    Entity,
+    Option(Box<Shape>),
+    /// A fixed number of items.
+    Array(Box<Shape>, u32),
+    /// Any number of items: a `Vec`, `VecDeque`, `SmallVec` or `BTreeSet`.
+    List(Box<Shape>),
+    /// Keys and values, in the order of the keys.
+    Map(Box<Shape>, Box<Shape>),
+    /// A struct or a tuple. Unnamed fields are named `0`, `1` and so on.
+    Struct(Vec<Field>),
+    Enum(Vec<Variant>),
+    /// A foreign type, held as its postcard encoding.
+    Opaque,
+}
+
+impl Shape {
+    /// Whether a value can hold an [`Entity`](crate::Entity), outside any foreign type.
+    pub(crate) fn holds_entities(&self) -> bool {
+        let any = |fields: &[Field]| fields.iter().any(|field| field.shape.holds_entities());
+        match self {
+            Self::Entity => true,
+            Self::Option(item) | Self::Array(item, _) | Self::List(item) => item.holds_entities(),
+            Self::Map(key, value) => key.holds_entities() || value.holds_entities(),
+            Self::Struct(fields) => any(fields),
+            Self::Enum(variants) => variants.iter().any(|variant| any(&variant.fields)),
+            _ => false,
+        }
+    }
+}
+
+/// A field of a struct or of a variant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    pub(crate) former_names: &'static [&'static str],
+    /// The canonical bytes of its declared default.
+    pub(crate) default: Option<Vec<u8>>,
+}
+
+impl Field {
+    /// Its identifier, or its position if it has none.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it holds.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+}
+
+/// A variant of an enum.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variant {
+    pub(crate) name: String,
+    pub(crate) former_names: &'static [&'static str],
+    pub(crate) fields: Vec<Field>,
+}
+
+impl Variant {
+    /// Its identifier.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its fields, in declared order.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+}
+
+/// Makes a [`Field`], for the derives.
+pub fn field(
+    name: &str,
+    shape: Shape,
+    former_names: &'static [&'static str],
+    default: Option<Vec<u8>>,
+) -> Field {
+    Field { name: name.to_owned(), shape, former_names, default }
+}
+
+/// Makes a [`Variant`], for the derives.
+pub fn variant(name: &str, former_names: &'static [&'static str], fields: Vec<Field>) -> Variant {
+    Variant { name: name.to_owned(), former_names, fields }
+}
+
+/// Builds the shape of `T`, and panics by name, not by stack overflow, if `T` contains itself.
+pub fn without_recursion<T: 'static>(build: impl FnOnce() -> Shape) -> Shape {
+    thread_local!(static OPEN: RefCell<Vec<TypeId>> = const { RefCell::new(Vec::new()) });
+    struct Close;
+    impl Drop for Close {
+        fn drop(&mut self) {
+            OPEN.with_borrow_mut(Vec::pop);
+        }
+    }
+
+    assert!(
+        !OPEN.with_borrow(|open| open.contains(&TypeId::of::<T>())),
+        "`{}` contains itself; keep its nodes in a `Vec` and link them by index, or mark the \
+         field `#[retick(serde)]`",
+        type_name::<T>(),
+    );
+    OPEN.with_borrow_mut(|open| open.push(TypeId::of::<T>()));
+    let _close = Close;
+    build()
+}

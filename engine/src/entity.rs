@@ -1,0 +1,73 @@
+//! Handles to entities.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use serde::{Deserialize, Serialize};
+
+/// A handle to an entity: a slot's index and the generation of its occupant.
+///
+/// A handle to a despawned entity stays dead, until a restore brings that entity back.
+/// `Option<Entity>` takes 8 bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Entity {
+    pub(crate) index: u32,
+    pub(crate) generation: NonZeroU32,
+}
+
+impl Entity {
+    /// The slot. No two living entities share one, and slots are reused, so they stay dense.
+    #[inline]
+    pub const fn index(self) -> u32 {
+        self.index
+    }
+
+    /// Which occupant of its slot this is, from 1.
+    #[inline]
+    pub const fn generation(self) -> u32 {
+        self.generation.get()
+    }
+
+    /// The handle as a number that is never 0: the generation above the index.
+    #[inline]
+    pub const fn to_bits(self) -> u64 {
+        (self.generation.get() as u64) << 32 | self.index as u64
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) made `bits` from, if there is one.
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Option<Self> {
+        match NonZeroU32::new((bits >> 32) as u32) {
+            Some(generation) => Some(Self { index: bits as u32, generation }),
+            None => None,
+        }
+    }
+}
+
+impl fmt::Display for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.index, self.generation)
+    }
+}
+
+impl fmt::Debug for Entity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Tells apart two entities that had the same [`Entity`] in different futures.
+///
+/// It is a 32-bit hash of when the entity was spawned and with what values, so a re-simulated spawn
+/// gets the key that it had before. It is for presentation: the checksum leaves it out, and rules
+/// must not depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Birth(pub(crate) u32);
+
+impl Birth {
+    /// The key as a number.
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+}

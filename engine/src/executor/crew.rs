@@ -1,0 +1,138 @@
+//! The helpers: tasks on a rayon pool that watch a board.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use super::board::{Board, Waiting};
+use super::graph::Graph;
+
+/// How long a helper watches an empty board before it gives its thread back to the pool. It spans
+/// the serial stretches of a tick, and the records between the ticks of a rollback.
+const LINGER: Duration = Duration::from_micros(300);
+
+/// The least work that is worth sharing with a helper that is on watch, and with one that is not.
+const WORTH_SHARING: Duration = Duration::from_micros(12);
+const WORTH_WAKING: Duration = Duration::from_micros(80);
+
+struct Watch {
+    board: Board,
+    /// How many helpers are on watch, or on their way.
+    awake: AtomicUsize,
+}
+
+impl Watch {
+    #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
+    fn keep(&self) {
+        let (mut idle_since, mut rounds) = (Instant::now(), 0_u32);
+        loop {
+            if self.board.help() {
+                (idle_since, rounds) = (Instant::now(), 0);
+                continue;
+            }
+            rounds += 1;
+            if !rounds.is_multiple_of(64) {
+                std::hint::spin_loop();
+            } else if idle_since.elapsed() < LINGER {
+                // With more threads than cores, this lets the one with work have the core.
+                std::thread::yield_now();
+            } else {
+                // A poster writes the board and then reads `awake`, and this does the reverse, so
+                // one of the two sees the other.
+                self.awake.fetch_sub(1, SeqCst);
+                if !self.board.has_work() {
+                    return;
+                }
+                self.awake.fetch_add(1, SeqCst);
+            }
+        }
+    }
+}
+
+/// The calling thread and its helpers.
+pub(crate) struct Crew {
+    watch: Arc<Watch>,
+    threads: usize,
+    /// Where helpers run, if not on rayon's global pool.
+    #[cfg(feature = "parallel")]
+    pool: Option<Arc<rayon::ThreadPool>>,
+}
+
+impl Crew {
+    /// `threads` in all, with the helpers on rayon's global pool.
+    fn new(threads: usize) -> Self {
+        Self {
+            watch: Arc::new(Watch { board: Board::new(), awake: AtomicUsize::new(0) }),
+            threads: if cfg!(feature = "parallel") { threads } else { 1 },
+            #[cfg(feature = "parallel")]
+            pool: None,
+        }
+    }
+
+    /// A thread for each core, with the helpers on rayon's global pool.
+    pub(crate) fn for_each_core() -> Self {
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Self::new(*CORES)
+    }
+
+    /// `threads` in all, with the helpers on a pool of their own.
+    pub(crate) fn with_threads(threads: usize) -> Result<Self, String> {
+        #[cfg(feature = "parallel")]
+        if threads > 1 {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads - 1)
+                .thread_name(|index| format!("retick-{index}"))
+                .build()
+                .map_err(|error| error.to_string())?;
+            return Ok(Self { pool: Some(Arc::new(pool)), ..Self::new(threads) });
+        }
+        Ok(Self::new(threads))
+    }
+
+    /// As many threads in all as `pool` has, with the helpers on it.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn on_pool(pool: Arc<rayon::ThreadPool>) -> Self {
+        let crew = Self::new(pool.current_num_threads());
+        Self { pool: Some(pool), ..crew }
+    }
+
+    #[inline]
+    pub(crate) fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Whether work that would take this long alone is done sooner with help.
+    pub(crate) fn is_worth_sharing(&self, work: Duration) -> bool {
+        work > WORTH_WAKING || (work > WORTH_SHARING && self.watch.awake.load(SeqCst) > 0)
+    }
+
+    /// Calls `task` for each number below `count`, on all the threads.
+    pub(super) fn spread(&self, count: usize, waiting: Waiting, task: &(dyn Fn(usize) + Sync)) {
+        self.watch.board.run(count, waiting, task, || self.wake(count.saturating_sub(1)));
+    }
+
+    /// Runs the tasks of `graph` on all the threads.
+    pub(crate) fn run_graph(&self, graph: &mut Graph, task: &(dyn Fn(usize) -> bool + Sync)) {
+        graph.run(&|count, task| self.spread(count, Waiting::Helping, task), task);
+    }
+
+    /// Wakes up to `wanted` more helpers.
+    fn wake(&self, wanted: usize) {
+        let one_more = |awake: usize| (awake + 1 < self.threads).then_some(awake + 1);
+        for _ in 0..wanted {
+            if self.watch.awake.fetch_update(SeqCst, SeqCst, one_more).is_err() {
+                return;
+            }
+            #[cfg(feature = "parallel")]
+            {
+                let watch = Arc::clone(&self.watch);
+                match &self.pool {
+                    Some(pool) => pool.spawn(move || watch.keep()),
+                    None => rayon::spawn(move || watch.keep()),
+                }
+            }
+        }
+    }
+}

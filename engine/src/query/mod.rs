@@ -1,0 +1,18 @@
+//! Typed views of the archetypes' columns.
+
+#![allow(unsafe_code)]
+
+mod data;
+mod filter;
+mod iter;
+mod parallel;
+mod plan;
+mod terms;
+mod view;
+
+pub use data::{Has, QueryData, ReadOnlyData};
+pub use filter::{Added, Changed, Filter, Or, With, Without};
+pub use iter::{Iter, Slices};
+pub(crate) use plan::{Matches, Plan};
+pub(crate) use terms::{Term, Usage, Window, aliased};
+pub use view::Query;

@@ -1,0 +1,129 @@
+//! One system in a schedule.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::error::ScheduleError;
+use crate::hash::fold;
+use crate::system::{Access, System, Work};
+use crate::time::Tick;
+
+/// The cost of a system that has not run yet. It is taken to be heavy.
+const UNMEASURED: u64 = 1_000_000_007;
+
+pub(super) struct Entry {
+    pub(super) name: String,
+    pub(super) enabled: bool,
+    pub(super) access: Access,
+    /// Only one thread ever runs it at a time; the lock lets the compiler see that.
+    pub(super) work: Mutex<Work>,
+    pub(super) every: u32,
+    conditions: u32,
+    pub(super) version: u32,
+    /// In nanoseconds: what the last tick took, and a running mean of the ticks that it ran in.
+    time: AtomicU64,
+    cost: AtomicU64,
+}
+
+impl Entry {
+    pub(super) fn new(name: &str, system: System) -> Result<Self, ScheduleError> {
+        let System { work, access, conditions, condition_writes, every, version } = system;
+        let system = name.to_owned();
+        match access {
+            Err(conflict) => {
+                Err(ScheduleError::Conflict { system, subject: conflict.0.to_string() })
+            }
+            Ok(_) if condition_writes => Err(ScheduleError::ConditionWrites { system }),
+            Ok(_) if every == 0 => Err(ScheduleError::ZeroInterval { system }),
+            Ok(access) => Ok(Self {
+                name: system,
+                enabled: true,
+                access,
+                work: Mutex::new(work),
+                every,
+                conditions,
+                version,
+                time: AtomicU64::new(0),
+                cost: AtomicU64::new(UNMEASURED),
+            }),
+        }
+    }
+
+    #[inline]
+    pub(super) fn work_mut(&mut self) -> &mut Work {
+        self.work.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    pub(super) fn is_due(&self, tick: Tick) -> bool {
+        self.enabled && (self.every == 1 || tick.0.is_multiple_of(self.every.into()))
+    }
+
+    /// How long it is expected to take in `tick`, in nanoseconds.
+    #[inline]
+    pub(super) fn cost(&self, tick: Tick) -> u64 {
+        if self.is_due(tick) { self.cost.load(Ordering::Relaxed) } else { 0 }
+    }
+
+    /// Notes how long it ran for in this tick, or that it was not due.
+    #[inline]
+    pub(super) fn note_run(&self, took: Option<Duration>) {
+        let nanos = took.map(|took| took.as_nanos() as u64);
+        self.time.store(nanos.unwrap_or(0), Ordering::Relaxed);
+        if let Some(nanos) = nanos {
+            let old = self.cost.load(Ordering::Relaxed);
+            self.cost.store(
+                if old == UNMEASURED { nanos } else { old.midpoint(nanos) },
+                Ordering::Relaxed,
+            );
+        }
+    }
+
+    /// Adds the time that its commands and events took to apply.
+    #[inline]
+    pub(super) fn note_flush(&mut self, took: Duration) {
+        *self.time.get_mut() += took.as_nanos() as u64;
+    }
+
+    /// Its part in the rules.
+    pub(super) fn digest(&self) -> u64 {
+        [self.enabled.into(), self.version, self.every, self.conditions]
+            .map(u64::from)
+            .into_iter()
+            .fold(0, fold)
+    }
+}
+
+/// What a [`Schedule`](crate::Schedule) says of one of its systems.
+#[derive(Clone, Copy)]
+pub struct SystemInfo<'a> {
+    stage: &'a str,
+    entry: &'a Entry,
+}
+
+impl<'a> SystemInfo<'a> {
+    pub(super) fn new(stage: &'a str, entry: &'a Entry) -> Self {
+        Self { stage, entry }
+    }
+
+    /// The system's name.
+    pub fn name(&self) -> &'a str {
+        &self.entry.name
+    }
+
+    /// The name of its stage.
+    pub fn stage(&self) -> &'a str {
+        self.stage
+    }
+
+    /// Whether it is switched on.
+    pub fn is_enabled(&self) -> bool {
+        self.entry.enabled
+    }
+
+    /// How long it took in the last tick, with its commands and events. Zero if it was not due.
+    pub fn time(&self) -> Duration {
+        Duration::from_nanos(self.entry.time.load(Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,120 @@
+//! The schedule: named systems in named stages, run in parallel where their access allows.
+
+mod diagram;
+mod edit;
+mod entry;
+mod error;
+mod plan;
+mod step;
+mod stepper;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+pub use self::diagram::Diagram;
+use self::entry::Entry;
+pub use self::entry::SystemInfo;
+pub use self::error::{ScheduleError, StepError};
+use self::plan::Plan;
+pub use self::stepper::Stepper;
+use crate::executor::Crew;
+use crate::hash::{digest, fold};
+use crate::rules::Rules;
+use crate::world::World;
+
+/// More than this is surely a mistake, and would take long to start.
+const MOST_THREADS: usize = 1024;
+
+struct Stage {
+    name: String,
+    systems: Vec<Entry>,
+}
+
+/// The systems that step a world.
+///
+/// A tick gives the result of running every system in the declared order, and applying each
+/// stage's commands and events at its end. Systems whose access does not conflict may overlap.
+///
+/// A schedule works with any world, and binds itself anew when it is given another.
+pub struct Schedule {
+    stages: Vec<Stage>,
+    crew: Arc<Crew>,
+    /// `None` after an edit, until the next step.
+    plan: Option<Plan>,
+    /// The names of systems that were removed or replaced, whose locals may be left in a world.
+    retired: BTreeSet<String>,
+}
+
+impl Schedule {
+    /// An empty schedule, which uses up to one thread for each core, on rayon's global pool.
+    pub fn new() -> Self {
+        Self {
+            stages: Vec::new(),
+            crew: Arc::new(Crew::for_each_core()),
+            plan: None,
+            retired: BTreeSet::new(),
+        }
+    }
+
+    /// Sets how many threads a tick may use, counting the one that calls [`step`](Self::step). The
+    /// others are started on a pool of the schedule's own. It changes no result.
+    ///
+    /// Without the `parallel` feature there is only ever one.
+    ///
+    /// # Errors
+    /// [`ScheduleError::Threads`], unless it is from 1 to 1,024 and the threads can be started.
+    pub fn set_threads(&mut self, threads: usize) -> Result<(), ScheduleError> {
+        let crew = match threads {
+            1..=MOST_THREADS => Crew::with_threads(threads),
+            _ => Err(format!("the number is from 1 to {MOST_THREADS}")),
+        };
+        self.crew = Arc::new(crew.map_err(|cause| ScheduleError::Threads { threads, cause })?);
+        Ok(())
+    }
+
+    /// Runs on a game's own rayon pool, with as many threads in all as that has. The thread that
+    /// calls [`step`](Self::step) is one of them, so a busy pool slows a tick but never stalls it.
+    #[cfg(feature = "parallel")]
+    pub fn set_pool(&mut self, pool: Arc<rayon::ThreadPool>) {
+        self.crew = Arc::new(Crew::on_pool(pool));
+    }
+
+    /// How many threads a tick may use.
+    pub fn threads(&self) -> usize {
+        self.crew.threads()
+    }
+
+    /// The systems, in their declared order.
+    pub fn systems(&self) -> impl Iterator<Item = SystemInfo<'_>> {
+        let stages = self.stages.iter();
+        stages
+            .flat_map(|stage| stage.systems.iter().map(|entry| SystemInfo::new(&stage.name, entry)))
+    }
+
+    /// The rules under which this schedule steps `world`.
+    pub fn rules(&self, world: &World) -> Rules {
+        let mut rules = world.hook_rules(world.constant_rules(Rules::default()));
+        let mut order = 0;
+        for stage in &self.stages {
+            order = fold(order, stage.systems.len() as u64);
+            for entry in &stage.systems {
+                order = fold(order, digest(entry.name.as_bytes()));
+                rules = rules.with(format!("the system `{}`", entry.name), entry.digest());
+            }
+        }
+        rules.with("the order of the systems", order)
+    }
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.systems().map(|system| system.name())).finish()
+    }
+}

@@ -1,0 +1,165 @@
+//! Work on values whose type is known only by its description.
+
+use std::mem::MaybeUninit;
+
+use super::Store;
+use super::archetypes::Edit;
+use super::column::Column;
+use super::registry::ComponentId;
+use super::rows::{birth_key, birth_seed};
+use super::table::Table;
+use crate::describe::{Component, DecodeError, Reader, RowChanges, TrackingKind, Value};
+use crate::entity::Entity;
+use crate::error::WorldError;
+
+impl Table {
+    /// The canonical bytes of the column at `index`: its own memory, or else put in `buffer`.
+    pub(crate) fn canonical<'a>(&'a self, index: usize, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let column = &self.columns[index];
+        if column.ty.packed {
+            // SAFETY: every byte of a packed value is initialised.
+            return unsafe { std::slice::from_raw_parts(column.data(), self.len() * column.size) };
+        }
+        buffer.clear();
+        // SAFETY: `len` rows are initialised.
+        unsafe { column.ty.ops.encode(column.data(), self.len(), buffer) };
+        buffer
+    }
+
+    /// One value, as a tree.
+    pub(crate) fn value(&self, column: usize, row: usize) -> Value {
+        assert!(row < self.len());
+        let (column, mut bytes) = (&self.columns[column], Vec::new());
+        // SAFETY: the row is initialised.
+        unsafe { column.ty.ops.encode(column.at(row), 1, &mut bytes) };
+        Value::decode(&column.ty.shape, &mut Reader::trusted(&bytes))
+            .expect("a value has its type's shape")
+    }
+
+    /// The first row of a column that holds a NaN.
+    pub(crate) fn first_nan(&self, column: usize) -> Option<usize> {
+        let column = &self.columns[column];
+        // SAFETY: `len` rows are initialised.
+        unsafe { column.ty.ops.first_nan(column.data(), self.len()) }
+    }
+}
+
+/// One component, outside any table.
+pub(crate) struct Loose {
+    column: Column,
+    /// Whether the column's one row is initialised.
+    full: bool,
+}
+
+impl Drop for Loose {
+    fn drop(&mut self) {
+        if self.full {
+            // SAFETY: it is initialised, and owned.
+            unsafe { self.column.ty.ops.destroy(self.column.data(), 1) }
+        }
+    }
+}
+
+impl Store {
+    fn empty_loose(&self, component: ComponentId) -> Loose {
+        let mut column = Column::new(self.registry.describe(component).clone(), component);
+        column.grow(1, 0);
+        Loose { column, full: false }
+    }
+
+    /// Reads a component from its canonical bytes.
+    pub(crate) fn decode(
+        &self,
+        component: ComponentId,
+        reader: &mut Reader<'_>,
+    ) -> Result<Loose, DecodeError> {
+        let mut loose = self.empty_loose(component);
+        // SAFETY: there is room for one value.
+        unsafe { loose.column.ty.ops.decode(reader, loose.column.data())? };
+        loose.full = true;
+        Ok(loose)
+    }
+
+    /// Takes in a component without the checks that a bundle gets.
+    pub(crate) fn loose<C: Component>(&mut self, value: C) -> Result<Loose, WorldError> {
+        let component = self.registry.register_type::<C>()?;
+        let mut loose = self.empty_loose(component);
+        // SAFETY: there is room for one `C`.
+        unsafe { loose.column.data().cast::<C>().write(value) };
+        loose.full = true;
+        Ok(loose)
+    }
+
+    /// Inserts or overwrites a component with a value that this store made.
+    pub(crate) fn insert_loose(
+        &mut self,
+        entity: Entity,
+        mut loose: Loose,
+    ) -> Result<(), WorldError> {
+        let (slot, id, size) = (self.locate(entity)?, loose.column.component, loose.column.size);
+        assert!(loose.full && self.registry.describe(id).same_type(&loose.column.ty));
+        let had = self.table(slot.table).has(id);
+        let (mut to, mut row) = (slot.table, slot.row as usize);
+        if !had {
+            to = self.edited(slot.table, Edit::Insert, &[id]);
+            self.tables[to.index()].reserve(1);
+            // SAFETY: there is room, and the new columns are filled next.
+            row = unsafe { self.move_row(entity, slot, to) };
+        }
+        let (table, now) = (self.table(to), self.now.0);
+        table.touch(id);
+        // SAFETY: the table has the component and the row. The swap leaves the old value in
+        // `loose`, which drops it only if there was one.
+        unsafe {
+            let place = table.data_unchecked(id).add(row * size).cast::<MaybeUninit<u8>>();
+            std::ptr::swap_nonoverlapping(place, loose.column.data().cast(), size);
+            loose.full = had;
+            if loose.column.ty.tracking == TrackingKind::ByRow {
+                table.touch(id.changes());
+                let changes = table.data_unchecked(id.changes()).cast::<RowChanges>().add(row);
+                changes.write(RowChanges {
+                    added: if had { (*changes).added } else { now },
+                    changed: now,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Spawns a copy of an entity, without `Disabled` or the components that the world manages.
+    pub(crate) fn clone_entity(&mut self, original: Entity) -> Result<Entity, WorldError> {
+        let slot = self.locate(original)?;
+        let is_copied = |&id: &ComponentId| {
+            id != ComponentId::DISABLED
+                && self.registry.describe(id).tracking != TrackingKind::Managed
+        };
+        let ids: Vec<_> = self.components_in(slot.table).filter(is_copied).collect();
+        let home = self.archetype(ids.iter().copied());
+        self.tables[home.index()].reserve(1);
+
+        let (source, target) = (self.table(slot.table), self.table(home));
+        let (row, now) = (target.len(), self.now.0);
+        for column in ids.iter().filter_map(|&id| source.column(id)) {
+            // SAFETY: the target has each of `ids`, and room for the row. The row does not count
+            // until it is whole, so a panic only leaks.
+            unsafe {
+                let place = target.data_unchecked(column.component).add(row * column.size);
+                column.ty.ops.copy(column.at(slot.row as usize), place, 1);
+                if column.ty.tracking == TrackingKind::ByRow {
+                    let changes =
+                        target.data_unchecked(column.component.changes()).cast::<RowChanges>();
+                    changes.add(row).write(RowChanges { added: now, changed: now });
+                }
+            }
+        }
+        let birth = birth_key(birth_seed(target, self.now) ^ u64::from(slot.birth));
+        let entity = self.entities.occupy(home, row, birth);
+        let target = &mut self.tables[home.index()];
+        // SAFETY: with the entity, the row is whole.
+        unsafe {
+            target.entity_data().add(row).write(entity);
+            target.set_len(row + 1);
+        }
+        Ok(entity)
+    }
+}

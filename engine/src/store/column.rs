@@ -1,0 +1,142 @@
+//! Aligned memory for the values of one type.
+
+use std::alloc::{self, Layout};
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::registry::ComponentId;
+use crate::describe::Description;
+
+/// A cache line, so that no two columns share one and vector loads start aligned.
+const LEAST_ALIGNMENT: usize = 64;
+
+/// An allocation for values of a described type. Its owner knows how many are initialised.
+pub(crate) struct Column {
+    data: NonNull<u8>,
+    /// The size of a value, kept here because every move of a row needs it.
+    pub(super) size: usize,
+    pub(crate) component: ComponentId,
+    capacity: usize,
+    /// Names the contents, or is 0 if they were written since it was handed out.
+    pub(super) stamp: AtomicU64,
+    pub(crate) ty: Arc<Description>,
+}
+
+// SAFETY: a column owns its values, and every described type is `Send + Sync`.
+unsafe impl Send for Column {}
+// SAFETY: as above. Writing through a shared column is unsafe, and left to the caller to justify.
+unsafe impl Sync for Column {}
+
+impl Column {
+    pub(super) fn new(ty: Arc<Description>, component: ComponentId) -> Self {
+        let align = ty.layout.align().max(LEAST_ALIGNMENT);
+        let data = NonNull::new(ptr::without_provenance_mut(align)).expect("an alignment is not 0");
+        Self { data, size: ty.layout.size(), component, capacity: 0, stamp: AtomicU64::new(0), ty }
+    }
+
+    fn layout(&self, capacity: usize) -> Layout {
+        let align = self.ty.layout.align().max(LEAST_ALIGNMENT);
+        (self.size.checked_mul(capacity))
+            .and_then(|bytes| Layout::from_size_align(bytes, align).ok())
+            .expect("a column fits in the address space")
+    }
+
+    /// Makes room for `capacity` values, keeping the first `len`, which must not exceed the old room.
+    pub(super) fn grow(&mut self, capacity: usize, len: usize) {
+        assert!(len <= self.capacity);
+        if capacity <= self.capacity {
+            return;
+        }
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        if new.size() > 0 {
+            // SAFETY: the size is not zero.
+            let Some(data) = NonNull::new(unsafe { alloc::alloc(new) }) else {
+                alloc::handle_alloc_error(new)
+            };
+            if old.size() > 0 {
+                // SAFETY: both allocations hold `len` values, and the old one has the old layout.
+                unsafe {
+                    data.copy_from_nonoverlapping(self.data, len * self.size);
+                    alloc::dealloc(self.data.as_ptr(), old);
+                }
+            }
+            self.data = data;
+        }
+        self.capacity = capacity;
+    }
+
+    #[inline]
+    pub(crate) fn data(&self) -> *mut u8 {
+        self.data.as_ptr()
+    }
+
+    /// The address of `row`. It may be used only if the row is within the capacity.
+    #[inline]
+    pub(super) fn at(&self, row: usize) -> *mut u8 {
+        self.data().wrapping_add(row * self.size)
+    }
+
+    /// Notes that the contents are about to change.
+    #[inline]
+    pub(crate) fn touch(&self) {
+        // Reading first keeps the line shared when several threads write rows of one column.
+        if self.stamp.load(Ordering::Relaxed) != 0 {
+            self.stamp.store(0, Ordering::Relaxed);
+        }
+    }
+
+    /// Makes the first `count` values copies of those at `from`, reusing their allocations.
+    ///
+    /// # Safety
+    /// There is room for `count` values, the first `len` are initialised, and `from` points to
+    /// `count` others of this type. After a panic the caller must treat none as initialised.
+    pub(super) unsafe fn assign(&mut self, len: usize, from: *const u8, count: usize) {
+        let ops = &self.ty.ops;
+        let reused = if self.ty.plain { 0 } else { len.min(count) };
+        // SAFETY: the caller's promise; the three ranges are initialised, initialised and not.
+        unsafe {
+            ops.copy_over(from, self.data(), reused);
+            ops.destroy(self.at(reused), len - reused);
+            ops.copy(from.add(reused * self.size), self.at(reused), count - reused);
+        }
+    }
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        let layout = self.layout(self.capacity);
+        if layout.size() > 0 {
+            // SAFETY: `grow` allocated it with this layout.
+            unsafe { alloc::dealloc(self.data(), layout) }
+        }
+    }
+}
+
+/// Copies one value. Most are small, and for those a call to memcpy costs more than the copy.
+///
+/// # Safety
+/// Both are valid for `size` bytes, and they do not overlap.
+#[inline(always)]
+pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    /// Covers a size from `N` to `2 * N` with two copies that may overlap each other.
+    #[inline(always)]
+    unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
+        // SAFETY: `size` is at least `N`, so both copies are within bounds.
+        unsafe {
+            ptr::copy_nonoverlapping(from, to, N);
+            ptr::copy_nonoverlapping(from.add(size - N), to.add(size - N), N);
+        }
+    }
+    // SAFETY: the caller's promise, and each arm's range of sizes.
+    unsafe {
+        match size {
+            8..=16 => both_ends::<8>(from, to, size),
+            4..8 => both_ends::<4>(from, to, size),
+            0 => {}
+            17..=32 => both_ends::<16>(from, to, size),
+            33..=64 => both_ends::<32>(from, to, size),
+            _ => ptr::copy_nonoverlapping(from, to, size),
+        }
+    }
+}

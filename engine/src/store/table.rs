@@ -1,0 +1,332 @@
+//! Columns that share a length.
+
+use std::cmp::Ordering as Order;
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use super::column::{Column, copy_value};
+use super::registry::ComponentId;
+use crate::describe::Description;
+use crate::entity::Entity;
+use crate::hash::{digest, fold};
+
+/// A table's index in its store. It depends on the order of creation, so it is never hashed or saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct TableId(pub(super) u32);
+
+impl TableId {
+    pub(super) const NONE: Self = Self(u32::MAX);
+
+    pub(super) fn new(index: usize) -> Self {
+        assert!(index < u32::MAX as usize, "a world has fewer than 2^32 - 1 tables");
+        Self(index as u32)
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a table's rows are. The numbers are part of the checksum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum TableKind {
+    /// Entities. The columns are the entity, and then its components in the order of their names.
+    Archetype = 0,
+    /// One value, or none.
+    Resource = 1,
+    /// Events, oldest first. The columns are the moment and the event.
+    Events = 2,
+    /// One value that belongs to a system, or none.
+    Local = 3,
+}
+
+/// What identifies a table in any world.
+#[derive(Debug)]
+pub(crate) struct TableKey {
+    pub(crate) kind: TableKind,
+    /// Empty for an archetype, which its columns identify.
+    pub(crate) name: String,
+    pub(crate) columns: Vec<Arc<Description>>,
+    /// A hash of the kind and all the names.
+    pub(crate) hash: u64,
+}
+
+impl TableKey {
+    pub(crate) fn new(kind: TableKind, name: String, columns: Vec<Arc<Description>>) -> Self {
+        let names = std::iter::once(&name).chain(columns.iter().map(|ty| &ty.name));
+        let hash = names.fold(kind as u64, |hash, name| fold(hash, digest(name.as_bytes())));
+        Self { kind, name, columns, hash }
+    }
+
+    /// The canonical order of tables.
+    pub(super) fn precedes(&self, other: &Self) -> bool {
+        let columns =
+            || self.columns.iter().map(|ty| &ty.name).cmp(other.columns.iter().map(|ty| &ty.name));
+        (self.kind, &self.name).cmp(&(other.kind, &other.name)).then_with(columns) == Order::Less
+    }
+}
+
+/// Where an archetype keeps a component.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The column's data, or null if the archetype lacks the component.
+    data: *mut u8,
+    column: usize,
+}
+
+/// Columns of one length. Every row below `len` is initialised in each of them.
+pub struct Table {
+    places: Box<[Place]>,
+    len: usize,
+    capacity: usize,
+    pub(crate) columns: Box<[Column]>,
+    /// Whether rows were added, removed or moved since the columns were last stamped.
+    pub(super) reshaped: AtomicBool,
+    pub(super) needs_drop: bool,
+    /// Whether its entities are [`Disabled`](super::Disabled).
+    pub(crate) disabled: bool,
+    /// Whether the world must hear of a component of it coming or going.
+    pub(crate) watched: bool,
+    /// Where inserting, and removing, each bundle leads.
+    pub(super) edges: Vec<[TableId; 2]>,
+    pub(crate) key: Arc<TableKey>,
+}
+
+// SAFETY: the pointers in `places` only repeat those of `columns`, which are `Send + Sync`.
+unsafe impl Send for Table {}
+// SAFETY: as above.
+unsafe impl Sync for Table {}
+
+impl Table {
+    /// `components` holds the id of each column of an archetype, and is empty for other tables.
+    pub(super) fn new(key: Arc<TableKey>, components: &[ComponentId]) -> Self {
+        let ids = components.iter().copied().chain(std::iter::repeat(ComponentId::ABSENT));
+        let places = components.iter().map(|id| id.index() + 1).max().unwrap_or(0);
+        let mut table = Self {
+            places: vec![Place { data: ptr::null_mut(), column: 0 }; places].into(),
+            len: 0,
+            capacity: 0,
+            columns: key
+                .columns
+                .iter()
+                .zip(ids)
+                .map(|(ty, id)| Column::new(ty.clone(), id))
+                .collect(),
+            reshaped: AtomicBool::new(false),
+            needs_drop: key.columns.iter().any(|ty| ty.needs_drop),
+            disabled: components.contains(&ComponentId::DISABLED),
+            watched: false,
+            edges: Vec::new(),
+            key,
+        };
+        table.refresh_places();
+        table
+    }
+
+    fn refresh_places(&mut self) {
+        for (index, column) in self.columns.iter().enumerate() {
+            if let Some(place) = self.places.get_mut(column.component.index()) {
+                *place = Place { data: column.data(), column: index };
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The start of a component's column, if this archetype has it.
+    #[inline]
+    pub(crate) fn data(&self, component: ComponentId) -> Option<NonNull<u8>> {
+        NonNull::new(self.places.get(component.index())?.data)
+    }
+
+    /// # Safety
+    /// This archetype has the component.
+    #[inline]
+    pub(super) unsafe fn data_unchecked(&self, component: ComponentId) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        unsafe { self.places.get_unchecked(component.index()).data }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, component: ComponentId) -> bool {
+        self.data(component).is_some()
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, component: ComponentId) -> Option<&Column> {
+        let place = self.places.get(component.index()).filter(|place| !place.data.is_null())?;
+        // SAFETY: `refresh_places` took the index from `columns`.
+        Some(unsafe { self.columns.get_unchecked(place.column) })
+    }
+
+    /// Notes that a component's column, if there is one, is about to be written.
+    #[inline]
+    pub(crate) fn touch(&self, component: ComponentId) {
+        if let Some(column) = self.column(component) {
+            column.touch();
+        }
+    }
+
+    /// The values of the column at `index`. Panics unless they are `T`s.
+    #[inline]
+    pub(crate) fn values<T: 'static>(&self, index: usize) -> &[T] {
+        let column = &self.columns[index];
+        assert!(column.ty.is::<T>());
+        // SAFETY: the type matches, and `len` rows are initialised.
+        unsafe { std::slice::from_raw_parts(column.data().cast(), self.len) }
+    }
+
+    /// As [`values`](Self::values), for writing.
+    #[inline]
+    pub(super) fn values_mut<T: 'static>(&mut self, index: usize) -> &mut [T] {
+        let column = &self.columns[index];
+        assert!(column.ty.is::<T>());
+        column.touch();
+        // SAFETY: as for `values`, and the table is borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(column.data().cast(), self.len) }
+    }
+
+    /// The entities of an archetype.
+    pub(crate) fn entities(&self) -> &[Entity] {
+        self.values(0)
+    }
+
+    /// The start of an archetype's column of entities.
+    #[inline]
+    pub(super) fn entity_data(&self) -> *mut Entity {
+        self.columns[0].data().cast()
+    }
+
+    /// Makes room for `additional` more rows.
+    #[inline]
+    pub(super) fn reserve(&mut self, additional: usize) {
+        if self.capacity - self.len < additional {
+            self.grow(additional);
+        }
+    }
+
+    /// How many more rows fit.
+    pub(super) fn room(&self) -> usize {
+        self.capacity - self.len
+    }
+
+    #[cold]
+    fn grow(&mut self, additional: usize) {
+        let needed = self.len.saturating_add(additional);
+        assert!(needed <= u32::MAX as usize, "a table has fewer than 2^32 rows");
+        let capacity = needed.max(self.capacity.saturating_mul(2).min(u32::MAX as usize));
+        for index in 0..self.columns.len() {
+            self.columns[index].grow(capacity, self.len);
+            // At once, so that a panic in the next column leaves no stale pointer.
+            let column = &self.columns[index];
+            if let Some(place) = self.places.get_mut(column.component.index()) {
+                place.data = column.data();
+            }
+        }
+        self.capacity = capacity;
+    }
+
+    /// # Safety
+    /// `len` rows are initialised. Rows that are cut off are leaked, unless the caller drops them.
+    #[inline]
+    pub(super) unsafe fn set_len(&mut self, len: usize) {
+        self.len = len;
+        *self.reshaped.get_mut() = true;
+    }
+
+    /// Removes `row` and drops nothing: the last row takes its place.
+    ///
+    /// # Safety
+    /// `row` is below `len`.
+    #[inline]
+    pub(super) unsafe fn forget_row(&mut self, row: usize) {
+        let last = self.len - 1;
+        if row != last {
+            for column in &self.columns {
+                // SAFETY: both rows are below `len`, and they differ.
+                unsafe { copy_value(column.at(last), column.at(row), column.size) };
+            }
+        }
+        // SAFETY: the rows below `last` are initialised.
+        unsafe { self.set_len(last) };
+    }
+
+    /// Swaps `row` with the last row, and leaves it just past the end, for [`drop_rows`].
+    ///
+    /// # Safety
+    /// `row` is below `len`.
+    ///
+    /// [`drop_rows`]: Self::drop_rows
+    pub(super) unsafe fn retire_row(&mut self, row: usize) {
+        let last = self.len - 1;
+        if row != last {
+            for column in &self.columns {
+                // SAFETY: both rows are below `len`, and they differ.
+                unsafe { ptr::swap_nonoverlapping(column.at(last), column.at(row), column.size) };
+            }
+        }
+        // SAFETY: the rows below `last` are initialised.
+        unsafe { self.set_len(last) };
+    }
+
+    /// Drops the `count` rows that lie just past the end. A panic leaks the columns that follow.
+    ///
+    /// # Safety
+    /// Those rows are initialised.
+    pub(super) unsafe fn drop_rows(&mut self, count: usize) {
+        for column in self.columns.iter().filter(|column| column.ty.needs_drop) {
+            // SAFETY: the caller's promise. They are past `len`, so nothing reaches them again.
+            unsafe { column.ty.ops.destroy(column.at(self.len), count) };
+        }
+    }
+
+    /// Drops every row. The caller sees to the slots of an archetype's entities.
+    pub(super) fn clear(&mut self) {
+        let count = self.len;
+        if count > 0 {
+            // SAFETY: no rows remain, and those cut off were initialised.
+            unsafe {
+                self.set_len(0);
+                self.drop_rows(count);
+            }
+        }
+    }
+
+    /// Takes the stamps from the columns of a table whose rows have moved.
+    pub(super) fn settle(&self) {
+        if self.reshaped.load(Ordering::Relaxed) {
+            self.columns.iter().for_each(Column::touch);
+            self.reshaped.store(false, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Clone for Table {
+    fn clone(&self) -> Self {
+        let ids = self.columns.iter().map(|column| column.component);
+        let ids: Vec<_> = ids.filter(|&id| id != ComponentId::ABSENT).collect();
+        let mut copy = Self::new(Arc::clone(&self.key), &ids);
+        copy.watched = self.watched;
+        copy.edges.clone_from(&self.edges);
+        copy.reserve(self.len);
+        for (to, from) in copy.columns.iter_mut().zip(&self.columns) {
+            // SAFETY: the types are the same, and there is room. On a panic `copy.len` is still 0.
+            unsafe { to.assign(0, from.data(), self.len) };
+            to.stamp = AtomicU64::new(from.stamp.load(Ordering::Relaxed));
+        }
+        copy.len = self.len;
+        copy
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,189 @@
+//! Adding a frame: what to share, what to evict, and how large the arena should be.
+
+use retick::__private::{ColumnCopy, ColumnView, SavedColumn};
+use retick::{Tick, World};
+
+use super::blocks::{BlockId, Blocks, Size};
+use super::frame::Frame;
+use super::{History, HistoryError};
+
+/// The arena is cut back when it is this many times what the world now needs.
+const SHRINK_FACTOR: usize = 4;
+
+/// Where a new frame gets one of its columns.
+pub(super) enum Source {
+    Shared(BlockId),
+    Plain,
+    /// Its size, and its copy once that is made.
+    Deep(usize, ColumnCopy),
+}
+
+/// A new frame's bytes: all of them, and those that it cannot share.
+#[derive(Clone, Copy, Default)]
+struct Sizes {
+    whole: Size,
+    new: Size,
+    deep_columns: usize,
+}
+
+impl History {
+    /// Adds a frame for the world's tick, and evicts the oldest if the ring is full.
+    ///
+    /// It first drops any frames from that tick on. If the world was restored, by this history or by
+    /// another, and has stepped since, it also drops the abandoned future: all after that tick.
+    ///
+    /// # Errors
+    /// If this one frame is over the budget, the capacity is 0, or the world is broken or in the
+    /// middle of a step. The history is as it was, also if a value's `Clone` panics.
+    pub fn record(&mut self, world: &World) -> Result<(), HistoryError> {
+        if self.capacity == 0 {
+            return Err(HistoryError::NoCapacity);
+        }
+        let (header, columns) = world.capture()?;
+        let tick = header.tick();
+        let last_valid = self.divergence.earliest(world).map_or(tick, |forked| forked.min(tick));
+
+        let sizes = self.choose_sources(columns.clone(), last_valid);
+        if sizes.whole.total() > self.budget {
+            return Err(HistoryError::OverBudget {
+                needed: sizes.whole.total(),
+                budget: self.budget,
+            });
+        }
+        if sizes.deep_columns > 0 {
+            for (column, source) in columns.clone().zip(&mut self.sources) {
+                if let Source::Deep(_, copy) = source {
+                    *copy = self.blocks.copy_deep(&column);
+                }
+            }
+        }
+
+        // Nothing below can fail, and none of users' code runs until the frame is in.
+        for source in &self.sources {
+            if let Source::Shared(id) = source {
+                self.blocks.share(*id);
+            }
+        }
+        while let Some(abandoned) =
+            self.frames.pop_back_if(|f| f.tick() > last_valid || f.tick() == tick)
+        {
+            // The head goes back with it, to memory that is still in the cache.
+            self.blocks.arena.head = abandoned.head;
+            self.retire(abandoned);
+        }
+        self.make_room(columns.clone(), sizes);
+
+        let mut frame = Frame {
+            header,
+            columns: self.spare_lists.pop().unwrap_or_default(),
+            head: self.blocks.arena.head,
+        };
+        for (column, source) in columns.zip(self.sources.drain(..)) {
+            let ColumnView { key, stamp, rows, .. } = column;
+            frame.columns.saved.push(SavedColumn { key, stamp, rows });
+            frame.columns.blocks.push(match source {
+                Source::Shared(id) => id,
+                Source::Plain => self.blocks.add_plain(column.plain_bytes().expect("it is plain")),
+                Source::Deep(size, copy) => self.blocks.add_deep(key, size, copy),
+            });
+        }
+        self.frames.push_back(frame);
+        self.divergence.recorded(world);
+        self.last = (sizes.whole.total(), sizes.new.total());
+
+        let room = self.budget.saturating_sub(self.blocks.arena.size() + self.blocks.held.deep);
+        self.blocks.drop_spares(sizes.deep_columns, sizes.whole.deep, room);
+        Ok(())
+    }
+
+    /// Decides for each column whether the last frame up to `last_valid` has it already.
+    fn choose_sources<'w>(
+        &mut self,
+        columns: impl Iterator<Item = ColumnView<'w>>,
+        last_valid: Tick,
+    ) -> Sizes {
+        let before = self.frames.iter().rev().find(|frame| frame.tick() <= last_valid);
+        let mut known = (before.into_iter())
+            .flat_map(|frame| frame.columns.saved.iter().zip(&frame.columns.blocks))
+            .peekable();
+        let mut sizes = Sizes::default();
+        self.sources.clear();
+        for column in columns {
+            while known.next_if(|(saved, _)| saved.key < column.key).is_some() {}
+            let same =
+                known.next_if(|(saved, _)| saved.key == column.key && saved.stamp == column.stamp);
+            let shared = same.map(|(_, &id)| id).filter(|&id| self.blocks.can_share(id));
+            let is_plain = column.plain_bytes().is_some();
+            let size = shared.map_or_else(|| Blocks::size_for(&column), |id| self.blocks.size(id));
+            *sizes.whole.of(is_plain) += size;
+            *sizes.new.of(is_plain) += if shared.is_some() { 0 } else { size };
+            sizes.deep_columns += usize::from(!is_plain);
+            self.sources.push(match shared {
+                Some(id) => Source::Shared(id),
+                None if is_plain => Source::Plain,
+                None => Source::Deep(size, ColumnCopy::default()),
+            });
+        }
+        sizes
+    }
+
+    /// Evicts frames, and grows or shrinks the arena, until the new frame fits.
+    fn make_room<'w>(
+        &mut self,
+        columns: impl Iterator<Item = ColumnView<'w>>,
+        Sizes { whole, mut new, .. }: Sizes,
+    ) {
+        while self.frames.len() >= self.capacity {
+            self.evict_oldest();
+        }
+        // The arena gets the share of the budget that plain columns have in a frame.
+        let share =
+            (self.budget as u128 * whole.plain as u128 / whole.total().max(1) as u128) as usize;
+        let ring = whole.plain.saturating_mul(self.capacity);
+        let wanted = ring.saturating_add(ring / 8).min(share);
+
+        let open = self.blocks.arena.open_size();
+        let is_crowding = open + whole.deep > self.budget;
+        if is_crowding || open / SHRINK_FACTOR > wanted.max(1 << 20) {
+            self.blocks.arena.close_to(wanted);
+            // What is left in a closed segment does not count as room, so it is copied forward.
+            for (column, source) in columns.zip(&mut self.sources) {
+                if let Source::Shared(id) = *source
+                    && !self.blocks.can_share(id)
+                {
+                    self.blocks.release(id);
+                    (*source, new.plain) = (Source::Plain, new.plain + Blocks::size_for(&column));
+                }
+            }
+        }
+        loop {
+            let Blocks { arena, held, .. } = &mut self.blocks;
+            let deep = held.deep + new.deep;
+            let lacking = new.plain.saturating_sub(arena.free());
+            if lacking > 0 {
+                // By a quarter at least, so that a world that keeps growing seldom comes here.
+                let open = arena.open_size();
+                let goal = wanted.max(open + lacking).max(open + open / 4).min(share);
+                arena.grow_to(goal.min(self.budget.saturating_sub(deep + arena.size() - open)));
+            }
+            let fits = new.plain <= arena.free();
+            if self.frames.is_empty() || (fits && arena.size() + deep <= self.budget) {
+                // Alone, a frame that is within the budget always fits.
+                return arena.grow_to(arena.open_size() + new.plain.saturating_sub(arena.free()));
+            }
+            self.evict_oldest();
+        }
+    }
+
+    fn evict_oldest(&mut self) {
+        if let Some(oldest) = self.frames.pop_front() {
+            self.retire(oldest);
+        }
+    }
+
+    fn retire(&mut self, Frame { mut columns, .. }: Frame) {
+        columns.saved.clear();
+        columns.blocks.drain(..).for_each(|id| self.blocks.release(id));
+        self.spare_lists.push(columns);
+    }
+}
