@@ -1,0 +1,3 @@
+//! Retick's workloads, shared by the side-by-side program and the criterion benches.
+
+pub mod race;

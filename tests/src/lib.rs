@@ -1,0 +1,12 @@
+//! Compiles and runs the Rust samples in the README and the docs.
+
+#![forbid(unsafe_code)]
+
+#[allow(unused_macros)]
+macro_rules! samples {
+    ($name:ident, $path:literal) => {
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    };
+}
