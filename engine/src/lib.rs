@@ -110,5 +110,6 @@ pub mod __private {
         ColumnCopy, ColumnKey, ColumnView, Contents, SavedColumn, Stamp, Supplier, Visitor,
     };
     pub use crate::system::{Access, Binder, Conflict, Missing, Run, kept};
+    pub use crate::world::{Checksummer, Identifier, Part, blend_worlds};
     pub use crate::world::{Divergence, Header};
 }

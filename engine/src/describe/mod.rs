@@ -14,6 +14,7 @@ mod shape;
 mod state;
 mod tracking;
 mod value;
+mod walk;
 mod wire;
 
 pub use codec::{Angle, Codec, Serde};
@@ -25,4 +26,5 @@ pub use state::{State, generic_name};
 pub use tracking::{ByRow, Managed, Mut, Tracked, Tracking, Untracked};
 pub(crate) use tracking::{RowChanges, TrackingKind};
 pub use value::{Value, ValueError};
+pub(crate) use walk::{FixedPath, walk};
 pub use wire::{DecodeError, Reader, Sink, put_tag};

@@ -26,13 +26,19 @@ impl Table {
         buffer
     }
 
-    /// One value, as a tree.
-    pub(crate) fn value(&self, column: usize, row: usize) -> Value {
+    /// The canonical bytes of one value.
+    pub(crate) fn value_bytes(&self, column: usize, row: usize) -> Vec<u8> {
         assert!(row < self.len());
         let (column, mut bytes) = (&self.columns[column], Vec::new());
         // SAFETY: the row is initialised.
         unsafe { column.ty.ops.encode(column.at(row), 1, &mut bytes) };
-        Value::decode(&column.ty.shape, &mut Reader::trusted(&bytes))
+        bytes
+    }
+
+    /// One value, as a tree.
+    pub(crate) fn value(&self, column: usize, row: usize) -> Value {
+        let bytes = self.value_bytes(column, row);
+        Value::decode(&self.columns[column].ty.shape, &mut Reader::trusted(&bytes))
             .expect("a value has its type's shape")
     }
 

@@ -15,6 +15,13 @@ use super::registry::ComponentId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp(pub(super) u64);
 
+impl Column {
+    /// Its stamp. It means something only after [`Store::stamp_changes`], until the next write.
+    pub(crate) fn stamp(&self) -> Stamp {
+        Stamp(self.stamp.load(Ordering::Relaxed))
+    }
+}
+
 /// A column's place in its world. Captures list columns in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ColumnKey {
@@ -93,7 +100,7 @@ fn memory_of<T: Copy>(values: &[T]) -> &[MaybeUninit<u8>] {
 
 impl Store {
     /// Gives a fresh stamp to each column that has rows and was written since it last got one.
-    pub(super) fn stamp_changes(&self) {
+    pub(crate) fn stamp_changes(&self) {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         // The lock orders these relaxed writes before the reads of whoever captures next.
         let _stamping = self.stamping.lock().unwrap_or_else(PoisonError::into_inner);

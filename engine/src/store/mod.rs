@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod archetypes;
+mod blend;
 mod bulk;
 mod bundle;
 mod caches;

@@ -9,7 +9,7 @@ use super::World;
 use crate::describe::encode_slice;
 use crate::entity::Entity;
 use crate::hash::{digest, fold};
-use crate::store::TableKind;
+use crate::store::{Stamp, Table, TableKind};
 
 /// A hash of a world's whole state. It is shown as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -42,6 +42,31 @@ impl fmt::Debug for Checksum {
     }
 }
 
+/// Takes checksums again and again, and hashes only the columns that were written in between.
+/// It is for `retick-rewind`, and is not promised.
+#[derive(Default)]
+pub struct Checksummer {
+    /// The stamp and hash of each column at the last call, in the order that they are hashed.
+    known: Vec<Option<(Stamp, u64)>>,
+}
+
+impl Checksummer {
+    /// The same as [`World::checksum`].
+    pub fn checksum(&mut self, world: &World) -> Checksum {
+        world.store.stamp_changes();
+        let mut position = 0;
+        world.checksum_from(|table, column, buffer| {
+            if position == self.known.len() {
+                self.known.push(None);
+            }
+            let (known, stamp) = (&mut self.known[position], table.columns[column].stamp());
+            position += 1;
+            known.take_if(|(hashed, _)| *hashed != stamp);
+            known.get_or_insert_with(|| (stamp, digest(table.canonical(column, buffer)))).1
+        })
+    }
+}
+
 /// Where a world holds a NaN.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -67,6 +92,13 @@ impl World {
     ///
     /// It is the same in any process, on any platform and whatever order types were registered in.
     pub fn checksum(&self) -> Checksum {
+        self.checksum_from(|table, column, buffer| digest(table.canonical(column, buffer)))
+    }
+
+    fn checksum_from(
+        &self,
+        mut column_hash: impl FnMut(&Table, usize, &mut Vec<u8>) -> u64,
+    ) -> Checksum {
         thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
         let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
 
@@ -78,7 +110,7 @@ impl World {
         for table in self.store.occupied() {
             hash = fold(fold(hash, table.key.hash), table.len() as u64);
             for column in 0..table.columns.len() {
-                hash = fold(hash, digest(table.canonical(column, &mut buffer)));
+                hash = fold(hash, column_hash(table, column, &mut buffer));
             }
         }
         _ = BUFFER.try_with(|kept| kept.set(buffer));
