@@ -5,6 +5,17 @@
 
 mod game;
 mod history;
+mod rewinder;
+mod rollback;
+mod trail;
+mod verify;
 
 pub use crate::game::{Action, Game, Input, PlayerId};
 pub use crate::history::{History, HistoryError, HistoryStats};
+pub use crate::rewinder::{Easing, Phase, Rewind, RewindError, RewindEvent, Rewindable, Rewinder};
+pub use crate::rollback::{
+    Advance, Correction, DEFAULT_WINDOW, Delivery, Notice, Rollback, RollbackError, RollbackStats,
+    Settled, Smoother,
+};
+pub use crate::trail::Trail;
+pub use crate::verify::{FrameTime, Mismatch, Verifier, VerifyError};

@@ -1,0 +1,358 @@
+//! The session that owns a game and runs it ahead of its confirmed inputs.
+
+use std::collections::BTreeMap;
+
+use retick::StepError;
+use retick::prelude::*;
+
+use super::corrections::{Correction, Corrections};
+use super::events::{Delivery, Notice, Watches};
+use crate::game::{Game, Input};
+use crate::history::{History, HistoryError};
+
+/// How many ticks a session usually runs ahead of its confirmed inputs.
+pub const DEFAULT_WINDOW: u32 = 8;
+
+/// Why a [`Rollback`] refused a call or could not advance.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RollbackError {
+    /// A guess was offered for a tick whose inputs are final.
+    #[error("the inputs of tick {} are already confirmed", .0.0)]
+    AlreadyConfirmed(Tick),
+    /// A step of the game failed.
+    #[error(transparent)]
+    Step(#[from] StepError),
+    /// A frame could not be recorded or restored.
+    #[error(transparent)]
+    History(#[from] HistoryError),
+}
+
+/// What one call of [`Rollback::advance`] did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Advance {
+    /// Ticks simulated for the first time.
+    pub stepped: u32,
+    /// Ticks simulated again, after a wrong guess.
+    pub resimulated: u32,
+    /// Whether the window kept the game from its target.
+    pub stalled: bool,
+}
+
+/// Totals over the life of a [`Rollback`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RollbackStats {
+    /// How often the world was restored.
+    pub rollbacks: u64,
+    /// Ticks simulated again, in all.
+    pub resimulated: u64,
+    /// Calls of `advance` that stalled.
+    pub stalls: u64,
+    /// The most ticks that one rollback undid.
+    pub deepest: u32,
+}
+
+/// A tick whose state has become final. See [`Rollback::advance_with`].
+pub struct Settled<'a, I> {
+    tick: Tick,
+    inputs: &'a [Input<I>],
+    present: &'a World,
+    history: &'a mut History,
+    scratch: &'a mut Option<World>,
+}
+
+impl<I> Settled<'_, I> {
+    /// The tick of the final state.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The inputs of the step that led to it.
+    pub fn inputs(&self) -> &[Input<I>] {
+        self.inputs
+    }
+
+    /// The world at that tick. If the game has run past it, this restores it into a spare world.
+    ///
+    /// # Errors
+    /// If the frame cannot be restored.
+    pub fn world(&mut self) -> Result<&World, HistoryError> {
+        if self.present.tick() == self.tick {
+            return Ok(self.present);
+        }
+        let scratch = self.scratch.get_or_insert_with(|| self.present.clone());
+        self.history.restore(scratch, self.tick)?;
+        Ok(scratch)
+    }
+}
+
+/// Runs a game ahead of inputs that come late: it guesses them, and when a guess proves wrong it
+/// restores the world and simulates again.
+///
+/// The inputs of tick T are those of the step from T to T + 1. The guess for a tick is no input
+/// at all unless [`predict`](Self::predict) says otherwise. The session knows nothing of the
+/// network: it is told each tick's final inputs in order, by [`confirm`](Self::confirm).
+pub struct Rollback<G: Game> {
+    game: G,
+    window: u32,
+    /// The world before each step that ran on a guess. A step on final inputs records nothing.
+    history: History,
+    scratch: Option<World>,
+    /// The inputs from `settled` on: final before `confirmed`, guessed from there.
+    inputs: BTreeMap<Tick, Vec<Input<G::Input>>>,
+    settled: Tick,
+    confirmed: Tick,
+    /// The furthest tick reached, which a repair returns to.
+    present: Tick,
+    /// The first tick that was simulated with other inputs than it has now.
+    wrong_from: Option<Tick>,
+    watches: Watches,
+    corrections: Corrections,
+    stats: RollbackStats,
+}
+
+impl<G: Game> Rollback<G> {
+    /// Starts from the game's present state, which counts as final. The game runs at most
+    /// `window` ticks past its confirmed inputs; a window of 0 is plain lockstep.
+    pub fn new(game: G, window: u32) -> Self {
+        let start = game.world().tick();
+        Self {
+            game,
+            window,
+            // Every frame of the window is needed, whatever it takes.
+            history: History::new(window.max(1) as usize).with_budget(usize::MAX),
+            scratch: None,
+            inputs: BTreeMap::new(),
+            settled: start,
+            confirmed: start,
+            present: start,
+            wrong_from: None,
+            watches: Watches::default(),
+            corrections: Corrections::default(),
+            stats: RollbackStats::default(),
+        }
+    }
+
+    /// Gives the final inputs of tick [`confirmed`](Self::confirmed), which then goes up by one.
+    /// It may run ahead of the simulation.
+    pub fn confirm(&mut self, inputs: Vec<Input<G::Input>>) {
+        self.set_inputs(self.confirmed, inputs);
+        self.confirmed.0 += 1;
+    }
+
+    /// Replaces the guess for a tick, whether or not it has been simulated.
+    ///
+    /// # Errors
+    /// If the tick's inputs are already confirmed.
+    pub fn predict(
+        &mut self,
+        tick: Tick,
+        inputs: Vec<Input<G::Input>>,
+    ) -> Result<(), RollbackError> {
+        if tick < self.confirmed {
+            return Err(RollbackError::AlreadyConfirmed(tick));
+        }
+        self.set_inputs(tick, inputs);
+        Ok(())
+    }
+
+    /// The inputs that a tick from [`settled`](Self::settled) on has now.
+    pub fn predicted(&self, tick: Tick) -> &[Input<G::Input>] {
+        self.inputs.get(&tick).map_or(&[], Vec::as_slice)
+    }
+
+    /// Repairs any wrong guess in full, then simulates at most `max_steps` new ticks toward
+    /// `target`, stalling at the end of the window.
+    ///
+    /// # Errors
+    /// If a step, a record or a restore fails. A step that failed on a guess is tried again by the
+    /// next call; after one that failed on final inputs, only [`reset`](Self::reset) helps.
+    pub fn advance(&mut self, target: Tick, max_steps: u32) -> Result<Advance, RollbackError> {
+        self.advance_with(target, max_steps, |_| {})
+    }
+
+    /// As [`advance`](Self::advance), and calls `on_settled` once, in order, for each tick whose
+    /// state becomes final. Only those states may be compared with a peer's, or saved for one.
+    ///
+    /// # Errors
+    /// As [`advance`](Self::advance).
+    pub fn advance_with(
+        &mut self,
+        target: Tick,
+        max_steps: u32,
+        mut on_settled: impl FnMut(&mut Settled<'_, G::Input>),
+    ) -> Result<Advance, RollbackError> {
+        let mut done = Advance::default();
+        self.corrections.clear();
+        self.settle(&mut on_settled);
+        if let Some(from) = self.wrong_from {
+            done.resimulated = self.repair(from, &mut on_settled)?;
+        }
+        while self.tick() < target && done.stepped < max_steps {
+            if self.tick().0 >= self.confirmed.0.saturating_add(self.window.into()) {
+                done.stalled = true;
+                self.stats.stalls += 1;
+                break;
+            }
+            self.step(true, &mut on_settled)?;
+            done.stepped += 1;
+        }
+        Ok(done)
+    }
+
+    /// Lets `edit` replace the game's state, say by loading a save, and starts afresh from it:
+    /// inputs and frames are forgotten, and events that were only predicted are withdrawn.
+    ///
+    /// # Errors
+    /// Passes on the error of `edit`, which must then have left the game as it was.
+    pub fn reset<T, E>(&mut self, edit: impl FnOnce(&mut G) -> Result<T, E>) -> Result<T, E> {
+        let value = edit(&mut self.game)?;
+        let start = self.tick();
+        (self.settled, self.confirmed, self.present) = (start, start, start);
+        self.wrong_from = None;
+        self.scratch = None;
+        self.history.clear();
+        self.inputs.clear();
+        self.watches.abandon();
+        self.corrections.clear();
+        Ok(value)
+    }
+
+    /// Collects the events of type `E` from now on, for [`drain_events`](Self::drain_events).
+    /// A type keeps the delivery that it was first watched with.
+    pub fn watch<E: Event + Clone>(&mut self, delivery: Delivery) {
+        self.watches.add::<E>(delivery);
+    }
+
+    /// Takes what has been collected for a watched type. Each event shows once, however often its
+    /// tick was simulated.
+    pub fn drain_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
+        self.watches.drain::<E>()
+    }
+
+    /// Compares component `C` before and after each rollback from now on, for
+    /// [`corrections`](Self::corrections).
+    pub fn track<C: Component + Clone + PartialEq>(&mut self) {
+        self.corrections.add::<C>();
+    }
+
+    /// How the last call of `advance` changed the past of a tracked component.
+    pub fn corrections<C: Component + Clone + PartialEq>(&self) -> &[Correction<C>] {
+        self.corrections.get::<C>()
+    }
+
+    /// The world's tick.
+    pub fn tick(&self) -> Tick {
+        self.game.world().tick()
+    }
+
+    /// The first tick whose inputs are not final.
+    pub fn confirmed(&self) -> Tick {
+        self.confirmed
+    }
+
+    /// The latest tick whose state is final.
+    pub fn settled(&self) -> Tick {
+        self.settled
+    }
+
+    /// How many ticks the game may run past its confirmed inputs.
+    pub fn window(&self) -> u32 {
+        self.window
+    }
+
+    /// Totals since the session began.
+    pub fn stats(&self) -> RollbackStats {
+        self.stats
+    }
+
+    /// The game, in its predicted state.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// The game's world, in its predicted state.
+    pub fn world(&self) -> &World {
+        self.game.world()
+    }
+
+    /// Ends the session and hands the game back, in its predicted state.
+    pub fn into_game(self) -> G {
+        self.game
+    }
+
+    fn set_inputs(&mut self, tick: Tick, inputs: Vec<Input<G::Input>>) {
+        if tick < self.tick() && self.predicted(tick) != inputs {
+            self.mark_wrong(tick);
+        }
+        if inputs.is_empty() {
+            self.inputs.remove(&tick);
+        } else {
+            self.inputs.insert(tick, inputs);
+        }
+    }
+
+    fn mark_wrong(&mut self, tick: Tick) {
+        self.wrong_from = Some(self.wrong_from.map_or(tick, |earlier| earlier.min(tick)));
+    }
+
+    fn repair(
+        &mut self,
+        from: Tick,
+        on_settled: &mut impl FnMut(&mut Settled<'_, G::Input>),
+    ) -> Result<u32, RollbackError> {
+        self.corrections.note_before(self.game.world());
+        self.history.restore(self.game.world_mut(), from)?;
+        self.wrong_from = None;
+        let depth = (self.present.0 - from.0) as u32;
+        self.stats.rollbacks += 1;
+        self.stats.resimulated += u64::from(depth);
+        self.stats.deepest = self.stats.deepest.max(depth);
+        while self.tick() < self.present {
+            self.step(self.tick() != from, on_settled)?;
+        }
+        self.corrections.note_after(self.game.world());
+        Ok(depth)
+    }
+
+    fn step(
+        &mut self,
+        unrecorded: bool,
+        on_settled: &mut impl FnMut(&mut Settled<'_, G::Input>),
+    ) -> Result<(), RollbackError> {
+        let tick = self.tick();
+        let guessed = tick >= self.confirmed;
+        if guessed && unrecorded {
+            self.history.record(self.game.world())?;
+        }
+        let inputs = self.inputs.get(&tick).map_or(&[][..], Vec::as_slice);
+        if let Err(error) = self.game.step(inputs) {
+            if guessed {
+                self.mark_wrong(tick);
+            }
+            return Err(error.into());
+        }
+        self.present = self.present.max(self.tick());
+        self.watches.stepped(self.game.world());
+        self.settle(on_settled);
+        Ok(())
+    }
+
+    fn settle(&mut self, on_settled: &mut impl FnMut(&mut Settled<'_, G::Input>)) {
+        let sound_until = self.wrong_from.unwrap_or(self.tick()).min(self.confirmed);
+        while self.settled < sound_until {
+            let inputs = self.inputs.remove(&self.settled).unwrap_or_default();
+            self.settled.0 += 1;
+            self.watches.settled(self.settled);
+            on_settled(&mut Settled {
+                tick: self.settled,
+                inputs: &inputs,
+                present: self.game.world(),
+                history: &mut self.history,
+                scratch: &mut self.scratch,
+            });
+        }
+    }
+}
