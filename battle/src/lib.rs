@@ -2,11 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+pub mod crowd;
 pub mod data;
 mod load;
-#[allow(dead_code)]
 pub mod map;
 pub mod math;
+pub mod nav;
 mod problem;
 mod sheet;
 

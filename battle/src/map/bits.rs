@@ -67,7 +67,13 @@ impl Bits {
 
     #[inline]
     pub(crate) fn is_open(&self, x: i32, y: i32) -> bool {
-        self.contains(x, y) && self.words[self.word_of(x, y)] >> (x & 63) & 1 == 0
+        self.contains(x, y) && self.is_open_nearby(x, y)
+    }
+
+    /// [`is_open`](Self::is_open) for a cell that is on the grid or on its border.
+    #[inline]
+    pub(crate) fn is_open_nearby(&self, x: i32, y: i32) -> bool {
+        self.words[self.word_of(x, y)] >> (x & 63) & 1 == 0
     }
 
     /// The 64 cells from `(x, y)` rightward, the first in the lowest bit. `x` is from -64 to the
@@ -79,11 +85,20 @@ impl Bits {
         ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (x & 63)) as u64
     }
 
+    /// [`read`](Self::read) for the rows above, at and below `y`, which is on the grid.
+    #[inline(always)]
+    pub(crate) fn read_three(&self, x: i32, y: i32) -> [u64; 3] {
+        [self.read(x, y - 1), self.read(x, y), self.read(x, y + 1)]
+    }
+
     /// Whether every cell from `(left, top)` to `(right, bottom)` inclusive is open.
     #[inline]
     pub(crate) fn rect_is_open(&self, left: i32, top: i32, right: i32, bottom: i32) -> bool {
         if left < 0 || top < 0 || right >= self.width || bottom >= self.height {
             return false;
+        }
+        if bottom - top <= 1 && (0..64).contains(&(right - left)) {
+            return (self.read(left, top) | self.read(left, bottom)) << (63 - (right - left)) == 0;
         }
         let mut x = left;
         while x <= right {

@@ -2,6 +2,7 @@
 
 use std::hash::Hasher;
 
+use retick::Constant;
 use twox_hash::XxHash3_64;
 
 use super::{Bits, MapError, Walls};
@@ -100,6 +101,16 @@ impl Map {
 
     /// A hash of the walls and objects, the same on every platform. The name is no part of it.
     pub fn digest(&self) -> u64 {
+        self.digest
+    }
+}
+
+impl Constant for Map {
+    fn name() -> String {
+        "battle::Map".to_owned()
+    }
+
+    fn digest(&self) -> u64 {
         self.digest
     }
 }

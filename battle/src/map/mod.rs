@@ -11,6 +11,7 @@ mod regions;
 mod slide;
 mod source;
 mod stress;
+mod terrain;
 mod tiled;
 mod walls;
 
@@ -19,4 +20,6 @@ pub use error::MapError;
 pub use layout::{MAX_SIDE, Map, MapObject};
 pub use moving_ai::PathProblem;
 pub(crate) use regions::Regions;
+pub use terrain::{Footprint, Terrain};
+pub(crate) use walls::cells_across;
 pub use walls::{MAX_RADIUS, Walls};

@@ -32,8 +32,7 @@ impl Walls {
     #[inline]
     fn has_room(&self, from: Vec2, step: Vec2, radius: f32) -> bool {
         step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0
-            && from.x + from.y > 0.0
-            && self.roomy.is_open(from.x as i32, from.y as i32)
+            && self.roomy.is_open(floor(from.x), floor(from.y))
     }
 
     fn slide_near_walls(&self, from: Vec2, step: Vec2, radius: f32, round: bool) -> Vec2 {

@@ -6,6 +6,9 @@ use crate::math::{Vec2, clamp, floor, max, min};
 /// The largest radius of a body, in cells. A greater one counts as this against walls.
 pub const MAX_RADIUS: f32 = 4.0;
 
+/// Up to this many columns apart, testing the whole box around a segment is a quick first try.
+const NEAR: f32 = 48.0;
+
 /// The open and the blocked cells of a map.
 ///
 /// Against walls a body is a square whose half-side is a hair under its radius, so it passes a gap
@@ -21,7 +24,15 @@ pub struct Walls {
 /// rests against a wall is exact anywhere on the largest map.
 #[inline]
 pub(super) fn half_side(radius: f32) -> f32 {
-    ((clamp(radius, 1.0 / 32.0, MAX_RADIUS) * 256.0) as i32 - 4) as f32 / 256.0
+    /// Floats near this are 1/256 apart, so adding it rounds to that.
+    const ROUNDER: f32 = 32768.0;
+    clamp(radius, 1.0 / 32.0, MAX_RADIUS) + ROUNDER - (ROUNDER + 1.0 / 64.0)
+}
+
+/// The side of the smallest square of cells that holds a body.
+#[inline]
+pub(crate) fn cells_across(radius: f32) -> u8 {
+    (2.0 * half_side(radius) + 255.0 / 256.0) as u8
 }
 
 /// The first and last cell that the open interval from `low` to `high` overlaps.
@@ -69,7 +80,7 @@ impl Walls {
     /// Whether a point lies in an open cell.
     #[inline]
     pub fn is_open_at(&self, point: Vec2) -> bool {
-        point.x >= 0.0 && point.y >= 0.0 && self.is_open(point.x as i32, point.y as i32)
+        self.is_open(floor(point.x), floor(point.y))
     }
 
     /// Whether a body can stand at `centre`.
@@ -100,7 +111,9 @@ impl Walls {
         }
         let (mut x, mut y) = (from.x as i32, from.y as i32);
         let (last_x, last_y) = (floor(to.x), floor(to.y));
-        if self.cells.rect_is_open(x.min(last_x), y.min(last_y), x.max(last_x), y.max(last_y)) {
+        if (to.x - from.x).abs() < NEAR
+            && self.cells.rect_is_open(x.min(last_x), y.min(last_y), x.max(last_x), y.max(last_y))
+        {
             return None;
         }
         let leaves = |cell: i32, last: i32, from: f32, to: f32| {
@@ -127,12 +140,12 @@ impl Walls {
             return false;
         }
         let half = half_side(radius);
-        if self.box_is_open(from, to, half) {
-            return true;
-        }
         let (upper, lower) = if from.y <= to.y { (from, to) } else { (to, from) };
         if lower.y - upper.y < 1.0 / 1024.0 {
-            return false;
+            return self.box_is_open(from, to, half);
+        }
+        if (to.x - from.x).abs() < NEAR && self.box_is_open(from, to, half) {
+            return true;
         }
         let slope = (lower.x - upper.x) / (lower.y - upper.y);
         let (least, most) = (min(from.x, to.x), max(from.x, to.x));
@@ -154,8 +167,7 @@ impl Walls {
         let point =
             Vec2::new(clamp(point.x, 0.0, width as f32), clamp(point.y, 0.0, height as f32));
         let half = half_side(radius);
-        // A body fits only inside an open square of this many cells.
-        let size = !floor(-2.0 * half) + 1;
+        let size = i32::from(cells_across(radius));
         let (x, y) = (floor(point.x - half), floor(point.y - half));
         let (mut best, mut least) = (None, f32::INFINITY);
         for ring in 0..=width.max(height) + size {
@@ -171,9 +183,11 @@ impl Walls {
                     let inside = |value: f32, low: i32| {
                         clamp(value, low as f32 + half, (low + size) as f32 - half)
                     };
-                    let place = Vec2::new(inside(point.x, left), inside(point.y, top));
-                    if place.distance_squared(point) < least {
-                        (best, least) = (Some(place), place.distance_squared(point));
+                    let (x, y) = (inside(point.x, left), inside(point.y, top));
+                    for place in [[x, y], [x, point.y], [point.x, y]].map(Vec2::from) {
+                        if place.distance_squared(point) < least && self.fits(place, radius) {
+                            (best, least) = (Some(place), place.distance_squared(point));
+                        }
                     }
                 }
             }

@@ -18,9 +18,13 @@ pub fn clamp(value: f32, low: f32, high: f32) -> f32 {
     min(max(value, low), high)
 }
 
-/// Rounds down, saturating. Baseline x86-64 has no such instruction, so `f32::floor` is a call.
+/// Rounds down, saturating at ±4,000,000. On baseline x86-64, `f32::floor` is a call and a cast
+/// takes a dozen instructions.
 #[inline]
 pub(crate) fn floor(value: f32) -> i32 {
-    let toward_zero = value as i32;
-    toward_zero.saturating_sub(i32::from(value < toward_zero as f32))
+    /// Floats near this are one apart, so adding it leaves the nearest integer in the low bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let value = clamp(value, -4e6, 4e6);
+    let rounded = value + ROUNDER;
+    rounded.to_bits() as i32 - ROUNDER.to_bits() as i32 - i32::from(rounded - ROUNDER > value)
 }

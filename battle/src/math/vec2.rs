@@ -3,10 +3,12 @@
 use std::f32::consts::TAU;
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use retick::State;
 use serde::{Deserialize, Serialize};
 
 /// A point or a direction, in map cells. Serde writes it as `[x, y]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[retick(name = "battle::Vec2")]
 #[serde(from = "[f32; 2]", into = "[f32; 2]")]
 #[repr(C)]
 pub struct Vec2 {

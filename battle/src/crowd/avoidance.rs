@@ -1,0 +1,231 @@
+//! Optimal reciprocal collision avoidance (ORCA), with one body in each lane.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
+
+use super::lanes::{Instructions, LANES, Vec2s, transpose, with_lanes};
+use super::neighbours::{self, GROUP, NEIGHBOURS};
+use super::solver::{ALLOWS_ALL, HalfPlane, least_harmful, nearest_allowed};
+use super::{SpatialIndex, VectorWidth};
+use crate::math::Vec2;
+
+/// The slots that one task handles.
+pub(super) const BLOCK: usize = 256;
+/// A squared length below this has no direction.
+const TINY: f32 = 1e-14;
+
+/// A body as avoidance sees it.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+pub struct Agent {
+    /// Position and velocity.
+    motion: [f32; 4],
+    /// Radius, top speed and heading.
+    will: [f32; 4],
+}
+
+impl Agent {
+    /// Stands in for a body that left after the index was built. Nobody is near it.
+    pub(super) const GONE: Self = Self { motion: [-1e7, -1e7, 0.0, 0.0], will: [0.0; 4] };
+
+    /// An agent with no `speed` makes no way, so the others do all the avoiding.
+    #[inline]
+    pub fn new(position: Vec2, velocity: Vec2, radius: f32, speed: f32, heading: Vec2) -> Self {
+        Self {
+            motion: [position.x, position.y, velocity.x, velocity.y],
+            will: [radius, speed, heading.x, heading.y],
+        }
+    }
+}
+
+/// How far ahead avoidance looks.
+#[derive(Clone, Copy, Debug)]
+pub struct Horizons {
+    /// The ticks for which a chosen velocity must be free of collisions.
+    pub collision: f32,
+    /// The ticks that one step covers.
+    pub step: f32,
+    /// The ticks in which bodies that overlap must part, no fewer than `step`. Parting in one step
+    /// would make a pressed crowd shake.
+    pub overlap: f32,
+    /// How far a body that meets another bears to its right, as a share of its heading. Without it,
+    /// two that meet exactly head on would wait for each other for ever.
+    pub swerve: f32,
+}
+
+/// The motion and the will of the agents in sixteen slots.
+#[inline(always)]
+fn gather<S: Simd>(
+    simd: S,
+    agents: &[Agent],
+    slots: &[u32; LANES],
+) -> ([f32x16<S>; 4], [f32x16<S>; 4]) {
+    let (mut motions, mut wills) = ([&Agent::GONE.motion; LANES], [&Agent::GONE.will; LANES]);
+    for lane in 0..LANES {
+        let agent = &agents[slots[lane] as usize];
+        (motions[lane], wills[lane]) = (&agent.motion, &agent.will);
+    }
+    (transpose(simd, &motions), transpose(simd, &wills))
+}
+
+/// The bodies of a block that can move, and the neighbours of each, with room for spare lanes.
+struct Movers {
+    count: usize,
+    slots: [u32; BLOCK + LANES],
+    /// Where a body has no more neighbours, the slot is its own.
+    neighbours: [[u32; BLOCK + LANES]; NEIGHBOURS],
+}
+
+impl Movers {
+    const NONE: Self = Self { count: 0, slots: [0; _], neighbours: [[0; _]; _] };
+}
+
+/// A point in a tiny square that differs from slot to slot, to tell apart bodies on one spot.
+#[inline(always)]
+fn scatter<S: Simd>(slots: u32x16<S>) -> Vec2s<S> {
+    let x = ((slots * 0xc13f_a9a9) >> 9 | 1.0_f32.to_bits()).bitcast::<f32x16<S>>();
+    let y = ((slots * 0x91e1_0da5) >> 9 | 1.0_f32.to_bits()).bitcast::<f32x16<S>>();
+    Vec2s::new(x / 256.0, y / 256.0)
+}
+
+/// The new velocities of sixteen agents.
+#[inline(always)]
+fn avoid<S: Simd>(
+    simd: S,
+    agents: &[Agent],
+    movers: &Movers,
+    batch: usize,
+    horizons: Horizons,
+) -> Vec2s<S> {
+    let own = &movers.slots.as_chunks().0[batch];
+    let ([x, y, vx, vy], [radius, speed, hx, hy]) = gather(simd, agents, own);
+    let own = u32x16::load_array_ref(simd, own);
+    let (position, velocity, heading) = (Vec2s::new(x, y), Vec2s::new(vx, vy), Vec2s::new(hx, hy));
+    let (one, half) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.5));
+    let (soon, later) = (one / horizons.step, one / horizons.collision);
+    let (zero, patience) = (f32x16::splat(simd, 0.0), soon - one / horizons.overlap);
+    let mut planes = [HalfPlane { normal: heading, offset: one }; NEIGHBOURS];
+    let (mut count, mut hindrance) = (0, -one);
+
+    for (plane, neighbours) in planes.iter_mut().zip(&movers.neighbours) {
+        let slots = &neighbours.as_chunks().0[batch];
+        let others = u32x16::load_array_ref(simd, slots);
+        let exists = others.simd_ne(own);
+        if exists.all_false() {
+            break;
+        }
+        let ([x, y, vx, vy], [other_radius, other_speed, ..]) = gather(simd, agents, slots);
+        let mut apart = Vec2s::new(x, y) - position;
+        let on_one_spot = apart.dot(apart).simd_lt(TINY) & exists;
+        if on_one_spot.any_true() {
+            apart = (scatter(others) - scatter(own)).or(on_one_spot, apart);
+        }
+        let closing = velocity - Vec2s::new(vx, vy);
+        let (touch, squared) = (radius + other_radius, apart.dot(apart));
+        let clearance = squared - touch * touch;
+        let overlaps = clearance.simd_le(0.0);
+        let rate = overlaps.select(soon, later);
+
+        // The velocities that collide form a cone with a round tip. The way out of it is through
+        // the tip or through the nearer side.
+        let from_tip = closing - apart * rate;
+        let from_tip = (apart * -rate).or(from_tip.dot(from_tip).simd_lt(TINY), from_tip);
+        let (along, tip_squared) = (from_tip.dot(apart), from_tip.dot(from_tip));
+        let by_tip =
+            overlaps | along.simd_lt(0.0) & (along * along).simd_gt(touch * touch * tip_squared);
+        let root = by_tip.select(tip_squared, clearance).sqrt();
+        let side = apart.cross(from_tip).simd_gt(0.0).select(root, -root);
+        let normal = from_tip.or(by_tip, apart.perp() * side - apart * touch)
+            * (one / by_tip.select(root, squared).max(TINY));
+        let put_off = overlaps.select((touch - squared.sqrt()) * patience, zero);
+        let depth = by_tip.select(touch * rate - root - put_off, -normal.dot(closing));
+        let offset = normal.dot(velocity) + depth * other_speed.simd_gt(0.0).select(half, one);
+
+        *plane = HalfPlane { normal, offset: exists.select(offset, one * ALLOWS_ALL) };
+        hindrance = hindrance.max(plane.excess(heading));
+        count += 1;
+    }
+
+    let swerving = heading + heading.perp() * (one * horizons.swerve);
+    let wanted = swerving.or(hindrance.simd_gt(0.0), heading);
+    let (mut best, stuck) = nearest_allowed(simd, &planes[..count], wanted, speed);
+    if stuck.any_true() {
+        best = least_harmful(simd, &planes[..count], best, speed, stuck);
+    }
+    // A crawl would decay through the subnormal numbers, which are slow. This stops a NaN too.
+    (best + Vec2s::new(zero, zero)).or(best.dot(best).simd_gt(TINY), Vec2s::new(zero, zero))
+}
+
+/// Writes the new velocity of each mover. `velocities` begins at the slot `first`.
+fn avoid_all(
+    instructions: Instructions,
+    agents: &[Agent],
+    movers: &mut Movers,
+    horizons: Horizons,
+    first: usize,
+    velocities: &mut [Vec2],
+) {
+    // Spare lanes hold slot 0, with no neighbours.
+    for slots in movers.neighbours.iter_mut().chain([&mut movers.slots]) {
+        slots[movers.count..][..LANES].fill(0);
+    }
+    with_lanes!(instructions, simd => {
+        for (batch, slots) in movers.slots[..movers.count].chunks(LANES).enumerate() {
+            let new = avoid(simd, agents, movers, batch, horizons);
+            for ((&slot, &x), &y) in slots.iter().zip(new.x.as_array()).zip(new.y.as_array()) {
+                velocities[slot as usize - first] = Vec2::new(x, y);
+            }
+        }
+    });
+}
+
+/// Fills `velocities`, at most [`BLOCK`] of them, for the slots from `first` on.
+pub(super) fn avoid_block(
+    index: &SpatialIndex,
+    agents: &[Agent],
+    horizons: Horizons,
+    first: usize,
+    velocities: &mut [Vec2],
+) {
+    let mut movers = Movers::NONE;
+    for (slot, agent) in (first as u32..).zip(&agents[first..first + velocities.len()]) {
+        movers.slots[movers.count] = slot;
+        movers.count += usize::from(agent.will[1] > 0.0);
+    }
+    let mut done = 0;
+    with_lanes!(index.instructions, simd => while done < movers.count {
+        let rest = &movers.slots[done..movers.count];
+        let end = index.end_of(index.grid.strip(index.ys[rest[0] as usize])) as u32;
+        let taken = rest.iter().take(GROUP).filter(|&&slot| slot < end).count();
+        // Spare lanes repeat the last body, and the next group overwrites what they find.
+        let group = std::array::from_fn(|lane| rest[lane.min(taken - 1)]);
+        for (all, found) in movers.neighbours.iter_mut().zip(neighbours::find(simd, index, &group)) {
+            found.store_slice(&mut all[done..done + GROUP]);
+        }
+        done += taken;
+    });
+    velocities.fill(Vec2::ZERO);
+    avoid_all(index.instructions, agents, &mut movers, horizons, first, velocities);
+}
+
+/// Runs the avoidance alone, for tests and benchmarks. Each agent lists the indices of its
+/// neighbours, and then its own for those that it lacks.
+pub fn avoid_given_neighbours(
+    width: VectorWidth,
+    agents: &[Agent],
+    lists: &[[u32; NEIGHBOURS]],
+    horizons: Horizons,
+    velocities: &mut [Vec2],
+) {
+    let (instructions, mut movers) = (width.into(), Movers::NONE);
+    for (first, velocities) in (0..).step_by(BLOCK).zip(velocities.chunks_mut(BLOCK)) {
+        movers.count = velocities.len();
+        for (row, list) in lists[first..first + movers.count].iter().enumerate() {
+            movers.slots[row] = (first + row) as u32;
+            for (all, &other) in movers.neighbours.iter_mut().zip(list) {
+                all[row] = other;
+            }
+        }
+        avoid_all(instructions, agents, &mut movers, horizons, first, velocities);
+    }
+}

@@ -1,0 +1,99 @@
+//! The cache of flow fields.
+
+use ahash::AHashMap;
+use retick::prelude::*;
+
+use super::flood::{Field, Flood, Window, reach};
+use super::layer::{Layers, Node};
+use crate::map::Terrain;
+
+/// A field that has not been asked for in this many steps is forgotten. Until then a rollback finds it.
+const KEPT_STEPS: u64 = 64;
+
+/// Which field a body follows. Fields sort by goal, then size, then level.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct FieldName {
+    pub(super) goal: Node,
+    pub(super) size: u8,
+    pub(super) level: u8,
+}
+
+impl FieldName {
+    pub(super) fn window(self, terrain: &Terrain) -> Window {
+        Window::around(self.goal, self.level, terrain.walls().width(), terrain.walls().height())
+    }
+
+    /// A hash of the walls that the field depends on.
+    pub(super) fn stamp(self, terrain: &Terrain) -> u64 {
+        terrain.stamp_around(self.goal, reach(self.level) + i32::from(self.size))
+    }
+}
+
+/// All that a field depends on: its name and its stamp.
+type Key = (FieldName, u64);
+
+#[derive(Debug, Default)]
+struct Slot {
+    key: Option<Key>,
+    last_step: u64,
+    field: Field,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Fields {
+    slots: Vec<Slot>,
+    slot_of: AHashMap<Key, u32>,
+    free: Vec<u32>,
+    flooding: Option<Key>,
+    flood: Flood,
+    /// Counts steps, rolled back or not. It decides only what is forgotten.
+    step: u64,
+}
+
+impl Fields {
+    /// Begins a step, and forgets the fields that have long been unused.
+    pub(super) fn age(&mut self) {
+        self.step += 1;
+        for (index, slot) in (0..).zip(&mut self.slots) {
+            if let Some(key) = slot.key.take_if(|_| slot.last_step + KEPT_STEPS < self.step) {
+                self.slot_of.remove(&key);
+                self.free.push(index);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, slot: u32) -> &Field {
+        &self.slots[slot as usize].field
+    }
+
+    /// The slot of a field, for certain if it costs no more than `limit`, and perhaps if it costs more.
+    pub(super) fn make(
+        &mut self,
+        terrain: &Terrain,
+        layers: &mut Layers,
+        key: Key,
+        limit: u32,
+    ) -> Option<u32> {
+        if let Some(&index) = self.slot_of.get(&key) {
+            self.slots[index as usize].last_step = self.step;
+            return Some(index);
+        }
+        let (name, _) = key;
+        if self.flooding.replace(key) != Some(key) {
+            self.flood.start(name.window(terrain), name.goal);
+        }
+        if !self.flood.resume(layers.get(terrain, name.size), limit) {
+            return None;
+        }
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.slots.len() as u32 - 1
+        });
+        let slot = &mut self.slots[index as usize];
+        (slot.key, slot.last_step) = (Some(key), self.step);
+        self.flood.copy_to(&mut slot.field);
+        self.slot_of.insert(key, index);
+        Some(index)
+    }
+}

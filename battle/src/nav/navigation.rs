@@ -1,0 +1,126 @@
+//! The navigation system, and what a world needs in order to run it.
+
+use std::cmp::Reverse;
+
+use retick::prelude::*;
+
+use super::budget::Budget;
+use super::fields::Fields;
+use super::layer::Layers;
+use super::ledger::{Bindings, NavLedger};
+use super::paths::Paths;
+use super::planner::Planner;
+use super::route::{Mode, Route};
+use super::steering::{Note, Surroundings, Trip, heading, steer};
+use crate::crowd::{Body, Heading, Motion, Position, Velocity};
+use crate::map::{Map, Terrain};
+use crate::math::Vec2;
+
+/// All that navigation keeps outside the state.
+#[derive(Debug, Default)]
+pub struct NavCache {
+    layers: Layers,
+    paths: Paths,
+    fields: Fields,
+    bindings: Bindings,
+    notes: Vec<Note>,
+    askers: Vec<(Reverse<u8>, Entity)>,
+}
+
+/// Gives a world its map and an empty [`NavLedger`].
+pub fn install(world: &mut World, map: Map) {
+    world.insert_constant(map);
+    world.insert_resource(NavLedger::default());
+}
+
+/// The components of a body that stands at `position` and can go at `speed` cells a tick.
+pub fn body(
+    position: Vec2,
+    body: Body,
+    speed: f32,
+) -> (Position, Velocity, Heading, Body, Motion, Route) {
+    (
+        Position(position),
+        Velocity::default(),
+        Heading::default(),
+        body,
+        Motion::new(speed),
+        Route::default(),
+    )
+}
+
+type Traveller = (
+    Entity,
+    &'static Position,
+    &'static Body,
+    &'static Motion,
+    &'static mut Route,
+    &'static mut Heading,
+);
+
+/// Turns each body's [`Goal`](crate::crowd::Goal) into a [`Heading`].
+///
+/// Bodies steer in parallel. Those that need a path or a field then get one, longest waiting first,
+/// until the tick's budget of work is spent.
+pub fn navigation(
+    mut travellers: Query<Traveller>,
+    terrain: Cache<Terrain>,
+    mut cache: CacheMut<NavCache>,
+    mut ledger: ResMut<NavLedger>,
+    (tick, time): (Tick, Res<Time>),
+) {
+    let NavCache { layers, paths, fields, bindings, notes, askers } = &mut *cache;
+    let (terrain, ledger, bodies) = (&*terrain, &mut *ledger, travellers.count());
+    let (now, ticks) = (tick.0, time.delta().as_f32());
+    if ticks == 0.0 {
+        return;
+    }
+    ledger.upkeep((terrain, layers, fields), bindings, now, Budget::for_fields(bodies));
+
+    let around = Surroundings {
+        terrain,
+        library: ledger.library(bindings, fields),
+        tick: now as u32,
+        ticks,
+    };
+    notes.clear();
+    travellers.par_for_each_with(
+        &mut *notes,
+        |(entity, position, body, motion, route, heading), notes| {
+            heading.0 = steer(&around, (entity, position.0, body, motion), route, notes);
+        },
+    );
+
+    askers.clear();
+    for &note in &*notes {
+        match note {
+            Note::Used(number) => ledger.touch(number, now),
+            Note::Asks { asker, waited } => askers.push((Reverse(waited), asker)),
+        }
+    }
+    askers.sort_unstable();
+    let pending = ledger.pending.take();
+    let budget = Budget::for_paths(bodies);
+    let mut planner =
+        Planner { terrain, layers, paths, ledger, budget, now, bodies, stand_in: None };
+    let resumed = pending.map(|pending| (pending.asker, Some(pending)));
+    for (asker, pending) in
+        resumed.into_iter().chain(askers.iter().map(|&(_, asker)| (asker, None)))
+    {
+        if planner.budget.is_spent() {
+            break;
+        }
+        let Some((_, position, body, motion, route, aim)) = travellers.get_mut(asker) else {
+            continue;
+        };
+        let Some(trip) = Trip::of(position.0, body, motion) else { continue };
+        match (pending, route.mode) {
+            (Some(pending), _) => planner.resume(pending, &trip, route),
+            (None, Mode::WantsPath | Mode::WantsField) => planner.serve(asker, &trip, route),
+            (None, _) => continue,
+        }
+        if route.mode == Mode::Path {
+            aim.0 = heading(&trip, route, motion, ticks);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Paths for single bodies: searched, pulled tight, and remembered.
+
+use retick::prelude::*;
+
+use super::jump::JumpSearch;
+use super::layer::{Layer, Node, centre, steps_between, toward};
+use crate::map::{Terrain, Walls, cells_across};
+use crate::math::Vec2;
+
+/// How many corners of its path a body remembers. It asks again when it has passed them.
+pub(super) const CORNERS: usize = 4;
+/// How many answers are remembered, as a power of two.
+const MEMO_BITS: u32 = 12;
+
+/// Shortest paths over some walls for a body of one radius, outside any fight.
+///
+/// A straight step costs 1 and a diagonal √2, and a diagonal needs both side cells open.
+#[derive(Debug)]
+pub struct PathFinder {
+    size: u8,
+    layer: Layer,
+    search: JumpSearch,
+    turns: Vec<Node>,
+}
+
+impl PathFinder {
+    /// Prepares to search `walls`.
+    pub fn new(walls: &Walls, radius: f32) -> Self {
+        let (size, mut layer) = (cells_across(radius), Layer::default());
+        layer.build(walls, size);
+        Self { size, layer, search: JumpSearch::default(), turns: Vec::new() }
+    }
+
+    /// The length of a shortest path between two cells, each given as a column and a row, or `None`
+    /// if there is no path. For a body wider than a cell, they are its top left cell.
+    pub fn search(&mut self, start: [u32; 2], goal: [u32; 2]) -> Option<f64> {
+        self.turns.clear();
+        let node = |[x, y]: [u32; 2]| Some([u16::try_from(x).ok()?, u16::try_from(y).ok()?]);
+        let (start, goal) = (node(start)?, node(goal)?);
+        if self.layer.region(start)? != self.layer.region(goal)? {
+            return None;
+        }
+        self.search.start(&self.layer, start, goal);
+        self.search.resume(&self.layer, u32::MAX);
+        self.search.trace(&mut self.turns)
+    }
+
+    /// The points that the body's centre joins along the path last found, from start to goal.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = Vec2> + '_ {
+        self.turns.iter().rev().map(|&node| centre(node, self.size))
+    }
+}
+
+/// All that a path depends on.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Question {
+    pub(super) from: Node,
+    pub(super) to: Node,
+    pub(super) size: u8,
+    pub(super) stamp: u64,
+}
+
+/// The first corners of a path.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Answer {
+    pub(super) corners: [Node; CORNERS],
+    pub(super) count: u8,
+    /// The length of the whole path, rounded up.
+    pub(super) length: u16,
+    /// The work that it takes to find.
+    pub(super) cost: u32,
+}
+
+/// The search under way and recent answers.
+#[derive(Debug, Default)]
+pub(super) struct Paths {
+    asked: Option<Question>,
+    search: JumpSearch,
+    turns: Vec<Node>,
+    memo: Vec<Option<(Question, Answer)>>,
+}
+
+impl Paths {
+    /// The answer, for certain if it costs no more than `limit`, and perhaps if it costs more.
+    pub(super) fn answer(
+        &mut self,
+        terrain: &Terrain,
+        layer: &Layer,
+        question: Question,
+        limit: u32,
+    ) -> Option<Answer> {
+        let Question { from, to, size, .. } = question;
+        let key = [from, to].as_flattened().iter().fold(0, |key, &n| key << 16 | u64::from(n));
+        let place = ((key ^ u64::from(size) << 60).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            >> (64 - MEMO_BITS)) as usize;
+        self.memo.resize(1 << MEMO_BITS, None);
+        if let Some((_, answer)) = self.memo[place].filter(|(known, _)| *known == question) {
+            return Some(answer);
+        }
+        if self.asked.replace(question) != Some(question) {
+            self.search.start(layer, from, to);
+        }
+        if !self.search.resume(layer, limit) {
+            return None;
+        }
+        let length = self.search.trace(&mut self.turns).unwrap_or_default();
+        let mut answer = pull_tight(terrain.walls(), &self.turns, size);
+        answer.length = (length + 1.0) as u16;
+        answer.cost += self.search.work;
+        self.memo[place] = Some((question, answer));
+        Some(answer)
+    }
+}
+
+/// Makes each corner the farthest node of the path that the last one can see. `turns` runs from the
+/// goal back to the start.
+fn pull_tight(walls: &Walls, turns: &[Node], size: u8) -> Answer {
+    let mut answer = Answer::default();
+    let mut ahead = turns.iter().rev().copied().peekable();
+    let Some(mut anchor) = ahead.next() else { return answer };
+    for corner in &mut answer.corners {
+        let mut sees = |node: Node| {
+            answer.cost += 2 + u32::from(steps_between(anchor, node)) / 2;
+            walls.sweep_is_clear(centre(anchor, size), centre(node, size), f32::from(size) / 2.0)
+        };
+        *corner = ahead.next().unwrap_or(anchor);
+        while let Some(next) = ahead.next_if(|&next| sees(next)) {
+            *corner = next;
+        }
+        answer.count += 1;
+        let Some(&(mut hidden)) = ahead.peek() else { break };
+        // Most turns are at the end of a wall, and then the first step past them is hidden.
+        let mut steps = 1;
+        while steps_between(*corner, hidden) > 1 {
+            let node = toward(*corner, hidden, steps);
+            *(if sees(node) { &mut *corner } else { &mut hidden }) = node;
+            steps = steps_between(*corner, hidden) / 2;
+        }
+        anchor = *corner;
+    }
+    answer
+}

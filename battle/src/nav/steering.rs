@@ -1,0 +1,278 @@
+//! What each body decides by itself, in parallel: where to head, and whether to ask for a way.
+//!
+//! In most ticks a body just heads for the point that it has chosen. It looks at the walls again in
+//! turns, and sooner if it has a new goal, nears a corner or runs into a wall.
+
+use retick::prelude::*;
+
+use super::fields::FieldName;
+use super::layer::{centre, node_at, steps_between};
+use super::ledger::Library;
+use super::route::{DRIFT, Mode, Route, cell_of};
+use crate::crowd::{Body, Goal, Motion};
+use crate::map::{Terrain, cells_across};
+use crate::math::{Vec2, max, min};
+
+/// The ticks between a body's looks at the walls, and between those of one that is held up.
+const TURN: u32 = 32;
+const HASTY_TURN: u32 = 4;
+/// How far a body looks for a straight way, in cells.
+const SIGHT: f32 = 32.0;
+/// The nodes along a field that a body looks ahead.
+const TRAIL: usize = 13;
+/// A body is at a point when it is this near. It is well over the rounding of a position.
+const TOLERANCE: f32 = 1.0 / 128.0;
+
+/// What bodies leave for the planner, which runs after them.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Note {
+    /// It wants a path or a field, and has waited for so many ticks.
+    Asks { asker: Entity, waited: u8 },
+    /// It consulted this entry of the ledger.
+    Used(u32),
+}
+
+/// What every body sees.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub(super) terrain: &'a Terrain,
+    pub(super) library: Library<'a>,
+    pub(super) tick: u32,
+    /// The game time that this tick covers, in ticks.
+    pub(super) ticks: f32,
+}
+
+/// A body with a point to go to.
+#[derive(Clone, Copy)]
+pub(super) struct Trip {
+    pub(super) from: Vec2,
+    pub(super) to: Vec2,
+    pub(super) within: f32,
+    pub(super) radius: f32,
+    pub(super) is_shared: bool,
+}
+
+impl Trip {
+    #[inline]
+    pub(super) fn of(from: Vec2, body: &Body, motion: &Motion) -> Option<Self> {
+        let (Goal::Point { to, within } | Goal::Crowd { to, within }) = motion.goal else {
+            return None;
+        };
+        let is_shared = matches!(motion.goal, Goal::Crowd { .. });
+        let trip = Self { from, to, within: max(within, 0.0), radius: body.radius, is_shared };
+        (body.present && from.distance_squared(to) < f32::INFINITY).then_some(trip)
+    }
+
+    #[inline]
+    pub(super) fn size(&self) -> u8 {
+        cells_across(self.radius)
+    }
+
+    #[inline]
+    fn is_near(&self, point: Vec2) -> bool {
+        let near = self.within + TOLERANCE;
+        self.from.distance_squared(point) <= near * near
+    }
+
+    #[inline]
+    pub(super) fn sees(&self, terrain: &Terrain, point: Vec2) -> bool {
+        terrain.walls().sweep_is_clear(self.from, point, self.radius)
+    }
+
+    /// Whether the body can walk straight until it is near enough to its goal.
+    fn is_clear(&self, terrain: &Terrain) -> bool {
+        let distance = self.from.distance(self.to);
+        let walk = distance - self.within;
+        walk <= SIGHT && self.sees(terrain, self.from.lerp(self.to, walk / distance))
+    }
+}
+
+/// Brings a body's route up to date and returns its heading.
+#[inline]
+pub(super) fn steer(
+    around: &Surroundings,
+    (entity, position, body, motion): (Entity, Vec2, &Body, &Motion),
+    route: &mut Route,
+    notes: &mut Vec<Note>,
+) -> Vec2 {
+    let Some(trip) = Trip::of(position, body, motion) else {
+        route.mode = Mode::Idle;
+        return match motion.goal {
+            Goal::Direction(way) if body.present => way.normalize_or_zero() * motion.top_speed(),
+            _ => Vec2::ZERO,
+        };
+    };
+    let (goal, is_near) = (cell_of(trip.to), trip.is_near(trip.to));
+    let period = if motion.bumped { HASTY_TURN } else { TURN };
+    let turn = around.tick.wrapping_add(entity.index());
+    let is_turn = turn & (period - 1) == 0;
+    // Most bodies are at their goal or on a straight way to it. Which of the two is hard to predict,
+    // so one branch serves both.
+    let is_straight = matches!(route.mode, Mode::Arrived | Mode::Straight);
+    if is_near | is_straight & !is_turn & (steps_between(route.goal, goal) <= DRIFT) {
+        (route.mode, route.goal) = (if is_near { Mode::Arrived } else { Mode::Straight }, goal);
+        return toward(trip.from, trip.to, trip.within, motion, around.ticks)
+            * f32::from(u8::from(!is_near));
+    }
+    steer_round_walls(
+        around,
+        (entity, &trip, motion),
+        route,
+        (is_turn, turn.is_multiple_of(HASTY_TURN)),
+        notes,
+    )
+}
+
+#[inline(never)]
+fn steer_round_walls(
+    around: &Surroundings,
+    (entity, trip, motion): (Entity, &Trip, &Motion),
+    route: &mut Route,
+    turns: (bool, bool),
+    notes: &mut Vec<Note>,
+) -> Vec2 {
+    reconsider(around, trip, route, turns, notes);
+    match route.mode {
+        Mode::Stranded => return Vec2::ZERO,
+        Mode::WantsField => notes.push(Note::Asks { asker: entity, waited: u8::MAX }),
+        Mode::WantsPath => {
+            notes.push(Note::Asks { asker: entity, waited: route.level });
+            route.level = route.level.saturating_add(1);
+        }
+        _ => {}
+    }
+    heading(trip, route, motion, around.ticks)
+}
+
+/// The heading of a body that is on its way.
+#[inline]
+pub(super) fn heading(trip: &Trip, route: &Route, motion: &Motion, ticks: f32) -> Vec2 {
+    match route.corners().first() {
+        Some(&corner) => toward(trip.from, centre(corner, trip.size()), 0.0, motion, ticks),
+        None => toward(trip.from, trip.to, trip.within, motion, ticks),
+    }
+}
+
+/// Full speed toward a point, but not past the place that is `short` of it.
+#[inline]
+fn toward(from: Vec2, to: Vec2, short: f32, motion: &Motion, ticks: f32) -> Vec2 {
+    let distance = max(from.distance(to), TOLERANCE / 4.0);
+    // Aiming a little inside the goal's edge leaves no doubt that the body is within it.
+    let left = distance - max(short - TOLERANCE, 0.0);
+    (to - from) * (min(motion.top_speed() * ticks, left) / (distance * ticks))
+}
+
+#[inline]
+fn reconsider(
+    around: &Surroundings,
+    trip: &Trip,
+    route: &mut Route,
+    (is_turn, is_hasty_turn): (bool, bool),
+    notes: &mut Vec<Note>,
+) {
+    let (terrain, goal) = (around.terrain, cell_of(trip.to));
+    let is_planned = !matches!(route.mode, Mode::Idle | Mode::Arrived | Mode::Straight);
+    if !is_planned || goal != route.goal && has_moved_on(trip, route, is_turn) {
+        return start_anew(terrain, trip, route);
+    }
+    let at_end = route.falls_short && trip.is_near(centre(route.end, trip.size()));
+    match route.mode {
+        Mode::Stranded if !at_end || is_turn && route.is_outdated(terrain) => {
+            return start_anew(terrain, trip, route);
+        }
+        Mode::Path | Mode::Field if at_end => return route.mode = Mode::Stranded,
+        Mode::Path | Mode::Field => {}
+        _ => return,
+    }
+    let is_due = match route.corners().first() {
+        Some(&corner) => trip.from.distance_squared(centre(corner, trip.size())) < 0.25,
+        None => is_hasty_turn,
+    };
+    if !is_due && !is_turn {
+        return;
+    }
+    if trip.is_clear(terrain) {
+        go_straight(trip, route);
+    } else if route.is_outdated(terrain) && (route.mode == Mode::Path || route.falls_short) {
+        ask(trip, route);
+    } else if route.mode == Mode::Path {
+        follow_path(terrain, trip, route);
+    } else {
+        follow_field(around, trip, route, notes);
+    }
+}
+
+/// Whether the goal has moved too far for the way planned to it. From afar, a small move matters less.
+fn has_moved_on(trip: &Trip, route: &Route, is_turn: bool) -> bool {
+    let distance = steps_between(cell_of(trip.from), route.goal);
+    let is_ending = distance <= 2 * DRIFT || route.mode == Mode::Stranded;
+    steps_between(route.goal, cell_of(trip.to)) > DRIFT + distance / 8 || is_turn && is_ending
+}
+
+fn start_anew(terrain: &Terrain, trip: &Trip, route: &mut Route) {
+    go_straight(trip, route);
+    if !trip.is_clear(terrain) {
+        ask(trip, route);
+    }
+}
+
+fn go_straight(trip: &Trip, route: &mut Route) {
+    *route = Route::default();
+    (route.mode, route.goal) = (Mode::Straight, cell_of(trip.to));
+}
+
+fn ask(trip: &Trip, route: &mut Route) {
+    route.mode = if trip.is_shared { Mode::WantsField } else { Mode::WantsPath };
+    (route.goal, route.level) = (cell_of(trip.to), 0);
+}
+
+/// Drops the corners that the body can see past, and asks again if it has none left or has lost them.
+fn follow_path(terrain: &Terrain, trip: &Trip, route: &mut Route) {
+    let (old, size) = (*route, trip.size());
+    let sees = |&corner: &_| trip.sees(terrain, centre(corner, size));
+    let passed = old.corners().iter().skip(1).take_while(|corner| sees(corner)).count();
+    route.set_corners(old.corners().iter().skip(passed).copied());
+    match route.corners() {
+        [next, ..] if passed == 0 && !sees(next) => ask(trip, route),
+        [last] if trip.from.distance_squared(centre(*last, size)) >= 0.25 => {}
+        [last] if *last == route.end => finish(trip, route),
+        [] | [_] => ask(trip, route),
+        _ => {}
+    }
+}
+
+/// The body is by the last node, but cannot walk straight to its goal, which must be too near a wall
+/// or have moved. It settles for the node, or asks again.
+fn finish(trip: &Trip, route: &mut Route) {
+    if cell_of(trip.to) != route.goal {
+        ask(trip, route);
+    } else if trip.from.distance(centre(route.end, trip.size())) <= TOLERANCE {
+        route.falls_short = true;
+    }
+}
+
+/// Heads for the farthest of a few nodes along the field that the body can see.
+fn follow_field(around: &Surroundings, trip: &Trip, route: &mut Route, notes: &mut Vec<Note>) {
+    let (terrain, size) = (around.terrain, trip.size());
+    let name = FieldName { goal: route.end, size, level: route.level };
+    let Some((number, field)) = around.library.find(name) else {
+        return route.mode = Mode::WantsField;
+    };
+    notes.push(Note::Used(number));
+    let Some(field) = field else {
+        // The field is being made. An old corner is better than none until it is passed.
+        let old = route.corners().first().copied();
+        return route
+            .set_corners(old.filter(|&old| trip.from.distance_squared(centre(old, size)) >= 0.25));
+    };
+    let Some(trail) = field.trail::<TRAIL>(node_at(trip.from, size, terrain.walls())) else {
+        // The way leaves this field, or no longer exists.
+        return (route.mode, route.level) = (Mode::WantsField, route.level + 1);
+    };
+    let ahead = [TRAIL - 1, TRAIL / 2, 3, 2, 1].map(|steps| trail[steps]);
+    let seen = ahead.into_iter().find(|&node| trip.sees(terrain, centre(node, size)));
+    route.set_corners([seen.unwrap_or(trail[0])]);
+    if trail[0] == route.end {
+        finish(trip, route);
+    }
+}
