@@ -2,15 +2,43 @@
 
 #![forbid(unsafe_code)]
 
+mod ai;
+mod battle;
 pub mod crowd;
 pub mod data;
+mod effects;
+mod error;
+mod events;
+mod life;
 mod load;
+mod looks;
 pub mod map;
 pub mod math;
 pub mod nav;
+mod players;
 mod problem;
+mod progress;
+mod roster;
+mod rulebook;
 mod sheet;
+mod skills;
+mod story;
+mod unit;
 
+pub use battle::{Battle, Census, Statistics, UnitView, Units};
+pub use effects::{ActiveBuff, Buffs, Bullet, Effects, Source};
+pub use error::BattleError;
+pub use events::{BattleEvent, Refusal};
+pub use life::{Loot, spawn};
 pub use load::{Loader, Setup, TableFiles, built_in_files, built_in_scenarios};
+pub use looks::{Animation, Clip, HealthBar};
+pub use players::{Command, Inputs, Order, TALK_RANGE};
 pub use problem::{Problem, Problems};
+pub use progress::BattleState;
+pub use roster::{Player, QuestProgress, Roster};
 pub use sheet::SheetText;
+pub use story::Gate;
+pub use unit::{
+    Direction, Facing, Health, Inventory, Legion, Mind, Monster, Stats, Statuses, Target, Task,
+    Unit,
+};

@@ -1,11 +1,13 @@
 //! The characters table.
 
+use retick::State;
 use serde::{Deserialize, Serialize};
 
 use super::{BuffId, Extra, ItemId, LootId, QuestId, SkillId, Tags};
 
 /// What a unit is, which sets who decides for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State, Serialize, Deserialize)]
+#[repr(u8)]
 #[non_exhaustive]
 pub enum Kind {
     /// Obeys its player and carries items. Without a player it fights as a monster does.
@@ -67,7 +69,8 @@ pub enum Rank {
 }
 
 /// A unit's sex, for renderers and users' rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State, Serialize, Deserialize)]
+#[repr(u8)]
 #[non_exhaustive]
 pub enum Sex {
     /// Not given.
@@ -121,10 +124,10 @@ pub struct CharacterRow {
     pub crit_multiplier: f32,
     /// Cells a second. Towers, buildings and NPCs never move.
     pub speed: f32,
-    /// The radius of its body. A building blocks the cells whose centres are within this of its
-    /// own along both axes.
+    /// The radius of its body. A building blocks a square of whole cells whose side is the nearest to
+    /// twice this.
     pub radius: f32,
-    /// How far it sees enemies and hears its mates, centre to centre.
+    /// How far it sees enemies, centre to centre.
     pub sight: f32,
     /// How far it strays from its home, or a legion from its hero, before it turns back. With 0
     /// it never does.

@@ -1,5 +1,6 @@
 //! Indices into tables and scenarios.
 
+use retick::State;
 use serde::{Deserialize, Serialize};
 
 /// The index of a row in its [`Table`](super::Table).
@@ -14,7 +15,8 @@ macro_rules! row_ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize)]
+        #[derive(State, Serialize, Deserialize)]
+        #[repr(C)]
         pub struct $name(pub u16);
 
         impl RowId for $name {
@@ -50,8 +52,9 @@ row_ids! {
 
 /// An index into [`Scenario::teams`](super::Scenario::teams).
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, State, Serialize, Deserialize,
 )]
+#[repr(C)]
 pub struct TeamId(pub u8);
 
 /// A set of tags: bit `i` stands for [`Tables::tags`](super::Tables::tags)`[i]`.

@@ -81,7 +81,7 @@ pub enum QuestGoal {
         /// How many.
         count: u32,
     },
-    /// Items in the hero's bag, which are handed over.
+    /// Items that the hero carries or wears, which are handed over.
     Collect {
         /// Which.
         item: ItemId,

@@ -13,7 +13,7 @@ pub const TEAMS: usize = 32;
 /// Players in a fight at once.
 pub const PLAYERS: u32 = 1_024;
 /// Units in a fight at once. Summons and waves stop adding to a fight that holds this many.
-pub const UNITS: u32 = 4_000_000;
+pub const UNITS: u32 = 2_000_000;
 /// Units that one effect summons.
 pub const SUMMONS: u32 = 256;
 /// Rolls of one loot table.
@@ -27,7 +27,7 @@ pub const SECONDS: f32 = 1_000_000.0;
 /// Seconds that a recall goes back.
 pub const RECALL_SECONDS: f32 = 5.0;
 /// Cells in a unit's radius.
-pub const RADIUS: f32 = 8.0;
+pub const RADIUS: f32 = crate::map::MAX_RADIUS;
 /// Cells in any other length, and cells a second in any speed.
 pub const LENGTH: f32 = 16_384.0;
 /// Further units that one bullet passes through.

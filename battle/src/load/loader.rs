@@ -7,7 +7,7 @@ use super::{TableFiles, built_in, built_in_scenarios};
 use crate::data::{Scenario, Tables};
 use crate::map::{Map, MapError};
 use crate::problem::{Problem, Problems, nearest};
-use crate::sheet;
+use crate::{Battle, BattleError, sheet};
 
 /// All that a battle is built from.
 #[derive(Clone, Debug)]
@@ -21,6 +21,17 @@ pub struct Setup {
     pub map: Map,
     /// What in the files deserves a second look.
     pub warnings: Problems,
+}
+
+impl Setup {
+    /// Builds the battle, ready for its first step.
+    ///
+    /// # Errors
+    ///
+    /// If the map has no room for the units, or the setup was edited into an invalid one.
+    pub fn start(self) -> Result<Battle, BattleError> {
+        Battle::new(self.scenario, self.tables, self.map)
+    }
 }
 
 /// Reads a scenario with its tables and its map, and lets the caller replace parts of it.

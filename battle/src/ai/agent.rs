@@ -1,0 +1,208 @@
+//! The order of tasks, which monsters, towers, legions and heroes under orders all follow.
+
+use retick::prelude::*;
+
+use super::senses::Senses;
+use crate::crowd::{Found, Goal, Motion, Position};
+use crate::data::Status;
+use crate::math::Vec2;
+use crate::nav::Route;
+use crate::rulebook::{Profile, Side, gap, is_building, nearest_point, sees};
+use crate::unit::{Action, Duty, March, Mind, Post, Statuses, Task, Unit};
+
+/// How near to its home a unit counts as there, so that one that is taken keeps nobody out.
+const AT_HOME: f32 = 1.0;
+
+/// The columns that a decision needs.
+pub(super) type Columns = (
+    Entity,
+    &'static Unit,
+    &'static Position,
+    &'static Statuses,
+    &'static Route,
+    &'static mut Mind,
+    &'static mut Post,
+    &'static mut Action,
+    &'static mut Motion,
+);
+
+type Row<'a> = (
+    Entity,
+    &'a Unit,
+    &'a Position,
+    &'a Statuses,
+    &'a Route,
+    &'a mut Mind,
+    &'a mut Post,
+    &'a mut Action,
+    &'a mut Motion,
+);
+
+/// One unit that is deciding.
+pub(super) struct Agent<'a> {
+    pub(super) entity: Entity,
+    pub(super) unit: &'a Unit,
+    pub(super) mind: &'a mut Mind,
+    pub(super) post: &'a mut Post,
+    pub(super) motion: &'a mut Motion,
+    position: &'a Position,
+    statuses: &'a Statuses,
+    route: &'a Route,
+    action: &'a mut Action,
+}
+
+impl<'a> Agent<'a> {
+    /// `None` for the dead.
+    #[inline]
+    pub(super) fn new(row: Row<'a>) -> Option<Self> {
+        let (entity, unit, position, statuses, route, mind, post, action, motion) = row;
+        let agent = Self { entity, unit, mind, post, motion, position, statuses, route, action };
+        statuses.is_alive().then_some(agent)
+    }
+
+    #[inline]
+    pub(super) fn side(&self) -> Side {
+        Side::of(self.entity, self.unit)
+    }
+
+    /// Takes the most urgent task open to it, as far down as its grudge, and acts on it. If that
+    /// leaves it [`Task::Idle`], [`Self::help_or_idle`] must follow. Tells whether it has just
+    /// come home.
+    #[inline]
+    pub(super) fn act_urgently(&mut self, senses: &Senses) -> bool {
+        let profile = senses.book.profile(self.unit.character);
+        let was_returning = self.mind.returning;
+        self.mind.task = self.urgent_task(senses, profile);
+        was_returning && !self.mind.returning
+    }
+
+    #[inline]
+    fn urgent_task(&mut self, senses: &Senses, profile: &Profile) -> Task {
+        if self.statuses.has(Status::Stun) {
+            return Task::Stunned;
+        }
+        if let Duty::Move(march) = self.post.duty {
+            self.mind.forget();
+            self.march(march);
+            return Task::Obey;
+        }
+        if profile.attack.is_none() {
+            return Task::Harmless;
+        }
+        if self.must_go_home(profile) {
+            self.action.end();
+            self.mind.forget();
+            self.motion.goal = Goal::Point { to: self.post.home, within: 0.5 * AT_HOME };
+            return Task::GoHome;
+        }
+        if self.action.is_busy() {
+            self.mind.grudge = None;
+            return if self.action.chained { Task::Combo } else { Task::Attack };
+        }
+        if self.statuses.has(Status::Taunt)
+            && let Some(taunter) = senses.taunter(self.side())
+        {
+            self.pursue(senses, profile, taunter, false);
+            return Task::Taunt;
+        }
+        if let Some(enemy) = self.enemy_in_sight(senses, profile) {
+            self.mind.grudge = None;
+            self.pursue(senses, profile, enemy, true);
+            return Task::Enemy;
+        }
+        if let Some(attacker) = senses.enemy(self.side(), self.mind.grudge) {
+            self.pursue(senses, profile, attacker, false);
+            return Task::Grudge;
+        }
+        self.mind.forget();
+        Task::Idle
+    }
+
+    #[inline]
+    fn must_go_home(&mut self, profile: &Profile) -> bool {
+        if profile.home_radius == 0.0 {
+            return false;
+        }
+        let (home, distance) = (self.post.home, self.position.0.distance(self.post.home));
+        // Only an arrival during the return counts: an older one may have been at another time.
+        let arrived = self.mind.task == Task::GoHome && self.route.arrived_at(home);
+        self.mind.returning = if self.mind.returning {
+            distance > AT_HOME && !arrived
+        } else {
+            distance > profile.home_radius && self.is_free_to_move()
+        };
+        if arrived && distance > profile.home_radius {
+            // Its home is walled off, so it settles as near as it could get.
+            self.post.home = self.position.0;
+        }
+        self.mind.returning
+    }
+
+    /// The enemy that it remembers, unless it is its turn to look or that one has just gone.
+    #[inline]
+    fn enemy_in_sight(&self, senses: &Senses, profile: &Profile) -> Option<Found> {
+        let remembered = self.mind.target.filter(|_| self.mind.sighted);
+        let current = remembered.and_then(|enemy| senses.index.get(enemy));
+        let lost = remembered.is_some() && current.is_none();
+        // One whose turn came in mid-attack, with an enemy that has since got away, looks now.
+        let missed = matches!(self.mind.task, Task::Attack | Task::Combo | Task::Stunned);
+        if lost || missed || senses.clock.is_turn_of(self.entity) {
+            return senses.look(self.side(), self.position.0, profile, current);
+        }
+        current
+    }
+
+    #[inline]
+    fn is_free_to_move(&self) -> bool {
+        self.unit.is_mobile() && self.post.duty != Duty::Hold
+    }
+
+    #[inline]
+    fn pursue(&mut self, senses: &Senses, profile: &Profile, enemy: Found, sighted: bool) {
+        (self.mind.target, self.mind.sighted) = (Some(enemy.entity), sighted);
+        let at = self.position.0;
+        let near = gap(at, &enemy) <= profile.reach && (sighted || sees(senses.walls, at, &enemy));
+        self.motion.goal = if near || !self.is_free_to_move() {
+            Goal::Hold
+        } else if is_building(&enemy) {
+            let edge = nearest_point(at, &enemy);
+            let to = edge + (at - edge).normalize_or_zero() * profile.radius;
+            Goal::Point { to, within: 0.0 }
+        } else {
+            Goal::Point { to: enemy.position, within: 0.0 }
+        };
+    }
+
+    /// Goes after the enemy of a mate, or else sees to its duty.
+    #[inline]
+    pub(super) fn help_or_idle(&mut self, senses: &Senses, enemy: Option<Found>) {
+        let Some(enemy) = enemy else { return self.idle() };
+        self.mind.task = Task::Help;
+        self.pursue(senses, senses.book.profile(self.unit.character), enemy, false);
+    }
+
+    #[inline]
+    pub(super) fn idle(&mut self) {
+        let home = self.post.home;
+        let beyond = |cells: f32| self.position.0.distance_squared(home) > cells * cells;
+        self.motion.goal = match self.post.duty {
+            _ if !self.is_free_to_move() => Goal::Hold,
+            Duty::Move(march) | Duty::AttackMove(march) => return self.march(march),
+            Duty::Follow if beyond(0.25 * AT_HOME) => Goal::Point { to: home, within: 0.0 },
+            Duty::Guard if beyond(AT_HOME) => Goal::Point { to: home, within: 0.5 * AT_HOME },
+            _ => Goal::Stand,
+        };
+    }
+
+    /// Home is wherever it has got to, so a chase that strays too far leads back to the road.
+    #[inline]
+    fn march(&mut self, march: March) {
+        let at: Vec2 = self.position.0;
+        let arrived = self.motion.goal == march.goal() && self.route.arrived_at(march.to);
+        self.post.home = at;
+        self.motion.goal = march.goal();
+        if arrived {
+            (self.post.duty, self.motion.goal) = (Duty::Guard, Goal::Stand);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What a unit can tell of the others.
+
+use retick::prelude::*;
+
+use crate::crowd::{Found, SpatialIndex};
+use crate::data::{Filter, Status};
+use crate::effects::Buffs;
+use crate::map::{Terrain, Walls};
+use crate::math::Vec2;
+use crate::rulebook::{Clock, Profile, Rulebook, Side, gap, sees};
+use crate::unit::Unit;
+
+#[derive(SystemParam)]
+pub(crate) struct Surroundings<'w> {
+    book: Const<'w, Rulebook>,
+    time: Res<'w, Time>,
+    buffs: Res<'w, Buffs>,
+    index: Cache<'w, SpatialIndex>,
+    terrain: Cache<'w, Terrain>,
+    units: Query<'w, &'static Unit>,
+}
+
+impl<'w> Surroundings<'w> {
+    pub(super) fn senses(&self) -> Senses<'_, 'w> {
+        let Self { book, time, buffs, index, terrain, units } = self;
+        Senses { book, clock: book.clock(time), buffs, index, walls: terrain.walls(), units }
+    }
+}
+
+pub(super) struct Senses<'a, 'w> {
+    pub(super) book: &'a Rulebook,
+    pub(super) clock: Clock,
+    pub(super) index: &'a SpatialIndex,
+    pub(super) walls: &'a Walls,
+    buffs: &'a Buffs,
+    units: &'a Query<'w, &'static Unit>,
+}
+
+impl Senses<'_, '_> {
+    /// The unit, if it is alive and an enemy.
+    #[inline]
+    pub(super) fn enemy(&self, side: Side, unit: Option<Entity>) -> Option<Found> {
+        let found = self.index.get(unit?)?;
+        self.book.sides.admits(side, Filter::Enemies, &found, self.units).then_some(found)
+    }
+
+    /// The living source of the latest taunt.
+    pub(super) fn taunter(&self, side: Side) -> Option<Found> {
+        let rows = &self.book.tables.buffs;
+        let on_it = self.buffs.on(side.entity);
+        let taunts = on_it.filter(|active| rows[active.buff()].statuses.contains(&Status::Taunt));
+        taunts.filter_map(|taunt| self.enemy(side, Some(taunt.source()))).last()
+    }
+
+    /// The enemy to go for: the one that it is already fighting, else the nearest within reach,
+    /// else the nearest in sight.
+    #[inline(never)]
+    pub(super) fn look(
+        &self,
+        side: Side,
+        at: Vec2,
+        profile: &Profile,
+        current: Option<Found>,
+    ) -> Option<Found> {
+        let in_reach = |found: &Found| gap(at, found) <= profile.reach;
+        if let Some(current) = current.filter(|it| in_reach(it) && sees(self.walls, at, it)) {
+            return Some(current);
+        }
+        let sides = &self.book.sides;
+        let mask = sides.mask(side, Filter::Enemies, profile.targets);
+        let visible = |found: &Found| {
+            sides.admits(side, Filter::Enemies, found, self.units) && sees(self.walls, at, found)
+        };
+        let nearest = self.index.nearest(at, profile.sight, mask, visible)?;
+        // A wider unit can be within reach though its centre is further off.
+        let further = crate::math::min(profile.reach + self.book.widest, profile.sight);
+        if in_reach(&nearest) || at.distance_squared(nearest.position) > further * further {
+            return Some(nearest);
+        }
+        let wider = self.index.nearest(at, further, mask, |it| in_reach(it) && visible(it));
+        wider.or(Some(nearest))
+    }
+}

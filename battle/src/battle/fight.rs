@@ -1,0 +1,213 @@
+//! The handle to one fight.
+
+use std::sync::Arc;
+
+use retick::Rules;
+use retick::StepError;
+use retick::prelude::*;
+use retick_rewind::{Game, Input, PlayerId};
+
+use super::{Census, Statistics, UnitView, Units, pipeline, setup};
+use crate::BattleError;
+use crate::data::{Objective, Scenario, Spawn, Tables};
+use crate::events::BattleEvent;
+use crate::map::{Footprint, Map};
+use crate::math::Vec2;
+use crate::players::{Command, Inputs};
+use crate::progress::{BattleState, Progress};
+use crate::roster::{Player, Roster};
+use crate::rulebook::{Rulebook, Side};
+use crate::unit::Unit;
+
+/// One fight: a world and the schedule that steps it. Any number can run in one process.
+///
+/// All that changes is in the world, so restoring the world rewinds the battle.
+pub struct Battle {
+    world: World,
+    schedule: Schedule,
+    book: Arc<Rulebook>,
+    map: Arc<Map>,
+}
+
+impl Battle {
+    /// The fight at tick 0.
+    ///
+    /// # Errors
+    /// If a value of the tables or the scenario is out of range or refers to nothing, a spawn
+    /// stands in a wall, or the map has no room for the units.
+    pub fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
+        let mut world = setup::build(&Arc::new(scenario), &Arc::new(tables), map)?;
+        let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
+        schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
+        let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
+        let map = world.shared_constant().ok_or(BattleError::NotABattle)?;
+        Ok(Self { world, schedule, book, map })
+    }
+
+    /// Runs one tick, with these inputs in this order. A senseless input is ignored with an event.
+    ///
+    /// # Errors
+    /// If a system fails or panics, or the world is marked by an earlier failure.
+    pub fn step(&mut self, inputs: &[Input<Command>]) -> Result<(), StepError> {
+        self.with_inputs(inputs, |schedule, world| schedule.step(world))
+    }
+
+    fn with_inputs(
+        &mut self,
+        inputs: &[Input<Command>],
+        step: impl FnOnce(&mut Schedule, &mut World) -> Result<(), StepError>,
+    ) -> Result<(), StepError> {
+        inputs.clone_into(&mut self.world.cache_mut::<Inputs>().0);
+        let outcome = step(&mut self.schedule, &mut self.world);
+        self.world.cache_mut::<Inputs>().0.clear();
+        outcome
+    }
+
+    /// The world, to draw, inspect, record or save.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to restore, load or extend. No replay or peer knows of any other edit.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The pipeline.
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    /// The pipeline, to set its threads, or to add, replace or switch off systems by name.
+    pub fn schedule_mut(&mut self) -> &mut Schedule {
+        &mut self.schedule
+    }
+
+    /// The systems, tables, scenario and map, on which a replay or a peer must agree.
+    pub fn rules(&self) -> Rules {
+        self.schedule.rules(&self.world)
+    }
+
+    /// The tables. Systems read them as `Const<Tables>`.
+    pub fn tables(&self) -> &Tables {
+        &self.book.tables
+    }
+
+    /// The scenario. Systems read it as `Const<Scenario>`.
+    pub fn scenario(&self) -> &Scenario {
+        &self.book.scenario
+    }
+
+    /// The map. Systems read it as `Const<Map>`.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// Where the fight stands.
+    pub fn state(&self) -> BattleState {
+        self.world.resource::<Progress>().map_or(BattleState::Loading, |progress| progress.state)
+    }
+
+    /// Each objective, and whether it has been met.
+    pub fn objectives(&self) -> impl Iterator<Item = (&Objective, bool)> {
+        let met = self.world.resource::<Progress>().into_iter().flat_map(|it| &it.objectives_met);
+        self.scenario().objectives.iter().zip(met.copied())
+    }
+
+    /// What happened in the last step, in order.
+    pub fn events(&self) -> &[BattleEvent] {
+        self.world.events()
+    }
+
+    /// The totals since tick 0.
+    pub fn statistics(&self) -> Statistics {
+        Statistics::of(&self.world)
+    }
+
+    /// Counts the living and the engaged, by a pass over the units.
+    pub fn census(&self) -> Census {
+        Census::of(&self.world)
+    }
+
+    /// A unit, living or dead.
+    pub fn unit(&self, id: Entity) -> Option<UnitView<'_>> {
+        UnitView::new(&self.world, &self.book, id)
+    }
+
+    /// The living units, as an iterator that can be narrowed.
+    pub fn units(&self) -> Units<'_> {
+        Units::new(&self.world, &self.book)
+    }
+
+    /// The players, in the order in which they entered.
+    pub fn players(&self) -> impl Iterator<Item = &Player> {
+        self.world.resource::<Roster>().into_iter().flat_map(Roster::players)
+    }
+
+    /// A player that is in the fight.
+    pub fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.world.resource::<Roster>()?.get(id)
+    }
+
+    /// A player's hero, living or dead.
+    pub fn hero(&self, player: PlayerId) -> Option<UnitView<'_>> {
+        self.unit(self.player(player)?.hero()?)
+    }
+
+    /// Whether both are units, and one would fight the other.
+    pub fn are_enemies(&self, a: Entity, b: Entity) -> bool {
+        let units = self.world.get::<Unit>(a).zip(self.world.get::<Unit>(b));
+        units.is_some_and(|(first, second)| {
+            let sides = &self.book.sides;
+            sides.is_enemy(Side::of(a, first), second) && sides.is_enemy(Side::of(b, second), first)
+        })
+    }
+
+    /// Whether no wall or building stands between two points.
+    pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
+        self.map.walls().line_of_sight(from, to)
+            && !self.world.query::<&Footprint>().iter().any(|building| building.blocks(from, to))
+    }
+
+    /// Adds units from outside the simulation, and returns them. See [`spawn`](crate::spawn).
+    ///
+    /// # Errors
+    /// If the spawn refers to what the battle lacks, stands in a wall, or is too large for the map.
+    pub fn spawn(&mut self, spawn: &Spawn) -> Result<Vec<Entity>, BattleError> {
+        crate::life::spawn(&mut self.world, spawn)
+    }
+}
+
+impl Game for Battle {
+    type Input = Command;
+
+    fn world(&self) -> &World {
+        &self.world
+    }
+
+    fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    fn step(&mut self, inputs: &[Input<Command>]) -> Result<(), StepError> {
+        Battle::step(self, inputs)
+    }
+
+    fn step_traced(
+        &mut self,
+        inputs: &[Input<Command>],
+        after_system: &mut dyn FnMut(&str, &World),
+    ) -> Result<(), StepError> {
+        self.with_inputs(inputs, |schedule, world| {
+            let mut stepper = schedule.stepper(world)?.with_flushes();
+            while let Some(name) = stepper.next_system()? {
+                after_system(&name, stepper.world());
+            }
+            Ok(())
+        })
+    }
+
+    fn rules(&self) -> Rules {
+        Battle::rules(self)
+    }
+}

@@ -1,0 +1,59 @@
+//! The order of a tick.
+
+use retick::ScheduleError;
+use retick::prelude::*;
+
+use super::statistics;
+use crate::story::unpaused;
+use crate::{ai, crowd, effects, life, looks, nav, players, skills, story, unit};
+
+/// Events and commands take effect between stages.
+pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
+    let mut schedule = Schedule::new();
+    macro_rules! stage {
+        ($stage:literal: $($name:literal => $system:expr,)*) => {
+            schedule.add_stage($stage)?;
+            $(schedule.add($name, $system)?;)*
+        };
+    }
+    stage! { "start":
+        "inputs" => players::obey,
+        "trails" => unit::keep_trails.run_if(unpaused),
+        "bullet_hits" => effects::resolve.run_if(unpaused),
+    }
+    stage! { "decide":
+        "survey" => crowd::survey,
+        "heroes" => ai::heroes.run_if(unpaused),
+        "legions" => ai::legions.run_if(unpaused),
+        "monsters" => ai::monsters.run_if(unpaused),
+        "navigation" => nav::navigation.run_if(unpaused),
+    }
+    stage! { "act":
+        "skill_choice" => skills::choose.run_if(unpaused),
+        "skills" => skills::advance.run_if(unpaused),
+        "buffs" => effects::pulse.run_if(unpaused),
+        "effects" => effects::resolve.run_if(unpaused),
+    }
+    stage! { "move":
+        "bullets" => effects::fly.run_if(unpaused),
+        "pick_ups" => life::pick_up.run_if(unpaused),
+        "separation" => crowd::separation.run_if(unpaused),
+    }
+    stage! { "settle":
+        "revival" => life::revive.run_if(unpaused),
+        "animation" => looks::animate.run_if(unpaused),
+        "health_bars" => looks::fill_bars.run_if(unpaused),
+        "clean_up" => life::clean_up.run_if(unpaused),
+    }
+    stage! { "story":
+        "waves" => story::call_waves.run_if(unpaused),
+        "spawns" => life::arrive,
+        "portals" => story::carry.run_if(unpaused),
+        "objectives" => story::judge.run_if(unpaused),
+    }
+    stage! { "end":
+        "statistics" => statistics::tally,
+        "clock" => story::keep_time,
+    }
+    Ok(schedule)
+}

@@ -1,0 +1,84 @@
+//! Counts for reports.
+
+use retick::prelude::*;
+
+use crate::events::BattleEvent;
+use crate::nav::NavLedger;
+use crate::unit::{Mind, Statuses};
+
+/// What has happened since the fight began. The counts are state, so they rewind with it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Times that a unit took damage.
+    pub hits: u64,
+    /// Deaths.
+    pub kills: u64,
+    /// Skills and attacks started.
+    pub casts: u64,
+    /// Buffs that took hold, stacked or were renewed.
+    pub buffs: u64,
+    /// Bullets fired.
+    pub bullets: u64,
+    /// Paths found for single units.
+    pub paths: u64,
+    /// Revivals.
+    pub revivals: u64,
+}
+
+impl Statistics {
+    pub(super) fn of(world: &World) -> Self {
+        let Tally { hits, kills, casts, buffs, bullets, revivals } =
+            world.resource().copied().unwrap_or_default();
+        let paths = world.resource::<NavLedger>().map_or(0, NavLedger::paths_found);
+        Self { hits, kills, casts, buffs, bullets, paths, revivals }
+    }
+}
+
+#[derive(Resource, Clone, Copy, Default)]
+#[retick(name = "battle::Tally")]
+pub(super) struct Tally {
+    hits: u64,
+    kills: u64,
+    casts: u64,
+    buffs: u64,
+    bullets: u64,
+    revivals: u64,
+}
+
+pub(super) fn tally(mut tally: ResMut<Tally>, events: EventReader<BattleEvent>) {
+    for event in &events {
+        match event {
+            BattleEvent::Hit { .. } => tally.hits += 1,
+            BattleEvent::Died { .. } => tally.kills += 1,
+            BattleEvent::Cast { .. } => tally.casts += 1,
+            BattleEvent::BuffGained { .. } => tally.buffs += 1,
+            BattleEvent::Shot { .. } => tally.bullets += 1,
+            BattleEvent::Revived { .. } => tally.revivals += 1,
+            _ => {}
+        }
+    }
+}
+
+/// How many units there are now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The living.
+    pub alive: u32,
+    /// Those of them that dealt or took damage in the last second of game time.
+    pub engaged: u32,
+}
+
+impl Census {
+    pub(super) fn of(world: &World) -> Self {
+        let (now, second) = (world.time().now().raw() / Ticks::ONE.raw(), world.time().rate());
+        let mut census = Self::default();
+        for (mind, _) in world.query::<(&Mind, &Statuses)>().iter().filter(|it| it.1.is_alive()) {
+            let ago = (now as u32 + 1).wrapping_sub(mind.fought);
+            census.alive += 1;
+            census.engaged += u32::from(mind.fought > 0 && ago <= second);
+        }
+        census
+    }
+}

@@ -1,0 +1,28 @@
+//! Why a battle cannot be built.
+
+/// Why a battle cannot be built, or units cannot be placed in it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BattleError {
+    /// A value in the tables or the scenario is out of range, or refers to nothing.
+    #[error("{place}: {problem}")]
+    Invalid {
+        /// The row, or the part of the scenario.
+        place: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// The map is too small.
+    #[error("{map}: has room for {room} units, one to a connected open cell, not for {units}")]
+    NoRoom {
+        /// The map's name.
+        map: String,
+        /// The units that fit.
+        room: usize,
+        /// The units asked for.
+        units: usize,
+    },
+    /// The world has no tables and scenario, so it is not a battle's.
+    #[error("the world does not belong to a battle")]
+    NotABattle,
+}

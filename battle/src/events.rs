@@ -1,0 +1,266 @@
+//! What a fight tells its renderer and users' systems.
+
+use retick::prelude::*;
+use retick_rewind::PlayerId;
+
+use crate::data::{BuffId, CharacterId, EffectId, ItemId, QuestId, SkillId};
+use crate::math::Vec2;
+
+/// Something that happened in a tick. An entity that it names may be gone by the time it is read.
+#[derive(Event, Clone, Copy, Debug, PartialEq)]
+#[retick(name = "battle::BattleEvent")]
+#[non_exhaustive]
+pub enum BattleEvent {
+    /// A unit took damage.
+    Hit {
+        /// Who dealt it.
+        source: Entity,
+        /// Who took it.
+        target: Entity,
+        /// The damage after armour and shields, which may be more than the health that was left.
+        amount: i32,
+        /// The damage that shields took.
+        absorbed: i32,
+        /// Whether it was critical.
+        critical: bool,
+        /// Where the target stood.
+        at: Vec2,
+    },
+    /// A unit regained health.
+    Healed {
+        /// Who healed it.
+        source: Entity,
+        /// Who was healed.
+        target: Entity,
+        /// The health regained.
+        amount: i32,
+    },
+    /// A unit started a skill or its attack.
+    Cast {
+        /// Who.
+        caster: Entity,
+        /// Which.
+        skill: SkillId,
+    },
+    /// A skill struck, whether or not it touched anyone.
+    Struck {
+        /// Whose.
+        caster: Entity,
+        /// Which.
+        skill: SkillId,
+        /// The origin of its shape.
+        at: Vec2,
+        /// The direction of its shape.
+        facing: Vec2,
+    },
+    /// A knockback, stun or silence cancelled a skill.
+    Interrupted {
+        /// Whose.
+        caster: Entity,
+        /// Which.
+        skill: SkillId,
+    },
+    /// A bullet was fired.
+    Shot {
+        /// By whom.
+        source: Entity,
+        /// The bullet's row.
+        effect: EffectId,
+        /// From where.
+        at: Vec2,
+    },
+    /// A bullet exploded.
+    Exploded {
+        /// Where.
+        at: Vec2,
+        /// How far the blast reached.
+        radius: f32,
+    },
+    /// A buff took hold, gained a stack or was renewed.
+    BuffGained {
+        /// On whom.
+        unit: Entity,
+        /// Which.
+        buff: BuffId,
+    },
+    /// A buff ran out, was used up or was removed.
+    BuffEnded {
+        /// On whom.
+        unit: Entity,
+        /// Which.
+        buff: BuffId,
+    },
+    /// A unit died.
+    Died {
+        /// Who.
+        unit: Entity,
+        /// Who dealt the last damage.
+        killer: Entity,
+        /// What it was.
+        character: CharacterId,
+        /// Where it fell.
+        at: Vec2,
+    },
+    /// A dead unit came back.
+    Revived {
+        /// Who.
+        unit: Entity,
+    },
+    /// A unit's health fell past a threshold, and its skills changed.
+    PhaseChanged {
+        /// Whose.
+        unit: Entity,
+        /// The number of thresholds that it has passed.
+        phase: u8,
+    },
+    /// A hero went back to where it had been.
+    Recalled {
+        /// Who.
+        unit: Entity,
+        /// Where it left.
+        from: Vec2,
+        /// Where it is now.
+        to: Vec2,
+    },
+    /// An item fell to the ground.
+    Dropped {
+        /// Which.
+        item: ItemId,
+        /// Where.
+        at: Vec2,
+    },
+    /// A hero took an item from the ground.
+    PickedUp {
+        /// Who.
+        hero: Entity,
+        /// Which.
+        item: ItemId,
+    },
+    /// A hero used or put on an item from its bag.
+    Used {
+        /// Who.
+        hero: Entity,
+        /// Which.
+        item: ItemId,
+    },
+    /// A hero bought an item.
+    Bought {
+        /// Who.
+        hero: Entity,
+        /// Which.
+        item: ItemId,
+    },
+    /// A hero talked to an NPC.
+    Talked {
+        /// Who.
+        hero: Entity,
+        /// To whom.
+        npc: Entity,
+    },
+    /// A player took a quest.
+    QuestTaken {
+        /// Who.
+        player: PlayerId,
+        /// Which.
+        quest: QuestId,
+    },
+    /// A player handed a quest in.
+    QuestDone {
+        /// Who.
+        player: PlayerId,
+        /// Which.
+        quest: QuestId,
+    },
+    /// A portal opened.
+    PortalOpened {
+        /// Its index in the scenario.
+        portal: u16,
+    },
+    /// A hero and its legion went through a portal.
+    Teleported {
+        /// Who.
+        hero: Entity,
+        /// The portal's index in the scenario.
+        portal: u16,
+    },
+    /// A wave came.
+    WaveCame {
+        /// Its index in the scenario.
+        wave: u16,
+    },
+    /// An objective was met.
+    ObjectiveMet {
+        /// Its index in the scenario.
+        objective: u16,
+    },
+    /// The fight was won.
+    Won,
+    /// The fight was lost.
+    Lost,
+    /// A player entered the fight.
+    Entered {
+        /// Who.
+        player: PlayerId,
+    },
+    /// A player left the fight.
+    Left {
+        /// Who.
+        player: PlayerId,
+    },
+    /// A player's input was ignored.
+    Ignored {
+        /// Whose.
+        player: PlayerId,
+        /// Why.
+        reason: Refusal,
+    },
+    /// A custom effect reached a unit. What follows is for a user's system to say.
+    Custom {
+        /// The effect's row.
+        effect: EffectId,
+        /// Whose it is.
+        source: Entity,
+        /// Whom it reached.
+        target: Entity,
+        /// Where that unit stood.
+        at: Vec2,
+    },
+}
+
+/// Why an input was ignored.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[retick(name = "battle::Refusal")]
+#[repr(u8)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The player is not in the fight.
+    NotEntered,
+    /// The fight holds as many players or units as it may.
+    Full,
+    /// A number is infinite or NaN.
+    NotFinite,
+    /// It names a unit or an item that the player does not own.
+    NotOwned,
+    /// The player has no living hero.
+    NoHero,
+    /// The hero is attacking, casting, knocked back or stunned.
+    Busy,
+    /// The hero has no such skill.
+    NoSuchSkill,
+    /// The hero is silenced.
+    Silenced,
+    /// The skill's cooldown has not ended.
+    CoolingDown,
+    /// The hero lacks the mana.
+    NoMana,
+    /// What it names is gone, or is not something that this can be done to or with.
+    BadTarget,
+    /// The target is too far, or behind a wall.
+    OutOfRange,
+    /// The hero lacks the gold.
+    NoGold,
+    /// The hero's bag has no room.
+    BagFull,
+    /// Only a player who is alone in the fight may pause it.
+    NotAlone,
+}

@@ -1,0 +1,71 @@
+//! Units that come in mid-fight: reinforcements, waves and summons.
+
+use retick::prelude::*;
+
+use super::birth::{Nursery, Recruit};
+use crate::data::Kind;
+use crate::effects::{Aftermath, Summons};
+use crate::math::Vec2;
+use crate::unit::{Legion, Lifetime, Unit};
+
+/// Turning by this angle again and again spreads points evenly around a centre.
+const GOLDEN_TURN: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
+
+/// Who is waiting for the `spawns` system.
+#[derive(Resource, Default)]
+#[retick(name = "battle::Arrivals")]
+pub(crate) struct Arrivals {
+    pub(super) reinforcements: Vec<Recruit>,
+    pub(crate) waves: Vec<u16>,
+}
+
+pub(crate) fn arrive(world: &mut World) {
+    Nursery::new(world).and_then(|mut nursery| nursery.admit_all());
+}
+
+impl Nursery<'_> {
+    fn admit_all(&mut self) -> Option<()> {
+        for next in 0..self.world.resource::<Aftermath>()?.summons.len() {
+            self.summon(self.world.resource::<Aftermath>()?.summons[next]);
+        }
+        for next in 0..self.world.resource::<Arrivals>()?.reinforcements.len() {
+            self.bear(self.world.resource::<Arrivals>()?.reinforcements[next]);
+        }
+        for next in 0..self.world.resource::<Arrivals>()?.waves.len() {
+            let (wave, book) = (self.world.resource::<Arrivals>()?.waves[next], self.book.clone());
+            for spawn in &book.scenario.waves[usize::from(wave)].spawns {
+                self.place(spawn, false);
+            }
+        }
+        self.world.resource_mut::<Aftermath>()?.summons.clear();
+        let arrivals = self.world.resource_mut::<Arrivals>()?;
+        arrivals.reinforcements.clear();
+        arrivals.waves.clear();
+        Some(())
+    }
+
+    /// Summoned units share their summoner's team, owner and group, and legions follow a hero.
+    fn summon(&mut self, summons: Summons) -> Option<()> {
+        let Summons { source, character, count, at, facing, until } = summons;
+        let summoner = self.world.get::<Unit>(source.entity()).copied();
+        let leader = summoner.filter(|it| it.kind == Kind::Hero).map(|_| source.entity());
+        let radius = self.book.profile(character).radius;
+        let at = self.map.walls().nearest_fit(at, radius)?;
+        let mut recruit = Recruit::new(&self.book, character, source.side.team, at);
+        recruit.unit.owner = source.side.owner;
+        recruit.unit.group = summoner.map_or(Unit::NO_GROUP, |summoner| summoner.group);
+        recruit.facing = facing;
+        let mut outward = facing;
+        for slot in 0..count {
+            let place = at + outward * (1.5 * radius * (slot as f32).sqrt());
+            recruit.origin.at = if self.map.walls().line_of_sight(at, place) { place } else { at };
+            recruit.legion = Legion::new(leader, slot, radius);
+            outward = outward.rotate(GOLDEN_TURN);
+            let unit = self.bear(recruit)?;
+            if let Some(until) = until {
+                self.world.insert(unit, (Lifetime(until),)).ok()?;
+            }
+        }
+        Some(())
+    }
+}

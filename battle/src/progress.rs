@@ -1,0 +1,73 @@
+//! How far the fight has come.
+
+use retick::prelude::*;
+
+use crate::data::{Scenario, Tables};
+use crate::unit::Unit;
+
+/// Where a fight stands.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[retick(name = "battle::BattleState")]
+#[repr(u8)]
+#[non_exhaustive]
+pub enum BattleState {
+    /// It is built and has not been stepped. This is the time to add systems.
+    Loading,
+    /// It is under way.
+    Playing,
+    /// A player has paused it: ticks go by, and game time stands still.
+    Paused,
+    /// Every objective that wins has been met. The world plays on, and the outcome stays.
+    Won,
+    /// An objective that loses has been met. The world plays on, and the outcome stays.
+    Lost,
+}
+
+#[derive(State, Clone, Copy)]
+#[retick(name = "battle::WaveProgress")]
+pub(crate) struct WaveProgress {
+    pub(crate) came: u32,
+    pub(crate) next: Ticks,
+}
+
+/// What the scenario's conditions remember.
+#[derive(Resource)]
+#[retick(name = "battle::Progress")]
+pub(crate) struct Progress {
+    pub(crate) state: BattleState,
+    /// What the last `Pause` or `Resume` asked for. The state follows at the end of the tick.
+    pub(crate) pause_wanted: bool,
+    pub(crate) scale_before_pause: f32,
+    pub(crate) objectives_met: Vec<bool>,
+    pub(crate) portals_used: Vec<bool>,
+    pub(crate) groups_seen: Vec<bool>,
+    pub(crate) teams_seen: u32,
+    pub(crate) waves: Vec<WaveProgress>,
+    /// By character.
+    pub(crate) deaths: Vec<u32>,
+}
+
+impl Progress {
+    pub(crate) fn new(scenario: &Scenario, tables: &Tables) -> Self {
+        Self {
+            state: BattleState::Loading,
+            pause_wanted: false,
+            scale_before_pause: 1.0,
+            objectives_met: vec![false; scenario.objectives.len()],
+            portals_used: vec![false; scenario.portals.len()],
+            groups_seen: vec![false; scenario.groups.len()],
+            teams_seen: 0,
+            waves: vec![WaveProgress { came: 0, next: Ticks::ZERO }; scenario.waves.len()],
+            deaths: vec![0; tables.characters.len()],
+        }
+    }
+
+    /// Notes that the unit's team and group have had a member.
+    pub(crate) fn count_in(&mut self, unit: &Unit) {
+        self.teams_seen |= 1 << unit.team.0;
+        if let Some(group) = unit.group().map(|group| usize::from(group.0)) {
+            self.groups_seen.resize(self.groups_seen.len().max(group + 1), false);
+            self.groups_seen[group] = true;
+        }
+    }
+}

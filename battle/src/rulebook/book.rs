@@ -1,0 +1,199 @@
+//! What follows from the tables and the scenario.
+
+use std::sync::Arc;
+
+use retick::prelude::*;
+
+use super::{Clock, Sides, building_side};
+use crate::data::{
+    CharacterId, CharacterRow, Effect, Kind, Kinds, RowId, Scenario, Shape, SkillId, SkillRow,
+    Tables,
+};
+use crate::math::{Vec2, max};
+
+/// What a decision needs of a character, small enough for all of them to stay in the cache.
+#[derive(Clone, Copy)]
+pub(crate) struct Profile {
+    pub(crate) sight: f32,
+    /// The range of its attack.
+    pub(crate) reach: f32,
+    pub(crate) home_radius: f32,
+    pub(crate) radius: f32,
+    /// A bit for each kind that it attacks on sight.
+    pub(crate) targets: u32,
+    pub(crate) attack: Option<SkillId>,
+    /// Whether one of its own skills is a recall.
+    pub(crate) recalls: bool,
+}
+
+impl Profile {
+    fn new(row: &CharacterRow, tables: &Tables) -> Self {
+        let targets = row.targets.unwrap_or_else(|| match row.kind {
+            Kind::Monster | Kind::Tower => Kinds::of(&[Kind::Hero, Kind::Legion]),
+            _ => Kinds::of(&Kind::ALL),
+        });
+        let kinds = Kind::ALL.into_iter().filter(|&kind| targets.contains(kind));
+        let skills = row.skills.iter().chain(row.phases.iter().flat_map(|phase| &phase.skills));
+        let mut effects = skills.flat_map(|&skill| &tables.skills[skill].effects);
+        Self {
+            sight: row.sight,
+            reach: row.attack.map_or(0.0, |attack| tables.skills[attack].range),
+            home_radius: row.home_radius,
+            radius: match row.kind {
+                Kind::Building => f32::from(building_side(row.radius)) / 2.0,
+                _ => row.radius,
+            },
+            targets: kinds.fold(0, |bits, kind| bits | 1 << kind as u32) & Sides::FIGHTERS,
+            attack: row.attack,
+            recalls: effects.any(|&id| matches!(tables.effects[id].effect, Effect::Recall { .. })),
+        }
+    }
+}
+
+/// A skill's times in ticks, and its shape made ready for tests.
+pub(crate) struct SkillPlan {
+    pub(crate) wind_up: Ticks,
+    pub(crate) period: Ticks,
+    /// From the last strike to the end.
+    pub(crate) recovery: Ticks,
+    pub(crate) cooldown: Ticks,
+    pub(crate) strikes: u16,
+    pub(crate) heals: bool,
+    /// The radius around the shape's origin that holds all of it.
+    pub(crate) extent: f32,
+    /// Of half a cone's opening.
+    pub(crate) cosine: f32,
+    pub(crate) corners: Vec<Vec2>,
+}
+
+impl SkillPlan {
+    fn new(row: &SkillRow, tables: &Tables, rate: u32) -> Self {
+        let ticks = |seconds| ticks(seconds, rate);
+        let (wind_up, channel) = (ticks(row.wind_up), ticks(row.channel));
+        let period = ticks(row.period).max(Ticks::ONE);
+        let repeats = channel.raw() / period.raw();
+        // A skill takes a tick of game time at least, or slow motion would not slow it.
+        let total = ticks(row.total).max(wind_up + channel).max(Ticks::ONE);
+        let (mut cosine, mut corners) = (-1.0, Vec::new());
+        let extent = match &row.shape {
+            Shape::Single => 0.0,
+            Shape::Circle { radius } => *radius,
+            Shape::Cone { radius, angle } => {
+                cosine = libm::cosf(angle / 2.0);
+                *radius
+            }
+            Shape::Rectangle { width, length } => Vec2::new(*length, width / 2.0).length(),
+            Shape::Polygon(points) => {
+                corners.extend(points.iter().copied().map(Vec2::from));
+                corners.iter().map(|corner| corner.length()).fold(0.0, max)
+            }
+        };
+        let mut effects = row.effects.iter().map(|&id| &tables.effects[id].effect);
+        Self {
+            wind_up,
+            period,
+            recovery: total - wind_up - Ticks::from_raw(period.raw() * repeats),
+            cooldown: ticks(row.cooldown),
+            strikes: repeats as u16 + 1,
+            heals: effects.any(|effect| matches!(effect, Effect::Heal { .. })),
+            extent,
+            cosine,
+            corners,
+        }
+    }
+}
+
+/// Goes through whole microseconds, since 0.1 as an `f32` is a hair over a tenth, and a hair over
+/// six ticks would take seven.
+fn ticks(seconds: f32, rate: u32) -> Ticks {
+    let unit = if seconds < 8.0 { 1e6 } else { 1e3 };
+    let exact = (f64::from(seconds) * unit + 0.5) as u64 as f64 / unit;
+    Ticks::from_raw((exact * f64::from(rate) * Ticks::ONE.raw() as f64 + 0.5) as u64)
+}
+
+/// The constant that the battle's own systems read.
+pub(crate) struct Rulebook {
+    pub(crate) tables: Arc<Tables>,
+    pub(crate) scenario: Arc<Scenario>,
+    pub(crate) sides: Sides,
+    /// The largest radius of any character.
+    pub(crate) widest: f32,
+    pub(crate) has_recall: bool,
+    profiles: Vec<Profile>,
+    plans: Vec<SkillPlan>,
+    digest: u64,
+}
+
+impl Rulebook {
+    /// Both must have passed their checks.
+    pub(crate) fn new(tables: Arc<Tables>, scenario: Arc<Scenario>) -> Self {
+        let profiles: Vec<_> =
+            tables.characters.iter().map(|(_, row)| Profile::new(row, &tables)).collect();
+        let plan = |(_, row)| SkillPlan::new(row, &tables, scenario.tick_rate);
+        let is_recall = |effect: &Effect| matches!(effect, Effect::Recall { .. });
+        let has_recall = tables.effects.iter().any(|(_, row)| is_recall(&row.effect));
+        Self {
+            sides: Sides::new(&scenario.teams),
+            widest: profiles.iter().map(|profile| profile.radius).fold(0.0, max),
+            has_recall,
+            plans: tables.skills.iter().map(plan).collect(),
+            profiles,
+            digest: tables.digest() ^ scenario.digest().rotate_left(1),
+            tables,
+            scenario,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn profile(&self, character: CharacterId) -> &Profile {
+        &self.profiles[character.index()]
+    }
+
+    #[inline]
+    pub(crate) fn plan(&self, skill: SkillId) -> &SkillPlan {
+        &self.plans[skill.index()]
+    }
+
+    pub(crate) fn ticks(&self, seconds: f32) -> Ticks {
+        ticks(seconds, self.scenario.tick_rate)
+    }
+
+    /// Cells a second as cells a tick.
+    pub(crate) fn per_tick(&self, speed: f32) -> f32 {
+        speed / self.scenario.tick_rate as f32
+    }
+
+    pub(crate) fn clock(&self, time: &Time) -> Clock {
+        Clock::new(time, self.scenario.tick_rate)
+    }
+}
+
+impl Constant for Rulebook {
+    fn name() -> String {
+        "battle::Rulebook".into()
+    }
+
+    fn digest(&self) -> u64 {
+        self.digest
+    }
+}
+
+impl Constant for Tables {
+    fn name() -> String {
+        "battle::Tables".into()
+    }
+
+    fn digest(&self) -> u64 {
+        Tables::digest(self)
+    }
+}
+
+impl Constant for Scenario {
+    fn name() -> String {
+        "battle::Scenario".into()
+    }
+
+    fn digest(&self) -> u64 {
+        Scenario::digest(self)
+    }
+}

@@ -1,0 +1,41 @@
+//! How far and whether one unit can reach another. A building is a square of walls, so it is
+//! measured to and seen by its edge.
+
+use crate::crowd::Found;
+use crate::data::Kind;
+use crate::map::Walls;
+use crate::math::{Vec2, clamp};
+
+/// The cells along each side of a building.
+pub(crate) fn building_side(radius: f32) -> u16 {
+    ((2.0 * radius + 0.5) as u16).max(1)
+}
+
+#[inline]
+pub(crate) fn is_building(found: &Found) -> bool {
+    found.kind == Kind::Building as u8
+}
+
+/// A unit's centre, or the point of a building that is nearest to `from`.
+#[inline]
+pub(crate) fn nearest_point(from: Vec2, found: &Found) -> Vec2 {
+    if !is_building(found) {
+        return found.position;
+    }
+    let within = |value, centre: f32| clamp(value, centre - found.radius, centre + found.radius);
+    Vec2::new(within(from.x, found.position.x), within(from.y, found.position.y))
+}
+
+/// The distance from a point to the edge of a unit.
+#[inline]
+pub(crate) fn gap(from: Vec2, found: &Found) -> f32 {
+    let distance = from.distance(nearest_point(from, found));
+    if is_building(found) { distance } else { distance - found.radius }
+}
+
+/// Whether no wall but the unit's own stands between it and `from`.
+#[inline]
+pub(crate) fn sees(walls: &Walls, from: Vec2, found: &Found) -> bool {
+    let to = nearest_point(from, found);
+    walls.cast(from, to).is_none_or(|wall| is_building(found) && wall > 0.99)
+}
