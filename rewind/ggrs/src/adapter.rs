@@ -1,0 +1,123 @@
+//! Carrying out GGRS's requests on a game.
+
+use ggrs::{Config, Frame, GgrsRequest, InputStatus};
+use retick::{StepError, Tick, World};
+use retick_rewind::{Action, Game, History, HistoryError, Input, PlayerId};
+
+use crate::config::SavedFrame;
+
+/// Why a request could not be carried out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AdapterError {
+    /// The game is not at the frame that GGRS takes it to be at.
+    #[error(
+        "GGRS is at frame {frame}, but the game is {stepped} ticks from its start; give the \
+         adapter every request of one session, in order"
+    )]
+    OutOfStep {
+        /// The frame that GGRS asked to save.
+        frame: Frame,
+        /// How far the game has come.
+        stepped: u64,
+    },
+    /// GGRS asked to load a frame whose request to save was never handled.
+    #[error("GGRS asked to load frame {0}, which was never saved")]
+    NeverSaved(Frame),
+    /// A step of the game failed.
+    #[error(transparent)]
+    Step(#[from] StepError),
+    /// A frame could not be recorded or restored, as when the adapter's window is too short.
+    #[error(transparent)]
+    History(#[from] HistoryError),
+}
+
+/// Owns a game, and saves, loads and steps it as a GGRS session asks.
+pub struct Adapter<G: Game> {
+    game: G,
+    history: History,
+    /// The tick of GGRS's frame 0.
+    start: Tick,
+    furthest: Tick,
+    inputs: Vec<Input<G::Input>>,
+}
+
+impl<G: Game> Adapter<G> {
+    /// The game's present state becomes frame 0. `max_prediction` is the session's.
+    pub fn new(game: G, max_prediction: usize) -> Self {
+        let start = game.world().tick();
+        // GGRS may load any frame of its window, so none may give way to a budget.
+        let history = History::new(max_prediction.saturating_add(2)).with_budget(usize::MAX);
+        Self { game, history, start, furthest: start, inputs: Vec::new() }
+    }
+
+    /// Carries out the requests of one `advance_frame`.
+    ///
+    /// `translate` turns what a player holds in a frame into the game's actions; a player's handle
+    /// is its [`PlayerId`]. It must give the same actions on every peer, so it is told only
+    /// whether the player is connected, and not whether the input is a guess.
+    ///
+    /// `on_new_tick` sees the world after each tick that is simulated for the first time, which is
+    /// where to read its events.
+    ///
+    /// # Errors
+    /// If a step fails, a frame is no longer in the ring, or requests were skipped.
+    pub fn handle<C, A>(
+        &mut self,
+        requests: Vec<GgrsRequest<C>>,
+        translate: impl Fn(&World, PlayerId, Option<C::Input>) -> A,
+        mut on_new_tick: impl FnMut(&World),
+    ) -> Result<(), AdapterError>
+    where
+        C: Config<State = SavedFrame>,
+        A: IntoIterator<Item = Action<G::Input>>,
+    {
+        for request in requests {
+            match request {
+                GgrsRequest::SaveGameState { cell, frame } => {
+                    let world = self.game.world();
+                    let stepped = world.tick().0 - self.start.0;
+                    if u64::try_from(frame) != Ok(stepped) {
+                        return Err(AdapterError::OutOfStep { frame, stepped });
+                    }
+                    self.history.record(world)?;
+                    let checksum = world.checksum().to_bits().into();
+                    cell.save(frame, Some(SavedFrame(world.tick())), Some(checksum));
+                }
+                GgrsRequest::LoadGameState { cell, frame } => {
+                    let SavedFrame(tick) = cell.load().ok_or(AdapterError::NeverSaved(frame))?;
+                    self.history.restore(self.game.world_mut(), tick)?;
+                }
+                GgrsRequest::AdvanceFrame { inputs } => {
+                    self.inputs.clear();
+                    for (player, (held, status)) in (0..).map(PlayerId).zip(inputs) {
+                        let held = (status != InputStatus::Disconnected).then_some(held);
+                        let actions = translate(self.game.world(), player, held).into_iter();
+                        self.inputs.extend(actions.map(|action| Input { player, action }));
+                    }
+                    self.game.step(&self.inputs)?;
+                    if self.game.world().tick() > self.furthest {
+                        self.furthest = self.game.world().tick();
+                        on_new_tick(self.game.world());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The game, in its predicted state.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// The ring, for its statistics.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Hands the game back.
+    pub fn into_game(self) -> G {
+        self.game
+    }
+}

@@ -1,0 +1,14 @@
+//! Plugs a Retick [`Game`](retick_rewind::Game) into [GGRS](ggrs).
+//!
+//! GGRS keeps the inputs and talks to the peers. An [`Adapter`] carries out its requests: it saves
+//! the world into a ring arena, and gives GGRS only a [`SavedFrame`], which is a handle into that
+//! ring, with the world's checksum.
+#![forbid(unsafe_code)]
+
+mod adapter;
+mod config;
+
+pub use adapter::{Adapter, AdapterError};
+pub use config::{GgrsConfig, SavedFrame};
+/// The version of GGRS that this crate serves.
+pub use ggrs;
