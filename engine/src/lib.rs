@@ -53,6 +53,7 @@ mod nearest;
 mod query;
 mod random;
 mod rules;
+mod save;
 mod schedule;
 mod side_table;
 mod store;
@@ -76,6 +77,9 @@ pub use crate::query::{
 };
 pub use crate::random::{Random, Rng};
 pub use crate::rules::Rules;
+pub use crate::save::{
+    Difference, DifferenceKind, SaveError, SaveInfo, Selection, diff, read_save, write_save,
+};
 pub use crate::schedule::{Diagram, Schedule, ScheduleError, StepError, Stepper, SystemInfo};
 pub use crate::side_table::{Changes, SideTable};
 pub use crate::store::{Bundle, Disabled};

@@ -16,9 +16,7 @@ use super::wire::{DecodeError, Reader};
 #[derive(Clone)]
 pub struct Description {
     pub(crate) name: String,
-    #[allow(dead_code)]
     pub(crate) former_names: &'static [&'static str],
-    #[allow(dead_code)]
     pub(crate) version: u32,
     pub(crate) shape: Shape,
     /// The Rust type and its path, unless the type was defined at run time.

@@ -25,6 +25,8 @@ pub(crate) use state::encode_slice;
 pub use state::{State, generic_name};
 pub use tracking::{ByRow, Managed, Mut, Tracked, Tracking, Untracked};
 pub(crate) use tracking::{RowChanges, TrackingKind};
+pub(crate) use value::kind;
 pub use value::{Value, ValueError};
 pub(crate) use walk::{FixedPath, walk};
+pub(crate) use wire::put_len;
 pub use wire::{DecodeError, Reader, Sink, put_tag};

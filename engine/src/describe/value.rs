@@ -264,7 +264,7 @@ fn encode_fields(
 }
 
 /// A few words for `shape`, for error messages.
-fn kind(shape: &Shape) -> String {
+pub(crate) fn kind(shape: &Shape) -> String {
     match shape {
         Shape::Array(_, count) => format!("an array of {count}"),
         Shape::Option(_) => "an option".to_owned(),

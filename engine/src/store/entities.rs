@@ -48,6 +48,16 @@ impl Entities {
         &self.free
     }
 
+    /// The slots whose generations are spent, given how many entities are alive.
+    pub(crate) fn retired(&self, living: usize) -> Vec<u32> {
+        if living + self.free.len() == self.slots.len() {
+            return Vec::new();
+        }
+        let mut spent: Vec<_> = self.slots.iter().map(|slot| slot.generation == 0).collect();
+        self.free.iter().for_each(|entity| spent[entity.index as usize] = false);
+        (0..).zip(spent).filter_map(|(index, spent)| spent.then_some(index)).collect()
+    }
+
     /// Makes room for `count` spawns.
     pub(super) fn reserve(&mut self, count: usize) {
         self.slots.reserve(count.saturating_sub(self.free.len()));

@@ -1,5 +1,7 @@
 //! Points in time that are finer than a tick.
 
+use std::fmt;
+
 /// A tick and a position within it, which order every change and every event.
 ///
 /// A system's position is its place in the declared order, so a moment does not depend on when a
@@ -25,5 +27,12 @@ impl Moment {
     /// When the system or the end of a stage at `position` runs.
     pub(crate) const fn within(tick: u64, position: u16) -> Self {
         Self(Self::opening(tick).0 + 2 + position as u64)
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tick = self.0 >> Self::POSITION_BITS;
+        write!(f, "tick {tick}, position {}", self.0 - Self::opening(tick).0)
     }
 }

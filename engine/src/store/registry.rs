@@ -121,10 +121,25 @@ impl Registry {
     /// The id of the component that users know as `name`.
     pub(crate) fn named(&self, name: &str) -> Result<ComponentId, WorldError> {
         self.by_name.get(name).copied().filter(|&id| self.is_visible(id)).ok_or_else(|| {
-            let known = self.entries.iter().filter(|entry| entry.visible);
-            let nearest = nearest(name, known.map(|entry| entry.ty.name()));
+            let nearest = nearest(name, self.names());
             WorldError::UnknownComponent { name: name.to_owned(), nearest }
         })
+    }
+
+    /// The names of the components that users can see.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter(|entry| entry.visible).map(|entry| entry.ty.name())
+    }
+
+    /// The component that is called `name`, or else the first by name that once was.
+    pub(crate) fn find_saved(&self, name: &str) -> Option<(ComponentId, Arc<Description>)> {
+        let renamed = || {
+            let types = self.entries.iter().map(|entry| &entry.ty);
+            let heirs = types.filter(|ty| ty.former_names.contains(&name));
+            self.by_name.get(heirs.map(|ty| &ty.name).min()?)
+        };
+        let id = *self.by_name.get(name).or_else(renamed).filter(|&&id| self.is_visible(id))?;
+        Some((id, Arc::clone(self.describe(id))))
     }
 
     #[inline]

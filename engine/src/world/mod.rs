@@ -12,6 +12,7 @@ mod playback;
 mod prefab;
 mod queries;
 mod resources;
+mod saves;
 mod snapshot;
 mod ticking;
 
@@ -29,6 +30,7 @@ pub use self::snapshot::{Divergence, Header};
 use self::ticking::Status;
 use crate::executor::Crew;
 use crate::random::Random;
+use crate::save::Migrations;
 use crate::store::{Caches, Store};
 use crate::time::{Tick, Time};
 
@@ -40,6 +42,7 @@ pub struct World {
     pub(crate) caches: Caches,
     constants: resources::Constants,
     hooks: hooks::Hooks,
+    pub(crate) migrations: Migrations,
     tick: Tick,
     seed: u64,
     status: Status,
@@ -66,6 +69,7 @@ impl World {
             caches: Caches::default(),
             constants: resources::Constants::default(),
             hooks: hooks::Hooks::default(),
+            migrations: Migrations::default(),
             tick: Tick(0),
             seed: 0,
             status: Status::Ready,
@@ -124,6 +128,7 @@ impl Clone for World {
         let mut copy = Self {
             constants: self.constants.clone(),
             hooks: self.hooks.clone(),
+            migrations: self.migrations.clone(),
             tick: self.tick,
             seed: self.seed,
             status: self.status.clone(),

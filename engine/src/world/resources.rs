@@ -1,6 +1,7 @@
 //! What a world holds one of: resources, constants and caches.
 
 use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{World, or_panic};
@@ -11,6 +12,7 @@ use crate::rules::Rules;
 #[derive(Clone)]
 struct Entry {
     id: TypeId,
+    name: fn() -> String,
     value: Arc<dyn Any + Send + Sync>,
     /// Its part in the rules, taken when it was inserted: a constant never changes.
     part: (String, u64),
@@ -67,8 +69,10 @@ impl World {
             (TypeId::of::<C>(), (format!("the constant `{}`", C::name()), value.digest()));
         let entries = &mut self.constants.0;
         entries.retain(|entry| entry.id != id);
-        entries
-            .insert(entries.partition_point(|entry| entry.part < part), Entry { id, value, part });
+        entries.insert(
+            entries.partition_point(|entry| entry.part < part),
+            Entry { id, name: C::name, value, part },
+        );
     }
 
     /// A constant, if the world has it.
@@ -86,6 +90,11 @@ impl World {
     /// Adds the constants to `rules`.
     pub(crate) fn constant_rules(&self, rules: Rules) -> Rules {
         self.constants.0.iter().fold(rules, |rules, entry| rules.with(&*entry.part.0, entry.part.1))
+    }
+
+    /// The digest of each constant, by name.
+    pub(super) fn constant_digests(&self) -> BTreeMap<String, u64> {
+        self.constants.0.iter().map(|entry| ((entry.name)(), entry.part.1)).collect()
     }
 
     /// A cache, if anything has used it. After a restore it may be out of date, until a system

@@ -84,6 +84,10 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
+    pub(super) fn note_restore(&mut self) {
+        self.restored = true;
+    }
+
     pub(super) fn go_on_from(&mut self, tick: Tick) {
         if std::mem::take(&mut self.restored) {
             let followers = self.followers.get_mut().unwrap_or_else(PoisonError::into_inner);
