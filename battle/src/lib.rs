@@ -20,6 +20,7 @@ mod problem;
 mod progress;
 mod roster;
 mod rulebook;
+mod script;
 mod sheet;
 mod skills;
 mod story;
@@ -36,6 +37,7 @@ pub use players::{Command, Inputs, Order, TALK_RANGE};
 pub use problem::{Problem, Problems};
 pub use progress::BattleState;
 pub use roster::{Player, QuestProgress, Roster};
+pub use script::{Script, ScriptedPlayers};
 pub use sheet::SheetText;
 pub use story::Gate;
 pub use unit::{

@@ -46,7 +46,7 @@ impl Console {
         }
 
         let (error, problems) = match failure {
-            Failure::Failed(message) => (message.clone(), Vec::new()),
+            Failure::Failed(message) | Failure::WrongCall(message) => (message.clone(), Vec::new()),
             Failure::Problems(problems) => (problems.to_string(), problems.iter().collect()),
         };
         match failure {

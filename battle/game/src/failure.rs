@@ -13,6 +13,8 @@ pub(crate) enum Failure {
     Failed(String),
     /// A designer's files have mistakes.
     Problems(Problems),
+    /// The arguments make no sense together.
+    WrongCall(String),
 }
 
 impl Failure {
@@ -24,6 +26,7 @@ impl Failure {
     pub(crate) fn status(&self) -> u8 {
         match self {
             Self::Failed(_) | Self::Problems(_) => 1,
+            Self::WrongCall(_) => 2,
         }
     }
 }

@@ -2,12 +2,16 @@
 
 mod check;
 mod init;
+mod run;
+mod verify;
 
 use crate::console::Console;
 use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Run(run::Args),
+    Verify(verify::Args),
     Init(init::Args),
     Check(check::Args),
 }
@@ -15,6 +19,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, console: &Console) -> Result<(), Failure> {
         match self {
+            Self::Run(args) => run::run(args, console),
+            Self::Verify(args) => verify::run(args, console),
             Self::Init(args) => init::run(args, console),
             Self::Check(args) => check::run(args, console),
         }

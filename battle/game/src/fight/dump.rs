@@ -1,0 +1,55 @@
+//! `--dump`: the living units, one JSON object a line.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use retick_battle::Battle;
+use serde::Serialize;
+
+use crate::failure::Failure;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    id: u64,
+    team: u8,
+    x: f32,
+    y: f32,
+    health: i32,
+    character: &'a str,
+}
+
+fn unwritable(path: &Path, error: io::Error) -> Failure {
+    Failure::file(path, format_args!("cannot be written: {error}"))
+}
+
+/// Finds out before a long fight that its result could not be kept. It changes no file.
+pub(super) fn check_writable(path: &Path) -> Result<(), Failure> {
+    let outcome = match path.metadata() {
+        // Opening and closing a named pipe would end its reader.
+        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+        Ok(_) => File::options().append(true).open(path).map(drop),
+        Err(_) => File::create_new(path).map(drop).and_then(|()| std::fs::remove_file(path)),
+    };
+    outcome.map_err(|error| unwritable(path, error))
+}
+
+pub(super) fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
+    let write = || -> io::Result<()> {
+        let mut out = BufWriter::new(File::create(path)?);
+        for unit in battle.units() {
+            let [x, y] = unit.position().to_array();
+            let (id, team, health) = (unit.id().to_bits(), unit.team().0, unit.health().current);
+            serde_json::to_writer(
+                &mut out,
+                &Line { id, team, x, y, health, character: &unit.row().id },
+            )?;
+            writeln!(out)?;
+        }
+        out.flush()
+    };
+    match write() {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(path, error)),
+        _ => Ok(()),
+    }
+}

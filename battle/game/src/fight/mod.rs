@@ -1,0 +1,12 @@
+//! A headless fight: what `run` and `verify` share.
+
+mod args;
+mod dump;
+mod meter;
+mod report;
+mod session;
+
+pub(crate) use args::FightArgs;
+pub(crate) use meter::Spread;
+pub(crate) use report::Report;
+pub(crate) use session::Fight;

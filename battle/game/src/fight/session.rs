@@ -1,0 +1,73 @@
+//! Plays a fight to its end with scripted players.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use retick_battle::{Battle, BattleState, Command, ScriptedPlayers};
+use retick_rewind::{History, Input};
+
+use super::args::FightArgs;
+use super::dump;
+use super::meter::Meter;
+use super::report::Report;
+use crate::console::Console;
+use crate::failure::Failure;
+
+/// How long a fight that cannot end runs, unless `--ticks` is given.
+const DEFAULT_TICKS: u32 = 600;
+/// How long a fight that can end is given to do so.
+const LONGEST_SECONDS: u32 = 600;
+
+pub(crate) struct Fight {
+    pub(crate) battle: Battle,
+    args: FightArgs,
+    players: ScriptedPlayers,
+    meter: Meter,
+}
+
+impl Fight {
+    pub(crate) fn new(args: FightArgs, console: &Console) -> Result<Self, Failure> {
+        args.dump.as_deref().map(dump::check_writable).transpose()?;
+        let battle = args.battle(console)?;
+        let players = args.players(&battle)?;
+        Ok(Self { battle, args, players, meter: Meter::default() })
+    }
+
+    /// Calls `step` for each tick, with the players' inputs. It gives back what the tick took.
+    pub(crate) fn play(
+        &mut self,
+        mut step: impl FnMut(&mut Battle, Vec<Input<Command>>) -> Result<Duration, Failure>,
+    ) -> Result<(), Failure> {
+        let scenario = self.battle.scenario();
+        let to_the_end = self.args.ticks.is_none() && !scenario.objectives.is_empty();
+        let most = if to_the_end { LONGEST_SECONDS * scenario.tick_rate } else { DEFAULT_TICKS };
+        let ticks = self.args.ticks.unwrap_or(most);
+
+        // The bar draws nothing unless standard error is a terminal.
+        let layout = match to_the_end {
+            true => "{spinner} tick {human_pos}, until the fight is won or lost",
+            false => "{wide_bar} tick {human_pos} of {human_len}, {eta} left",
+        };
+        let bar = ProgressBar::new(ticks.into())
+            .with_style(ProgressStyle::with_template(layout)?)
+            .with_finish(ProgressFinish::AndClear);
+        for _ in 0..ticks {
+            let inputs = self.players.inputs(&self.battle);
+            let took = step(&mut self.battle, inputs)?;
+            self.meter.after_tick(&self.battle, took);
+            bar.inc(1);
+            if to_the_end && matches!(self.battle.state(), BattleState::Won | BattleState::Lost) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the files that were asked for, and sums the fight up.
+    pub(crate) fn finish(self, history: &History) -> Result<Report, Failure> {
+        if let Some(path) = &self.args.dump {
+            dump::write(path, &self.battle)?;
+        }
+        Ok(Report::new(&self.battle, self.meter, history, self.args.threads()))
+    }
+}
