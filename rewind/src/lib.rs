@@ -5,6 +5,7 @@
 
 mod game;
 mod history;
+mod replay;
 mod rewinder;
 mod rollback;
 mod trail;
@@ -12,6 +13,10 @@ mod verify;
 
 pub use crate::game::{Action, Game, Input, PlayerId};
 pub use crate::history::{History, HistoryError, HistoryStats};
+pub use crate::replay::{
+    Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind, ReplayWriter,
+    Stopped, Viewer,
+};
 pub use crate::rewinder::{Easing, Phase, Rewind, RewindError, RewindEvent, Rewindable, Rewinder};
 pub use crate::rollback::{
     Advance, Correction, DEFAULT_WINDOW, Delivery, Notice, Rollback, RollbackError, RollbackStats,

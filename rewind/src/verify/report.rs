@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use retick::{NanField, StepError, Tick};
+use retick::{Difference, NanField, SaveError, StepError, Tick};
 
 use crate::history::HistoryError;
 
@@ -27,6 +27,9 @@ pub enum VerifyError {
     /// A frame could not be recorded or restored.
     #[error(transparent)]
     History(#[from] HistoryError),
+    /// A tick differed, and the two states could not be compared.
+    #[error("a tick came out differently, and the two states cannot be compared: {0}")]
+    Compare(#[from] SaveError),
 }
 
 /// How two runs of one tick, from the same state and inputs, came apart.
@@ -34,7 +37,7 @@ pub enum VerifyError {
 pub struct Mismatch {
     pub(super) tick: Tick,
     pub(super) system: Option<String>,
-    pub(super) fields: Vec<String>,
+    pub(super) fields: Vec<Difference>,
 }
 
 impl Mismatch {
@@ -51,7 +54,7 @@ impl Mismatch {
     }
 
     /// The first few differences at that tick, each with the first run's value and then the other.
-    pub fn fields(&self) -> &[String] {
+    pub fn fields(&self) -> &[Difference] {
         &self.fields
     }
 }

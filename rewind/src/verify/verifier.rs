@@ -15,6 +15,8 @@ use crate::history::History;
 const DROP_ONE_IN: u64 = 8;
 /// How often a tick that differed is run system by system, in search of the fault.
 const RETRACES: u32 = 4;
+/// How many differences a mismatch lists.
+const FIELDS: usize = 8;
 
 /// What one call of [`Verifier::step`] took, without its checks.
 #[derive(Clone, Copy, Debug)]
@@ -188,9 +190,9 @@ impl<I: Clone> Verifier<I> {
         index: usize,
     ) -> Result<Mismatch, VerifyError> {
         let tick = game.world().tick();
-        let fields = Vec::new();
-
         let run = &self.runs[index];
+        let fields = retick::diff(&run.witness.save()?, &game.world().save()?, FIELDS)?;
+
         let mut system = None;
         for attempt in 0..RETRACES {
             self.history.restore(game.world_mut(), Tick(tick.0 - 1))?;

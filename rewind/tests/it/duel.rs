@@ -99,6 +99,13 @@ impl Duel {
         Self { world, schedule, players, steps: 0 }
     }
 
+    /// Adds units that drift and take no part.
+    pub(crate) fn with_crowd(mut self, units: u32) -> Self {
+        let unit = |i| (Position { x: i as f32, y: 0.5 * i as f32 }, Velocity { x: 0.25, y: 0.0 });
+        self.world.spawn_batch((0..units).map(unit));
+        self
+    }
+
     pub(crate) fn position(&self, player: usize) -> Position {
         *self.world.get(self.players[player]).unwrap()
     }

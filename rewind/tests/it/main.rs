@@ -1,6 +1,8 @@
 //! The crate's tests, through its public API.
 
 mod duel;
+mod replay;
+mod replay_files;
 mod rewinder;
 mod rollback;
 mod trail;

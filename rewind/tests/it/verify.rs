@@ -44,6 +44,12 @@ fn a_system_that_counts_outside_the_world_is_named() {
     let found = mismatch(&mut duel, Verifier::new(8));
     assert_eq!((found.tick(), found.system()), (Tick(21), Some("cheat")));
     assert!(found.to_string().contains("tick 21") && found.to_string().contains("`cheat`"));
+    let field = &found.fields()[0];
+    assert_eq!(
+        (field.entity, &*field.name, &*field.path),
+        (Some(duel.players[0]), "Health", "scars")
+    );
+    assert_eq!((field.first.as_deref(), field.second.as_deref()), (Some("0"), Some("2")));
 }
 
 #[test]

@@ -1,0 +1,22 @@
+//! Replays: one container for a game's inputs or for chosen parts of its state.
+//!
+//! `docs/replay-format.md` specifies the file.
+
+mod block;
+mod error;
+mod frames;
+mod header;
+mod log;
+mod player;
+mod reader;
+mod recorder;
+mod simulation;
+mod sink;
+mod writer;
+
+pub use error::ReplayError;
+pub use header::{ReplayHeader, ReplayKind};
+pub use player::{Pace, Player, Viewer};
+pub use reader::Replay;
+pub use recorder::{Recorder, Recording, Stopped};
+pub use writer::ReplayWriter;

@@ -1,0 +1,143 @@
+//! Reaching a tick of an input replay, from the nearest state that is at hand.
+
+use std::collections::BTreeSet;
+
+use retick::{SaveInfo, Tick};
+
+use super::error::ReplayError;
+use super::reader::Replay;
+use crate::game::Game;
+use crate::history::History;
+
+/// Ticks between the frames of the far ring, and the frames that each ring holds.
+const STRIDE: u64 = 32;
+const RING_BUDGET: usize = 256 << 20;
+
+/// Playing backwards from keyframes alone would simulate half an interval for every tick shown.
+/// With a frame in every stride, and every frame of the last stride, it takes about two steps.
+pub(super) struct Simulation {
+    /// What an empty keyframe stands for.
+    newly_built: Vec<u8>,
+    far: History,
+    near: History,
+    /// Whether the world is in the recorded state of its tick, so that it can be stepped on from.
+    sound: bool,
+    /// If states are only shown: the types in them that the game does not know. A simulation needs
+    /// every type, and has `None`.
+    left_out: Option<BTreeSet<String>>,
+}
+
+impl Simulation {
+    pub(super) fn new(newly_built: Vec<u8>, only_shows: bool) -> Self {
+        let ring = || History::new(STRIDE as usize).with_budget(RING_BUDGET);
+        let left_out = only_shows.then(BTreeSet::new);
+        Self { newly_built, far: ring(), near: ring(), sound: false, left_out }
+    }
+
+    pub(super) fn left_out(&self) -> impl Iterator<Item = &str> {
+        self.left_out.iter().flatten().map(String::as_str)
+    }
+
+    /// Loads a save that the replay has filed under `tick`.
+    pub(super) fn load(
+        &mut self,
+        game: &mut impl Game,
+        save: &[u8],
+        tick: Tick,
+    ) -> Result<(), ReplayError> {
+        let save = if save.is_empty() { &self.newly_built } else { save };
+        // The player finds its place by the world's tick, so a save of another must not get in.
+        let found = SaveInfo::read(save)?.tick();
+        if found != tick {
+            return Err(ReplayError::Misfiled { filed: tick, found });
+        }
+        match &mut self.left_out {
+            Some(names) => names.extend(game.world_mut().load_known(save)?),
+            None => game.world_mut().load(save)?,
+        }
+        Ok(())
+    }
+
+    /// Loads the keyframe of exactly this tick.
+    pub(super) fn show_keyframe(
+        &mut self,
+        replay: &mut Replay,
+        game: &mut impl Game,
+        tick: Tick,
+    ) -> Result<(), ReplayError> {
+        self.load(game, &replay.keyframe(tick)?, tick)?;
+        self.far.clear();
+        self.near.clear();
+        self.sound = false;
+        if self.left_out.is_none() {
+            check(replay, game)?;
+        }
+        self.sound = true;
+        Ok(())
+    }
+
+    /// Simulates the next tick, even where a keyframe has it.
+    pub(super) fn step(
+        &mut self,
+        replay: &mut Replay,
+        game: &mut impl Game,
+    ) -> Result<(), ReplayError> {
+        let tick = game.world().tick();
+        if !self.sound {
+            return self.seek(replay, game, Tick(tick.0 + 1));
+        }
+        let inputs = replay.inputs(tick)?;
+        if tick.0.is_multiple_of(STRIDE) && self.far.newest().is_none_or(|newest| newest < tick) {
+            self.far.record(game.world())?;
+        }
+        self.sound = false;
+        game.step(&inputs)?;
+        check(replay, game)?;
+        self.sound = true;
+        Ok(())
+    }
+
+    pub(super) fn seek(
+        &mut self,
+        replay: &mut Replay,
+        game: &mut impl Game,
+        target: Tick,
+    ) -> Result<(), ReplayError> {
+        let here = game.world().tick();
+        let keyframe = replay.keyframe_before(target);
+        let held = |ring: &History| ring.ticks().rev().find(|tick| *tick <= target);
+        let (near, far) = (held(&self.near), held(&self.far));
+        let onward = (self.sound && here <= target).then_some(here);
+        let base = onward.max(near).max(far).filter(|base| *base >= keyframe);
+        match base {
+            None => self.show_keyframe(replay, game, keyframe)?,
+            Some(_) if base == onward => {}
+            Some(tick) => {
+                let ring = if base == near { &mut self.near } else { &mut self.far };
+                ring.restore(game.world_mut(), tick)?;
+                self.sound = true;
+            }
+        }
+        let backwards = target < here;
+        if backwards && game.world().tick() < target {
+            self.near.clear();
+        }
+        while game.world().tick() < target {
+            if backwards && target.0 - game.world().tick().0 <= STRIDE {
+                self.near.record(game.world())?;
+            }
+            self.step(replay, game)?;
+        }
+        Ok(())
+    }
+}
+
+/// Compares the world with the checksum that the replay has for its tick, if it has one.
+fn check(replay: &Replay, game: &impl Game) -> Result<(), ReplayError> {
+    let tick = game.world().tick();
+    let Some(recorded) = replay.checksum(tick) else { return Ok(()) };
+    match game.world().checksum().to_bits() {
+        found if found == recorded => Ok(()),
+        found => Err(ReplayError::Desync { tick, recorded, found }),
+    }
+}
