@@ -1,9 +1,8 @@
 //! Optimal reciprocal collision avoidance (ORCA), with one body in each lane.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
 
-use super::lanes::{Instructions, LANES, Vec2s, transpose, with_lanes};
+use super::lanes::{Instructions, LANES, Vec2s, lanes_of, transpose, with_lanes};
 use super::neighbours::{self, GROUP, NEIGHBOURS};
 use super::solver::{ALLOWS_ALL, HalfPlane, least_harmful, nearest_allowed};
 use super::{SpatialIndex, VectorWidth};
@@ -53,17 +52,13 @@ pub struct Horizons {
     pub swerve: f32,
 }
 
-/// The motion and the will of the agents in sixteen slots.
+/// The motion and the will of the agents in a vector's worth of slots.
 #[inline(always)]
-fn gather<S: Simd>(
-    simd: S,
-    agents: &[Agent],
-    slots: &[u32; LANES],
-) -> ([f32x16<S>; 4], [f32x16<S>; 4]) {
-    let (mut motions, mut wills) = ([&Agent::GONE.motion; LANES], [&Agent::GONE.will; LANES]);
-    for lane in 0..LANES {
+fn gather<S: Simd>(simd: S, agents: &[Agent], slots: &[u32]) -> ([S::f32s; 4], [S::f32s; 4]) {
+    let [mut motions, mut wills] = [[[0.0; 4]; LANES]; 2];
+    for lane in 0..S::f32s::LEN {
         let agent = &agents[slots[lane] as usize];
-        (motions[lane], wills[lane]) = (&agent.motion, &agent.will);
+        (motions[lane], wills[lane]) = (agent.motion, agent.will);
     }
     (transpose(simd, &motions), transpose(simd, &wills))
 }
@@ -82,34 +77,35 @@ impl Movers {
 
 /// A point in a tiny square that differs from slot to slot, to tell apart bodies on one spot.
 #[inline(always)]
-fn scatter<S: Simd>(slots: u32x16<S>) -> Vec2s<S> {
-    let x = ((slots * 0xc13f_a9a9) >> 9 | 1.0_f32.to_bits()).bitcast::<f32x16<S>>();
-    let y = ((slots * 0x91e1_0da5) >> 9 | 1.0_f32.to_bits()).bitcast::<f32x16<S>>();
+fn scatter<S: Simd>(slots: S::u32s) -> Vec2s<S> {
+    let x = S::f32s::from_bits((slots * 0xc13f_a9a9) >> 9 | 1.0_f32.to_bits());
+    let y = S::f32s::from_bits((slots * 0x91e1_0da5) >> 9 | 1.0_f32.to_bits());
     Vec2s::new(x / 256.0, y / 256.0)
 }
 
-/// The new velocities of sixteen agents.
+/// The new velocities of a vector's worth of movers, from `first` on.
 #[inline(always)]
 fn avoid<S: Simd>(
     simd: S,
     agents: &[Agent],
     movers: &Movers,
-    batch: usize,
+    first: usize,
     horizons: Horizons,
 ) -> Vec2s<S> {
-    let own = &movers.slots.as_chunks().0[batch];
+    let own = &movers.slots[first..first + S::f32s::LEN];
     let ([x, y, vx, vy], [radius, speed, hx, hy]) = gather(simd, agents, own);
-    let own = u32x16::load_array_ref(simd, own);
-    let (position, velocity, heading) = (Vec2s::new(x, y), Vec2s::new(vx, vy), Vec2s::new(hx, hy));
-    let (one, half) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.5));
+    let own = S::u32s::from_slice(simd, own);
+    let (position, velocity) = (Vec2s::<S>::new(x, y), Vec2s::<S>::new(vx, vy));
+    let heading = Vec2s::<S>::new(hx, hy);
+    let (one, half) = (S::f32s::splat(simd, 1.0), S::f32s::splat(simd, 0.5));
     let (soon, later) = (one / horizons.step, one / horizons.collision);
-    let (zero, patience) = (f32x16::splat(simd, 0.0), soon - one / horizons.overlap);
+    let (zero, patience) = (S::f32s::splat(simd, 0.0), soon - one / horizons.overlap);
     let mut planes = [HalfPlane { normal: heading, offset: one }; NEIGHBOURS];
     let (mut count, mut hindrance) = (0, -one);
 
     for (plane, neighbours) in planes.iter_mut().zip(&movers.neighbours) {
-        let slots = &neighbours.as_chunks().0[batch];
-        let others = u32x16::load_array_ref(simd, slots);
+        let slots = &neighbours[first..first + S::f32s::LEN];
+        let others = S::u32s::from_slice(simd, slots);
         let exists = others.simd_ne(own);
         if exists.all_false() {
             break;
@@ -118,7 +114,7 @@ fn avoid<S: Simd>(
         let mut apart = Vec2s::new(x, y) - position;
         let on_one_spot = apart.dot(apart).simd_lt(TINY) & exists;
         if on_one_spot.any_true() {
-            apart = (scatter(others) - scatter(own)).or(on_one_spot, apart);
+            apart = (scatter::<S>(others) - scatter(own)).or(on_one_spot, apart);
         }
         let closing = velocity - Vec2s::new(vx, vy);
         let (touch, squared) = (radius + other_radius, apart.dot(apart));
@@ -170,9 +166,10 @@ fn avoid_all(
         slots[movers.count..][..LANES].fill(0);
     }
     with_lanes!(instructions, simd => {
-        for (batch, slots) in movers.slots[..movers.count].chunks(LANES).enumerate() {
+        let lanes = lanes_of(simd);
+        for (batch, slots) in (0..).step_by(lanes).zip(movers.slots[..movers.count].chunks(lanes)) {
             let new = avoid(simd, agents, movers, batch, horizons);
-            for ((&slot, &x), &y) in slots.iter().zip(new.x.as_array()).zip(new.y.as_array()) {
+            for ((&slot, &x), &y) in slots.iter().zip(new.x.as_slice()).zip(new.y.as_slice()) {
                 velocities[slot as usize - first] = Vec2::new(x, y);
             }
         }
