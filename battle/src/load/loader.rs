@@ -21,6 +21,8 @@ pub struct Setup {
     pub map: Map,
     /// What in the files deserves a second look.
     pub warnings: Problems,
+    /// The files and folders that it was read from, to watch for changes. Built-in ones have none.
+    pub files: Vec<PathBuf>,
 }
 
 impl Setup {
@@ -109,7 +111,10 @@ impl Loader {
         }
         let mut problems = Problems::default();
         let text = sheet::decode(&file, &sheet::read_file(path)?, &mut problems)?;
-        self.gather(&file, &text, Base::Folder(path.parent().unwrap_or(path)), problems)
+        let base = Base::Folder(path.parent().unwrap_or(path));
+        let mut setup = self.gather(&file, &text, base, problems)?;
+        setup.files.insert(0, path.to_owned());
+        Ok(setup)
     }
 
     /// Reads a scenario from TOML text. The files that it names are looked for beside `path`,
@@ -140,25 +145,34 @@ impl Loader {
             }
             (None, _) => {}
         }
-        let (tables, map) =
-            (self.read_tables(&document, base), self.read_map(file, &document, base));
+        let mut files = Vec::new();
+        let tables = self.read_tables(&document, base, &mut files);
+        let map = self.read_map(file, &document, base, &mut files);
         let (mut scenario, problems) = document.bind(tables.as_ref(), map.as_ref());
         scenario.seed = self.seed.unwrap_or(scenario.seed);
         if scenario.name.is_empty() {
             scenario.name = Path::new(file).file_stem().unwrap_or_default().display().to_string();
         }
         match problems.finish((tables, map))? {
-            ((Some(tables), Some(map)), warnings) => Ok(Setup { scenario, tables, map, warnings }),
+            ((Some(tables), Some(map)), warnings) => {
+                Ok(Setup { scenario, tables, map, warnings, files })
+            }
             (_, problems) => Err(problems),
         }
     }
 
-    fn read_tables(&self, document: &Document, base: Base<'_>) -> Option<Tables> {
+    fn read_tables(
+        &self,
+        document: &Document,
+        base: Base<'_>,
+        files: &mut Vec<PathBuf>,
+    ) -> Option<Tables> {
         let path = match (&self.tables, &document.tables, base) {
             (Some(path), ..) => path.clone(),
             (None, Some(name), Base::Folder(folder)) => beside(folder, name),
             _ => return Some(Tables::built_in()),
         };
+        files.push(path.clone());
         let (tables, problems) = match TableFiles::read(path) {
             Ok(files) => (Some(files.tables), files.warnings),
             Err(problems) => (None, problems),
@@ -167,13 +181,22 @@ impl Loader {
         tables
     }
 
-    fn read_map(&self, file: &str, document: &Document, base: Base<'_>) -> Option<Map> {
+    fn read_map(
+        &self,
+        file: &str,
+        document: &Document,
+        base: Base<'_>,
+        files: &mut Vec<PathBuf>,
+    ) -> Option<Map> {
         let layer = self.collision_layer.as_deref().or(document.collision_layer.as_deref());
+        let mut load = |path: PathBuf| {
+            let map = Map::load(&path, layer);
+            files.push(path);
+            map
+        };
         let map = match (&self.map, &document.map, base) {
-            (Some(path), ..) => Map::load(path, layer),
-            (None, MapChoice::File(name), Base::Folder(folder)) => {
-                Map::load(beside(folder, name), layer)
-            }
+            (Some(path), ..) => load(path.clone()),
+            (None, MapChoice::File(name), Base::Folder(folder)) => load(beside(folder, name)),
             (None, MapChoice::File(name), Base::BuiltIn) => {
                 let text = built_in::text(name).unwrap_or_default();
                 Map::from_moving_ai(name.trim_start_matches("../maps/"), text.as_bytes())
