@@ -5,6 +5,7 @@ mod dump;
 mod meter;
 mod report;
 mod session;
+mod setup;
 
 pub(crate) use args::FightArgs;
 pub(crate) use meter::Spread;

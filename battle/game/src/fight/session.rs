@@ -12,6 +12,7 @@ use super::meter::Meter;
 use super::report::Report;
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::scene::picture;
 
 /// How long a fight that cannot end runs, unless `--ticks` is given.
 const DEFAULT_TICKS: u32 = 600;
@@ -27,8 +28,9 @@ pub(crate) struct Fight {
 
 impl Fight {
     pub(crate) fn new(args: FightArgs, console: &Console) -> Result<Self, Failure> {
+        args.png.as_deref().map(dump::check_writable).transpose()?;
         args.dump.as_deref().map(dump::check_writable).transpose()?;
-        let battle = args.battle(console)?;
+        let battle = args.setup.battle(console)?;
         let players = args.players(&battle)?;
         Ok(Self { battle, args, players, meter: Meter::default() })
     }
@@ -68,6 +70,9 @@ impl Fight {
         if let Some(path) = &self.args.dump {
             dump::write(path, &self.battle)?;
         }
-        Ok(Report::new(&self.battle, self.meter, history, self.args.threads()))
+        if let Some(path) = &self.args.png {
+            picture::write(path, &self.battle)?;
+        }
+        Ok(Report::new(&self.battle, self.meter, history, self.args.setup.threads()))
     }
 }

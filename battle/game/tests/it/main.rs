@@ -2,4 +2,5 @@
 
 mod calls;
 mod content;
+mod pictures;
 mod program;

@@ -1,0 +1,79 @@
+//! The map as an image.
+
+use retick_battle::map::Map;
+use tiny_skia::{IntSize, Pixmap};
+
+use super::palette::{Colour, NIGHT};
+
+/// The longest side of the image, unless the map has more cells than that.
+const SIDE: u32 = 2048;
+const FLOORS: [Colour; 2] = [Colour::hex(0x232a38), Colour::hex(0x252d3c)];
+const WALL_TOP: Colour = Colour::hex(0x4a556e);
+const WALL_FACE: Colour = Colour::hex(0x333c51);
+
+/// The whole map, and how many pixels wide a cell is in it, which is `finest` for a small map.
+pub(crate) fn image(map: &Map, finest: u32) -> (Pixmap, u32) {
+    let scale = (SIDE / map.width().max(map.height())).clamp(1, finest);
+    let (width, side) = (map.width() as usize, scale as usize);
+    let tiles = Tile::ALL.map(|tile| tile.pixels(side));
+    let mut bytes = Vec::with_capacity(width * map.height() as usize * side * side * 4);
+    for y in 0..map.height() as i32 {
+        let row: Vec<Tile> = (0..width as i32).map(|x| Tile::at(map, x, y)).collect();
+        for line in 0..side {
+            for &tile in &row {
+                bytes.extend_from_slice(&tiles[tile as usize][line * side * 4..][..side * 4]);
+            }
+        }
+    }
+    let size = IntSize::from_wh(map.width() * scale, map.height() * scale);
+    let image = size.and_then(|size| Pixmap::from_vec(bytes, size));
+    (image.expect("a map has cells, and each was filled"), scale)
+}
+
+#[derive(Clone, Copy)]
+enum Tile {
+    Floor,
+    OddFloor,
+    /// The floor at the foot of a wall.
+    Shaded,
+    Wall,
+    /// A wall with floor below it, which shows its side.
+    Face,
+    /// Wall that touches no floor.
+    Rock,
+}
+
+impl Tile {
+    const ALL: [Self; 6] =
+        [Self::Floor, Self::OddFloor, Self::Shaded, Self::Wall, Self::Face, Self::Rock];
+
+    fn at(map: &Map, x: i32, y: i32) -> Self {
+        let open = |right, down| map.walls().is_open(x + right, y + down);
+        match open(0, 0) {
+            true if !open(0, -1) => Self::Shaded,
+            true if (x + y) % 2 == 0 => Self::Floor,
+            true => Self::OddFloor,
+            false if open(0, 1) => Self::Face,
+            false if (-1..=1).any(|right| (-1..=1).any(|down| open(right, down))) => Self::Wall,
+            false => Self::Rock,
+        }
+    }
+
+    fn pixels(self, side: usize) -> Vec<u8> {
+        let pixel = |index: usize| {
+            let (x, y) = (index % side, index / side);
+            let down = (y as f32 + 0.5) / side as f32;
+            let colour = match self {
+                Self::Floor => FLOORS[0],
+                Self::OddFloor => FLOORS[1],
+                Self::Shaded => FLOORS[0].toward(NIGHT, (0.55 - down).max(0.0)),
+                Self::Face if down > 0.55 => WALL_FACE,
+                Self::Wall | Self::Face => WALL_TOP,
+                Self::Rock => return NIGHT,
+            };
+            let is_joint = side >= 12 && (x == 0 || y == 0);
+            if is_joint { colour.toward(NIGHT, 0.14) } else { colour }
+        };
+        (0..side * side).flat_map(|index| pixel(index).0).collect()
+    }
+}
