@@ -44,6 +44,7 @@ macro_rules! for_each_tuple {
 }
 
 mod describe;
+pub mod dynamic;
 mod entity;
 mod error;
 mod executor;

@@ -71,7 +71,7 @@ impl Description {
     pub(crate) fn same_type(&self, other: &Self) -> bool {
         match (self.rust, other.rust) {
             (Some((ours, _)), Some((theirs, _))) => ours == theirs,
-            (None, None) => self.layout == other.layout && self.ops.same_as(&*other.ops),
+            (None, None) => self.shape == other.shape && self.ops.same_as(&*other.ops),
             _ => false,
         }
     }

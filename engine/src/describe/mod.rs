@@ -19,6 +19,7 @@ mod wire;
 
 pub use codec::{Angle, Codec, Serde};
 pub use description::Description;
+pub(crate) use description::Ops;
 pub use roles::{Component, ComponentType, Constant, Event, Resource, digest_of};
 pub use shape::{Field, Shape, Variant, field, variant, without_recursion};
 pub(crate) use state::encode_slice;

@@ -14,6 +14,7 @@ mod caches;
 mod canonical;
 mod capture;
 mod column;
+mod dynamic;
 mod entities;
 mod load;
 mod moment;

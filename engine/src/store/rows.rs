@@ -117,7 +117,7 @@ impl Supplier for Take<'_> {
 }
 
 /// A cheap hash of a bundle's values, for the birth key. Spawning must stay near memcpy's speed.
-struct Fingerprint(u64);
+pub(super) struct Fingerprint(pub(super) u64);
 
 impl Sink for Fingerprint {
     #[inline(always)]

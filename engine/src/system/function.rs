@@ -114,6 +114,25 @@ pub(crate) trait Body: Send + Sync {
     fn flush(&mut self, world: Option<&mut World>);
 }
 
+/// A run that looks back to the moment in the local `last_run`, and leaves its own there.
+///
+/// # Safety
+/// Nothing else uses that local.
+#[inline]
+pub(super) unsafe fn run_since<'w>(
+    last_run: Option<TableId>,
+    world: &'w World,
+    now: Moment,
+    workers: Workers<'w>,
+) -> Run<'w> {
+    let mut run = Run { world, window: Window { since: Moment(0), now }, workers };
+    // SAFETY: the caller's promise.
+    if let Some(last_run) = last_run.and_then(|table| unsafe { value_mut::<u64>(run, table) }) {
+        run.window.since = Moment(std::mem::replace(last_run, now.0));
+    }
+    run
+}
+
 pub(super) struct Bound<F: Function<Marker>, Marker, Judge> {
     function: F,
     /// Turns what the function returns into the answer of [`Body::run`].
@@ -143,7 +162,7 @@ where
     ) -> Result<(), WorldError> {
         let mut binder = Binder { world, needs, owner, looks_back: false };
         self.kept = Some(F::Params::bind(&mut binder)?);
-        self.last_run = binder.looks_back.then(|| binder.local::<u64>("last run")).transpose()?;
+        self.last_run = binder.last_run()?;
         Ok(())
     }
 
@@ -153,12 +172,8 @@ where
         now: Moment,
         workers: Workers<'_>,
     ) -> Result<bool, Failure> {
-        let mut run = Run { world, window: Window { since: Moment(0), now }, workers };
         // SAFETY: the table is a local of this body's alone.
-        let last_run = self.last_run.and_then(|table| unsafe { value_mut::<u64>(run, table) });
-        if let Some(last_run) = last_run {
-            run.window.since = Moment(std::mem::replace(last_run, now.0));
-        }
+        let run = unsafe { run_since(self.last_run, world, now, workers) };
         let kept = self.kept.as_mut().expect("it was bound");
         // SAFETY: the caller's promise.
         let params = unsafe { F::Params::fetch(kept, run) }.map_err(Failure::Missing)?;

@@ -4,6 +4,7 @@
 
 mod access;
 mod config;
+mod dynamic;
 mod events;
 mod function;
 mod param;
@@ -14,6 +15,7 @@ mod world_params;
 pub use access::{Access, Conflict};
 pub(crate) use config::Work;
 pub use config::{IntoSystem, System};
+pub use dynamic::{Declaration, Params};
 pub use events::{EventReader, EventWriter, Removed};
 pub(crate) use function::Failure;
 pub(crate) use param::Needs;

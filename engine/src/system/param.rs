@@ -110,6 +110,11 @@ pub struct Binder<'a> {
 }
 
 impl Binder<'_> {
+    /// The local that holds when the function last ran, if a parameter looks back.
+    pub(super) fn last_run(&mut self) -> Result<Option<TableId>, WorldError> {
+        self.looks_back.then(|| self.local::<u64>("last run")).transpose()
+    }
+
     /// A table for a local that is named for its owner and `label`, and numbered if those repeat.
     pub(super) fn local<T: State + Default>(&mut self, label: &str) -> Result<TableId, WorldError> {
         let (store, locals) = (&mut self.world.store, &mut self.needs.locals);

@@ -19,18 +19,19 @@ fn terms<D: QueryData, F: Filter>() -> Vec<Term> {
     terms
 }
 
-fn claims(terms: &[Term], sees_disabled: bool) -> Vec<Claim> {
+/// The claims of a query, from each term's component, its usage and whether it binds.
+pub(super) fn claims(terms: &[(String, Usage, bool)], sees_disabled: bool) -> Vec<Claim> {
     let names = |absent: bool| -> Vec<String> {
         let binding =
-            terms.iter().filter(|term| term.binding && (term.usage == Usage::Absence) == absent);
-        binding.map(|term| (term.component.name)()).collect()
+            terms.iter().filter(|&&(_, usage, binds)| binds && (usage == Usage::Absence) == absent);
+        binding.map(|(name, ..)| name.clone()).collect()
     };
     let (with, mut without) = (names(false), names(true));
     without.extend((!sees_disabled).then(Disabled::stable_name));
-    let used = terms.iter().filter(|term| matches!(term.usage, Usage::Read | Usage::Write));
-    used.map(|term| Claim {
-        subject: Subject::Component((term.component.name)()),
-        writes: term.usage == Usage::Write,
+    let used = terms.iter().filter(|(_, usage, _)| matches!(usage, Usage::Read | Usage::Write));
+    used.map(|(name, usage, _)| Claim {
+        subject: Subject::Component(name.clone()),
+        writes: *usage == Usage::Write,
         with: with.clone(),
         without: without.clone(),
     })
@@ -45,7 +46,11 @@ unsafe impl<D: QueryData + 'static, F: Filter + 'static> SystemParam for Query<'
     fn declare(access: &mut Access) -> Result<(), Conflict> {
         match aliased::<D>() {
             Some(component) => Err(Conflict(Subject::Component((component.name)()))),
-            None => access.claim(claims(&terms::<D, F>(), Plan::<D, F>::mentions_disabled())),
+            None => {
+                let named = |term: Term| ((term.component.name)(), term.usage, term.binding);
+                let terms: Vec<_> = terms::<D, F>().into_iter().map(named).collect();
+                access.claim(claims(&terms, Plan::<D, F>::mentions_disabled()))
+            }
         }
     }
 

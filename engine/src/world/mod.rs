@@ -3,6 +3,7 @@
 mod bulk;
 mod checksum;
 mod commands;
+mod dynamic;
 mod entities;
 mod events;
 mod hierarchy;
