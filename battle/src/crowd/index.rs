@@ -234,8 +234,8 @@ impl SpatialIndex {
     }
 
     /// Indexes the present bodies of a map that ends at `size`. A body outside it goes in the
-    /// nearest bin.
-    pub(super) fn rebuild<'a, I>(&mut self, size: Vec2, rows: impl Fn() -> I)
+    /// nearest bin. It is for an index of your own: `survey` sees to the one in the cache.
+    pub fn rebuild<'a, I>(&mut self, size: Vec2, rows: impl Fn() -> I)
     where
         I: Iterator<Item = Rows<'a>>,
     {
