@@ -10,3 +10,4 @@ macro_rules! samples {
         mod $name {}
     };
 }
+samples!(battle, "docs/battle.md");

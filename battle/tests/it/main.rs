@@ -1,4 +1,6 @@
 //! Tests of the fight world through its public API.
 
+mod built_in_scenarios;
 mod reading_scenarios;
 mod reading_tables;
+mod rules;

@@ -2,5 +2,6 @@
 
 mod calls;
 mod content;
+mod fights;
 mod pictures;
 mod program;

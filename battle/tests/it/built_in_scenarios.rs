@@ -1,0 +1,121 @@
+//! The built-in scenarios, played by scripted players, and a boss added with no Rust.
+
+use std::fs;
+
+use retick_battle::{
+    Battle, BattleEvent, BattleState, Loader, Script, ScriptedPlayers, built_in_files,
+};
+use retick_rewind::PlayerId;
+
+fn start(name: &str) -> Battle {
+    Loader::new().load(name).unwrap().start().unwrap()
+}
+
+/// Plays until the fight is decided or the ticks run out, and gives all its events.
+fn play(battle: &mut Battle, players: &ScriptedPlayers, ticks: u32) -> Vec<BattleEvent> {
+    let mut events = Vec::new();
+    for _ in 0..ticks {
+        battle.step(&players.inputs(battle)).unwrap();
+        events.extend_from_slice(battle.events());
+        if matches!(battle.state(), BattleState::Won | BattleState::Lost) {
+            break;
+        }
+    }
+    events
+}
+
+macro_rules! count {
+    ($events:expr, $pattern:pat $(if $guard:expr)?) => {
+        $events.iter().filter(|event| matches!(event, $pattern $(if $guard)?)).count()
+    };
+}
+
+#[test]
+fn a_scripted_player_wins_the_dungeon_by_way_of_its_quests_shop_portal_and_boss() {
+    let mut battle = start("dungeon");
+    let players = ScriptedPlayers::new(&battle);
+    let events = play(&mut battle, &players, 20_000);
+    assert_eq!(battle.state(), BattleState::Won);
+    assert_eq!(count!(events, BattleEvent::QuestDone { .. }), 2);
+    assert_eq!(count!(events, BattleEvent::Teleported { .. }), 1);
+    assert_eq!(count!(events, BattleEvent::PhaseChanged { .. }), 2);
+    assert!(count!(events, BattleEvent::Bought { .. }) > 0);
+    assert!(count!(events, BattleEvent::PickedUp { .. }) > 1);
+}
+
+#[test]
+fn a_player_who_never_strikes_loses_the_dungeon() {
+    let mut battle = start("dungeon");
+    let players = ScriptedPlayers::new(&battle).with_script(Script::Lose);
+    play(&mut battle, &players, 10_000);
+    assert_eq!(battle.state(), BattleState::Lost);
+    assert!(!battle.hero(PlayerId(0)).is_some_and(|hero| hero.is_alive()));
+}
+
+#[test]
+fn every_brawler_lands_hits_and_the_fallen_get_up() {
+    let mut battle = start("brawl");
+    let players = ScriptedPlayers::new(&battle);
+    let events = play(&mut battle, &players, 1500);
+    for player in (0..4).map(PlayerId) {
+        let hero = battle.hero(player).unwrap().id();
+        assert!(count!(events, BattleEvent::Hit { source, .. } if *source == hero) > 0);
+    }
+    assert!(battle.statistics().kills > 0 && battle.statistics().revivals > 0);
+}
+
+#[test]
+fn time_nearly_stands_still_until_the_player_acts() {
+    let seconds_in_a_second = |script| {
+        let mut battle = start("standstill");
+        let players = ScriptedPlayers::new(&battle).with_script(script);
+        play(&mut battle, &players, 60);
+        battle.world().time().now().seconds(60)
+    };
+    assert!((seconds_in_a_second(Script::Idle) - 0.1).abs() < 0.02);
+    assert!(seconds_in_a_second(Script::Win) > 0.7);
+}
+
+#[test]
+fn a_designer_adds_a_boss_with_two_phases_in_csv_and_toml_alone() {
+    // The rows are those of the manual, each added under the columns of the built-in table.
+    let manual = include_str!("../../../docs/tables.md").replace("\r\n", "\n");
+    let samples: Vec<&str> = manual.split("```csv\n").skip(1).collect();
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in built_in_files().filter(|(path, _)| path.starts_with("tables/")) {
+        let (name, mut text) = (&path["tables/".len()..], text.to_owned());
+        let place = ["effects.csv", "skills.csv", "characters.csv"].iter().position(|n| *n == name);
+        if let Some(mut sample) = place.map(|place| samples[place].lines()) {
+            let (header, row) = (sample.next().unwrap(), sample.next().unwrap());
+            let cell =
+                |column| header.split(',').zip(row.split(',')).find(|(name, _)| *name == column);
+            let columns = text.lines().next().unwrap().split(',');
+            let cells: Vec<&str> = columns.map(|column| cell(column).map_or("", |c| c.1)).collect();
+            text = format!("{text}{}\n", cells.join(","));
+        }
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let scenario = r#"
+        tables = "."
+        map = { width = 24, height = 16 }
+        team = [{ name = "party" }, { name = "crypt" }]
+        players.seat = [{ hero = { character = "warden", team = "party", at = [4.5, 8.5] } }]
+        spawn = [{ character = "lich", team = "crypt", at = [18.5, 8.5], group = "boss" }]
+        objective = [{ when = { group_dead = "boss" } }]
+    "#;
+    fs::write(folder.path().join("crypt.toml"), scenario).unwrap();
+
+    let mut battle = Loader::new().load(folder.path().join("crypt.toml")).unwrap().start().unwrap();
+    let players = ScriptedPlayers::new(&battle);
+    let lich = battle.units().next().unwrap().id();
+    let blizzard = battle.tables().skills.find("blizzard").unwrap();
+    let mut first_blizzard = None;
+    while battle.state() != BattleState::Won {
+        let events = play(&mut battle, &players, 1);
+        if count!(events, BattleEvent::Cast { skill, .. } if *skill == blizzard) > 0 {
+            first_blizzard.get_or_insert(battle.unit(lich).unwrap().health().current);
+        }
+        assert!(battle.world().tick().0 < 10_000, "the lich still stands");
+    }
+    assert!(matches!(first_blizzard, Some(1..=1000)), "first cast at {first_blizzard:?} of 2000");
+}

@@ -1,0 +1,18 @@
+//! Each rule of the fight, against a result worked out from the rule. There are 60 ticks a second,
+//! and steps are counted from 1.
+
+mod buffs;
+mod bullets;
+mod damage;
+mod extending;
+mod items;
+mod legions;
+mod monsters;
+mod players;
+mod saves;
+mod skills;
+mod stage;
+mod story;
+mod stress;
+mod time;
+mod world;

@@ -1,0 +1,61 @@
+use std::{env, fs, process};
+
+use super::stage::*;
+
+/// Set for the second process, to the file that it loads.
+const SAVE_VARIABLE: &str = "RETICK_TEST_SAVE";
+
+#[test]
+fn a_save_made_a_second_before_a_recall_has_the_same_future_in_a_new_process() {
+    let mut stage = Stage::new(
+        "effects back: type=recall, seconds=3
+        skills recall: aim=self, effects=back
+        characters mage: kind=hero, health=100, speed=6, skills=recall",
+    );
+    stage.seat("mage", 20.5, 20.5);
+    let mut fight = stage.start();
+    let mage = fight.the("mage");
+    let future = |fight: &mut Fight| {
+        fight.run_to(240);
+        fight.cast(0, Target::Ahead);
+        // After the first of its four seconds it had walked 6 cells, and had yet to be hurt.
+        assert_near(fight.at(mage), 26.5, 20.5);
+        assert_eq!(fight.health(mage), 100);
+        fight.run(60);
+        format!("the future is {}", fight.world().checksum())
+    };
+    if let Some(path) = env::var_os(SAVE_VARIABLE) {
+        fight.world_mut().load(&fs::read(path).unwrap()).unwrap();
+        return println!("{}", future(&mut fight));
+    }
+
+    fight.send(Command::Move(EAST));
+    fight.run_to(100);
+    fight.hurt(mage, mage, 70);
+    fight.run_to(180);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, fight.world().save().unwrap()).unwrap();
+    let mut second = process::Command::new(env::current_exe().unwrap());
+    second.args(["a_save_made_a_second_before_a_recall", "--nocapture"]);
+    let printed = second.env(SAVE_VARIABLE, file.path()).output().unwrap().stdout;
+    let printed = String::from_utf8(printed).unwrap();
+    assert!(printed.contains(&future(&mut fight)), "{printed}");
+}
+
+#[test]
+fn a_new_battle_loads_a_save_of_any_built_in_fight_and_has_its_future() {
+    for name in ["stress", "brawl", "dungeon", "standstill"] {
+        let start = || Loader::new().units(200).load(name).unwrap().start().unwrap();
+        let mut first = start();
+        let players = ScriptedPlayers::new(&first);
+        let play = |battle: &mut Battle| {
+            (0..300).for_each(|_| battle.step(&players.inputs(battle)).unwrap());
+            battle.world().checksum()
+        };
+        for _ in 0..4 {
+            let mut second = start();
+            second.world_mut().load(&first.world().save().unwrap()).unwrap();
+            assert_eq!(play(&mut first), play(&mut second), "{name}");
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use retick_rewind::History;
+
+use super::stage::*;
+
+fn stress(units: u32, map: Option<map::Map>) -> Result<Battle, BattleError> {
+    let setup = Loader::new().units(units).load("stress").unwrap();
+    Battle::new(setup.scenario, setup.tables, map.unwrap_or(setup.map))
+}
+
+/// Rooms of 11 by 11 cells with narrow doors, beside a closed cellar.
+fn rooms() -> map::Map {
+    let is_wall = |x: usize, y: usize| {
+        x == 84
+            || (x.is_multiple_of(12) && !(5..8).contains(&(y % 12)))
+            || (y.is_multiple_of(12) && x % 12 != 6)
+    };
+    let row = |y| (0..96).map(|x| if is_wall(x, y) { '#' } else { '.' }).collect::<String>();
+    let rows: Vec<_> = (0..84).map(row).collect();
+    map::Map::from_rows(&rows.iter().map(String::as_str).collect::<Vec<_>>()).unwrap()
+}
+
+#[test]
+fn stress_keeps_its_numbers_up_a_third_of_them_fighting_and_every_system_busy() {
+    for map in [None, Some(rooms())] {
+        let mut battle = stress(1000, map).unwrap();
+        assert_eq!((battle.units().of_team(RED).count(), battle.census().alive), (500, 1000));
+        for step in 1..=1500 {
+            battle.step(&[]).unwrap();
+            let Census { alive, engaged, .. } = battle.census();
+            assert!((900..=1000).contains(&alive), "{alive} alive in step {step}");
+            assert!(step <= 180 || engaged * 3 >= 1000, "{engaged} engaged in step {step}");
+        }
+        let Statistics { hits, kills, casts, buffs, bullets, paths, revivals, .. } =
+            battle.statistics();
+        let counts = [hits, kills, casts, buffs, bullets, paths, revivals];
+        assert!(counts.iter().all(|&count| count >= 25), "{counts:?}");
+        assert!(battle.units().all(|it| battle.map().walls().fits(it.position(), it.radius())));
+        assert!(battle.world().find_nan().is_none());
+    }
+}
+
+#[test]
+fn stress_has_exactly_the_units_asked_for_until_the_map_is_full() {
+    for units in [1, 2, 77, 399, 400] {
+        let battle = stress(units, Some(map::Map::open(20, 20).unwrap())).unwrap();
+        assert_eq!(battle.census().alive, units);
+    }
+    let error = stress(401, Some(map::Map::open(20, 20).unwrap())).err().unwrap();
+    assert_eq!(
+        error.to_string(),
+        "open: has room for 400 units, one to a connected open cell, not for 401"
+    );
+}
+
+#[test]
+fn battles_in_one_process_agree_at_any_thread_count_through_rollbacks_and_dropped_caches() {
+    let [mut straight, mut rolled] = [1, 3].map(|threads| {
+        let mut battle = stress(600, None).unwrap();
+        battle.schedule_mut().set_threads(threads).unwrap();
+        battle
+    });
+    let mut history = History::new(9);
+    for step in 1..=600 {
+        straight.step(&[]).unwrap();
+        history.record(rolled.world()).unwrap();
+        rolled.step(&[]).unwrap();
+        if step % 11 == 0 {
+            history.restore(rolled.world_mut(), Tick(step - 8)).unwrap();
+            rolled.world_mut().drop_caches();
+            for _ in 0..8 {
+                history.record(rolled.world()).unwrap();
+                rolled.step(&[]).unwrap();
+            }
+            assert_eq!(rolled.world().checksum(), straight.world().checksum(), "step {step}");
+            assert_eq!(rolled.events(), straight.events());
+        }
+    }
+    assert!(straight.statistics().kills > 0);
+}
