@@ -3,6 +3,7 @@
 use crate::describe::ValueError;
 use crate::entity::Entity;
 use crate::nearest::hint;
+use crate::time::Tick;
 
 /// Why a [`World`](crate::World) or a [`Query`](crate::Query) refused a call. Nothing was changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -50,6 +51,9 @@ pub enum WorldError {
     /// A step or a restore failed midway.
     #[error("the world is unfit to go on, because {cause}; restore or load it")]
     Broken { cause: String },
+    /// The world is streamed, and has been written to its store at a later tick.
+    #[error("the world cannot go back to tick {tick}, since it was committed at tick {committed}")]
+    Committed { tick: Tick, committed: Tick },
     /// The time scale is negative, too large or not a number.
     #[error("a time scale is from 0 to 65,535, not {0}")]
     TimeScale(f32),

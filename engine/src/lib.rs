@@ -114,6 +114,10 @@ pub mod __private {
     pub use crate::store::{
         ColumnCopy, ColumnKey, ColumnView, Contents, SavedColumn, Stamp, Supplier, Visitor,
     };
+    pub use crate::world::{
+        blank_world, copy_entities, evict_entities, family_of, insert_by_name, remap_entities,
+    };
+
     pub use crate::system::{Access, Binder, Conflict, Missing, Run, kept};
     pub use crate::world::{Checksummer, Identifier, Part, blend_worlds};
     pub use crate::world::{Divergence, Header};

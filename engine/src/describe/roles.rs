@@ -42,6 +42,12 @@ pub trait Constant: Send + Sync + 'static {
 
     /// A hash of all in it that can affect the simulation, the same on every platform.
     fn digest(&self) -> u64;
+
+    /// What its part of the rules is called.
+    #[doc(hidden)]
+    fn part_name() -> String {
+        format!("the constant `{}`", Self::name())
+    }
 }
 
 /// The hash of a value's canonical bytes.

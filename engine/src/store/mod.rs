@@ -24,6 +24,7 @@ mod restore;
 mod rows;
 mod singles;
 mod table;
+mod transplant;
 
 use std::sync::{Arc, Mutex};
 

@@ -86,6 +86,11 @@ impl World {
         commands: &mut CommandHome,
     ) {
         self.fire(&self.hooks.removed, entity, ids, commands);
+        self.queue_removals(entity, ids);
+    }
+
+    /// Tells `Removed` of those of `ids` that are tracked.
+    pub(super) fn queue_removals(&mut self, entity: Entity, ids: &[ComponentId]) {
         for &id in ids {
             if self.store.registry.describe(id).tracking == TrackingKind::ByRow {
                 let queue =

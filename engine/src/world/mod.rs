@@ -16,6 +16,7 @@ mod resources;
 mod saves;
 mod snapshot;
 mod ticking;
+mod transplant;
 
 use std::fmt;
 use std::sync::Arc;
@@ -29,6 +30,9 @@ pub use self::playback::{Identifier, Part, blend_worlds};
 pub use self::queries::CachedQuery;
 pub use self::snapshot::{Divergence, Header};
 use self::ticking::Status;
+pub use self::transplant::{
+    blank_world, copy_entities, evict_entities, family_of, insert_by_name, remap_entities,
+};
 use crate::executor::Crew;
 use crate::random::Random;
 use crate::save::Migrations;

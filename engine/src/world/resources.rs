@@ -65,8 +65,7 @@ impl World {
 
     /// Sets a constant that other worlds may hold too.
     pub fn insert_shared_constant<C: Constant>(&mut self, value: Arc<C>) {
-        let (id, part) =
-            (TypeId::of::<C>(), (format!("the constant `{}`", C::name()), value.digest()));
+        let (id, part) = (TypeId::of::<C>(), (C::part_name(), value.digest()));
         let entries = &mut self.constants.0;
         entries.retain(|entry| entry.id != id);
         entries.insert(

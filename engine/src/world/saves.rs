@@ -67,6 +67,7 @@ impl World {
             return Err(WorldError::MidStep.into());
         }
         let parsed = Parsed::read(save)?;
+        self.check_reachable(parsed.preamble.tick)?;
         let mut loader = Loader::new(&self.store, &self.migrations, save.len());
         loader.left_out = left_out;
         let contents = loader.prepare(&parsed)?;

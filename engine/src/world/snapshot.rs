@@ -81,6 +81,8 @@ pub(super) struct Timeline {
     /// Whether the world was restored since it last stepped.
     restored: bool,
     followers: Mutex<Vec<Weak<AtomicU64>>>,
+    /// The earliest tick that the world may go back to.
+    committed: Tick,
 }
 
 impl Timeline {
@@ -99,6 +101,21 @@ impl Timeline {
 }
 
 impl World {
+    /// Refuses from now on to be restored or loaded to before `tick`, because data outside the
+    /// world has moved on. It returns the limit that it had. A copy has none.
+    #[doc(hidden)]
+    pub fn commit_through(&mut self, tick: Tick) -> Tick {
+        std::mem::replace(&mut self.timeline.committed, tick)
+    }
+
+    /// Refuses a tick that the world may no longer go back to.
+    pub(crate) fn check_reachable(&self, tick: Tick) -> Result<(), WorldError> {
+        match self.timeline.committed {
+            committed if tick < committed => Err(WorldError::Committed { tick, committed }),
+            _ => Ok(()),
+        }
+    }
+
     /// Lends the whole state to a snapshot.
     ///
     /// # Errors
@@ -138,6 +155,7 @@ impl World {
         if self.status == Status::Stepping {
             return Err(WorldError::MidStep);
         }
+        self.check_reachable(header.tick)?;
         let unfinished = Unfinished(self);
         // SAFETY: the caller's promise.
         let result = unsafe { unfinished.0.store.restore(&header.catalog, columns, contents) };

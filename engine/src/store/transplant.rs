@@ -1,0 +1,141 @@
+//! Copying entities to another store, and rewriting the handles that values hold.
+
+use std::mem::MaybeUninit;
+
+use super::Store;
+use super::column::Column;
+use super::registry::ComponentId;
+use super::rows::{birth_key, birth_seed};
+use super::table::{Table, TableId, TableKind};
+use crate::describe::{Description, Reader, RowChanges, TrackingKind, Value, walk};
+use crate::entity::Entity;
+use crate::error::WorldError;
+
+/// Where the entities of one archetype go, and each column that goes with them.
+struct Route {
+    from: TableId,
+    to: TableId,
+    columns: Vec<(usize, ComponentId)>,
+}
+
+impl Store {
+    fn route(
+        &mut self,
+        (source, from): (&Self, TableId),
+        keep: &dyn Fn(&Description) -> bool,
+    ) -> Result<Route, WorldError> {
+        let mut columns = Vec::new();
+        for (index, column) in source.table(from).columns.iter().enumerate() {
+            if source.registry.is_visible(column.component) && keep(&column.ty) {
+                columns.push((index, self.registry.register(column.ty.clone())?));
+            }
+        }
+        Ok(Route { from, to: self.archetype(columns.iter().map(|&(_, id)| id)), columns })
+    }
+
+    /// Spawns a copy of each of `entities`, with the components that `keep` accepts. On an error
+    /// it spawns none.
+    pub(crate) fn copy_entities(
+        &mut self,
+        source: &Self,
+        entities: &[Entity],
+        keep: &dyn Fn(&Description) -> bool,
+    ) -> Result<Vec<Entity>, WorldError> {
+        let (mut routes, mut rows) = (Vec::<Route>::new(), Vec::with_capacity(entities.len()));
+        for &entity in entities {
+            let slot = source.locate(entity)?;
+            let known = routes.iter().position(|route| route.from == slot.table);
+            if known.is_none() {
+                routes.push(self.route((source, slot.table), keep)?);
+            }
+            rows.push((known.unwrap_or(routes.len() - 1), slot.row as usize));
+        }
+        let copy = |(route, row): (usize, usize)| self.copy_row(source, &routes[route], row);
+        Ok(rows.into_iter().map(copy).collect())
+    }
+
+    fn copy_row(&mut self, source: &Self, route: &Route, from_row: usize) -> Entity {
+        let (from, to) = (source.table(route.from), &mut self.tables[route.to.index()]);
+        to.reserve(1);
+        let (row, now) = (to.len(), self.now.0);
+        for &(index, id) in &route.columns {
+            let column = &from.columns[index];
+            // SAFETY: `register` found the two types to be the same, `to` is the archetype of just
+            // these ids, and it has room. The row does not count until it is whole.
+            unsafe {
+                let place = to.data_unchecked(id).add(row * column.size);
+                column.ty.ops.copy(column.at(from_row), place, 1);
+                if self.registry.describe(id).tracking == TrackingKind::ByRow {
+                    let changes = to.data_unchecked(id.changes()).cast::<RowChanges>();
+                    changes.add(row).write(RowChanges { added: now, changed: now });
+                }
+            }
+        }
+        let original = from.entities()[from_row];
+        let birth = birth_key(birth_seed(to, self.now) ^ original.to_bits());
+        let entity = self.entities.occupy(route.to, row, birth);
+        // SAFETY: with the entity, the row is whole.
+        unsafe {
+            to.entity_data().add(row).write(entity);
+            to.set_len(row + 1);
+        }
+        entity
+    }
+
+    /// Replaces each handle in a component, resource, event or local by what `map` makes of it.
+    /// Handles are met in canonical order, some of them twice.
+    pub(crate) fn remap_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        let (mut buffer, mut changed) = (Vec::new(), Vec::new());
+        for &id in self.archetype_order.iter().chain(&self.single_order) {
+            let table = &mut self.tables[id.index()];
+            // A queue of removals names entities as they were.
+            let is_removals = table.key.kind == TableKind::Events && table.key.name.contains('#');
+            if table.len() == 0 || is_removals {
+                continue;
+            }
+            let first = usize::from(table.key.kind == TableKind::Archetype);
+            for column in first..table.columns.len() {
+                let shape = &table.columns[column].ty.shape;
+                if !shape.holds_entities() {
+                    continue;
+                }
+                let mut reader = Reader::trusted(table.canonical(column, &mut buffer));
+                changed.extend((0..table.len()).filter(|_| {
+                    let mut differs = false;
+                    walk(shape, &mut reader, &mut |entity| differs |= map(entity) != entity)
+                        .expect("a value has its type's shape");
+                    differs
+                }));
+                for row in changed.drain(..) {
+                    let mut value = table.value(column, row);
+                    value.for_each_entity(&mut |entity| *entity = map(*entity));
+                    overwrite(table, (column, row), &value, self.now.0);
+                }
+            }
+        }
+    }
+}
+
+/// `value` was read from this place, and only its handles have changed.
+fn overwrite(table: &mut Table, (column, row): (usize, usize), value: &Value, now: u64) {
+    assert!(row < table.len());
+    let (column, mut bytes) = (&table.columns[column], Vec::new());
+    value.encode(&column.ty.shape, &mut bytes).expect("the value has its own shape");
+    let mut spare = Column::new(column.ty.clone(), column.component);
+    spare.grow(1, 0);
+    column.touch();
+    // SAFETY: `spare` has room for one value, which the swap exchanges for the row's own. The table
+    // is borrowed exclusively, and a tracked component's archetype has its column of changes.
+    unsafe {
+        let decoded = column.ty.ops.decode(&mut Reader::trusted(&bytes), spare.data());
+        decoded.expect("any handle is as valid as another");
+        let place = column.at(row).cast::<MaybeUninit<u8>>();
+        std::ptr::swap_nonoverlapping(place, spare.data().cast(), column.size);
+        if table.key.kind == TableKind::Archetype && column.ty.tracking == TrackingKind::ByRow {
+            let changes = column.component.changes();
+            table.touch(changes);
+            (*table.data_unchecked(changes).cast::<RowChanges>().add(row)).changed = now;
+        }
+        column.ty.ops.destroy(spare.data(), 1);
+    }
+}
