@@ -1,0 +1,9 @@
+//! The host's side: I/O, off the tick.
+
+mod commits;
+mod reads;
+mod streamer;
+mod tools;
+mod worker;
+
+pub use self::streamer::Streamer;

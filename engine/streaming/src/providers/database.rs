@@ -1,0 +1,234 @@
+//! Chunks in a redb file.
+
+use std::fs::{self, File};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, RwLock};
+use std::{fmt, io};
+
+use redb::backends::FileBackend;
+use redb::{DatabaseError, ReadableDatabase, StorageError, TableDefinition};
+use retick::digest;
+
+use super::untouched::Untouched;
+use super::{Key, Provider};
+use crate::journal::lock;
+
+const CHUNKS: TableDefinition<(i32, i32), &[u8]> = TableDefinition::new("retick.chunks");
+const RESIDENT: TableDefinition<(), &[u8]> = TableDefinition::new("retick.resident");
+/// A chunk is read once a visit, so the cache is only for the tree's branches.
+const CACHE_BYTES: usize = 4 << 20;
+
+/// Keeps chunks in one file, a redb database. A commit is one durable transaction.
+pub struct Database {
+    path: PathBuf,
+    is_writable: bool,
+    /// `None` after an error, from which redb recovers only by being opened again.
+    handle: RwLock<Option<redb::Database>>,
+    /// The hash of each resident world that the file may hold, unless someone else has written it.
+    expected: Mutex<Vec<Option<u64>>>,
+}
+
+impl Database {
+    /// Opens the file, or creates it if it is missing or empty. It is locked until this is dropped.
+    ///
+    /// # Errors
+    /// If it cannot be opened, is in use, or is not a chunk database.
+    pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
+        let path = path.as_ref();
+        create(path).map_err(|error| naming(path, error))?;
+        // Opening to write changes a file, so first make sure that it is ours.
+        drop(Self::open_read_only(path)?);
+        Self::connected(path, true)
+    }
+
+    /// Opens a file and never changes a byte of it, even if it was left by a crash.
+    ///
+    /// # Errors
+    /// If it cannot be opened, is open for writing, or is not a chunk database.
+    pub fn open_read_only(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::connected(path.as_ref(), false)
+    }
+
+    fn connected(path: &Path, is_writable: bool) -> io::Result<Self> {
+        let database = Self {
+            path: path.to_owned(),
+            is_writable,
+            handle: RwLock::new(None),
+            expected: Mutex::default(),
+        };
+        database.with(|handle| Ok(handle.begin_read()?.open_table(CHUNKS).map(drop)?))?;
+        Ok(database)
+    }
+
+    fn connect(&self) -> Result<redb::Database, redb::Error> {
+        let mut builder = redb::Builder::new();
+        builder.set_cache_size(CACHE_BYTES);
+        let opened = match self.is_writable {
+            true => builder.open(&self.path),
+            false => builder.create_with_backend(Untouched::open(&self.path)?),
+        };
+        let handle = opened.map_err(|error| match error {
+            DatabaseError::Storage(StorageError::Io(cause))
+                if cause.kind() == io::ErrorKind::InvalidData =>
+            {
+                StorageError::Io(io::Error::new(cause.kind(), NOT_OURS)).into()
+            }
+            other => other,
+        })?;
+        // The file was not locked while it was closed.
+        let found = fetch(&handle, Key::Resident)?.map(|resident| digest(&resident));
+        let mut expected = lock(&self.expected);
+        if !expected.is_empty() && !expected.contains(&found) {
+            return Err(io::Error::other("it was changed by another program").into());
+        }
+        *expected = vec![found];
+        Ok(handle)
+    }
+
+    fn with<T>(&self, work: impl Fn(&redb::Database) -> Result<T, redb::Error>) -> io::Result<T> {
+        let exclusive = || self.handle.write().unwrap_or_else(PoisonError::into_inner);
+        // redb trusts its pages, and may panic on a damaged one.
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            if let Some(handle) = &*self.handle.read().unwrap_or_else(PoisonError::into_inner) {
+                return work(handle);
+            }
+            let mut slot = exclusive();
+            let handle = slot.take().map_or_else(|| self.connect(), Ok)?;
+            work(slot.insert(handle))
+        }));
+        let error = match outcome {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(error)) => explain(error),
+            Err(_) => io::Error::new(io::ErrorKind::InvalidData, DAMAGED),
+        };
+        _ = catch_unwind(AssertUnwindSafe(|| drop(exclusive().take())));
+        Err(naming(&self.path, error))
+    }
+}
+
+const DAMAGED: &str = "it is damaged";
+const NOT_OURS: &str = "it is not a chunk database";
+
+fn explain(error: redb::Error) -> io::Error {
+    match error {
+        redb::Error::Io(error) => error,
+        redb::Error::DatabaseAlreadyOpen => busy(),
+        redb::Error::TableDoesNotExist(_) => io::Error::new(io::ErrorKind::InvalidData, NOT_OURS),
+        redb::Error::Corrupted(cause) => {
+            io::Error::new(io::ErrorKind::InvalidData, format!("{DAMAGED}: {cause}"))
+        }
+        other => io::Error::other(other.to_string()),
+    }
+}
+
+pub(super) fn busy() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "it is in use by another program")
+}
+
+fn naming(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
+
+/// Makes an empty database, unless there is one. It is built beside its place and moved there, so a
+/// crash never leaves half of one.
+fn create(path: &Path) -> io::Result<()> {
+    let exists = || fs::metadata(path).is_ok_and(|file| file.len() > 0);
+    if exists() {
+        return Ok(());
+    }
+    let claim = File::options().append(true).create(true).open(path)?;
+    if !claim.metadata()?.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+    }
+    claim.try_lock().map_err(|_| busy())?;
+    if exists() {
+        return Ok(());
+    }
+    let path = fs::canonicalize(path)?;
+    let draft = path.with_added_extension("retick-new");
+    let file = File::options().read(true).write(true).create(true).truncate(true).open(&draft)?;
+    let build = || -> Result<(), redb::Error> {
+        let database = redb::Builder::new().create_with_backend(FileBackend::new(file))?;
+        let transaction = database.begin_write()?;
+        transaction.open_table(CHUNKS)?;
+        transaction.open_table(RESIDENT)?;
+        Ok(transaction.commit()?)
+    };
+    build().map_err(explain).and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| {
+        _ = fs::remove_file(&draft);
+    })?;
+    // Not every system can open a folder, and those need no such step.
+    path.parent().and_then(|folder| File::open(folder).ok()).map_or(Ok(()), |it| it.sync_all())
+}
+
+fn fetch(handle: &redb::Database, key: Key) -> Result<Option<Vec<u8>>, redb::Error> {
+    let transaction = handle.begin_read()?;
+    let found = match key {
+        Key::Resident => transaction.open_table(RESIDENT)?.get_owned(())?,
+        Key::Chunk(it) => transaction.open_table(CHUNKS)?.get_owned((it.x, it.y))?,
+    };
+    Ok(found.map(|bytes| bytes.value().to_vec()))
+}
+
+impl Provider for Database {
+    fn read(&self, key: Key) -> io::Result<Option<Vec<u8>>> {
+        self.with(|handle| fetch(handle, key))
+    }
+
+    fn write(&self, records: &[(Key, &[u8])]) -> io::Result<()> {
+        if !self.is_writable {
+            let error = io::Error::new(io::ErrorKind::PermissionDenied, "it is open only to read");
+            return Err(naming(&self.path, error));
+        }
+        self.with(|handle| {
+            let mut transaction = handle.begin_write()?;
+            // Opening after a crash then takes no walk over the whole file.
+            transaction.set_quick_repair(true);
+            let mut chunks = transaction.open_table(CHUNKS)?;
+            let mut resident = transaction.open_table(RESIDENT)?;
+            for &(key, bytes) in records {
+                match key {
+                    Key::Resident => resident.insert((), bytes)?,
+                    Key::Chunk(it) => chunks.insert((it.x, it.y), bytes)?,
+                };
+            }
+            drop((chunks, resident));
+            let world = records.iter().rfind(|record| record.0 == Key::Resident);
+            let hash = world.map(|(_, bytes)| digest(bytes));
+            // A commit that fails may have been written all the same.
+            lock(&self.expected).extend(hash.map(Some));
+            transaction.commit()?;
+            if hash.is_some() {
+                *lock(&self.expected) = vec![hash];
+            }
+            Ok(())
+        })
+    }
+}
+
+impl fmt::Debug for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Database").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_an_error_the_file_is_opened_again_unless_another_has_written_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let ours = Database::open(file.path()).unwrap();
+        let fail = || ours.with::<()>(|_| Err(redb::Error::PreviousIo)).unwrap_err();
+        ours.write(&[(Key::Resident, b"first")]).unwrap();
+        fail();
+        ours.write(&[(Key::Resident, b"second")]).unwrap();
+
+        fail();
+        Database::open(file.path()).unwrap().write(&[(Key::Resident, b"theirs")]).unwrap();
+        let refusal = ours.write(&[(Key::Resident, b"third")]).unwrap_err();
+        assert!(refusal.to_string().ends_with("it was changed by another program"));
+    }
+}
