@@ -25,6 +25,11 @@ impl Rules {
         self
     }
 
+    /// Whether there is a part of this name.
+    pub fn has(&self, part: &str) -> bool {
+        self.parts.contains_key(part)
+    }
+
     /// One hash of all the parts.
     pub fn digest(&self) -> u64 {
         self.parts
