@@ -1,0 +1,341 @@
+//! The hall's requests and answers, as they are written in JSON. `docs/hosting.md` lists the routes.
+
+use std::{collections::BTreeMap, fmt, net::SocketAddr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, PlayerId, RoomId, UserId};
+
+/// Named values that mean something to the game alone, such as the map.
+pub type Properties = BTreeMap<String, String>;
+
+/// A backend's request for a token for one of its users.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Login {
+    pub(crate) user: String,
+    pub(crate) name: String,
+    pub(crate) ttl_seconds: Option<u64>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GuestLogin {
+    pub(crate) name: String,
+    pub(crate) key: Option<String>,
+}
+
+/// Proof of who someone is, until it expires.
+#[derive(Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Credentials {
+    /// Who it is.
+    pub user: UserId,
+    /// Goes in the `Authorization` header, after `Bearer `.
+    pub token: String,
+    /// When the token expires, in seconds since the Unix epoch.
+    pub expires_at: u64,
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Credentials").field("user", &self.user).finish_non_exhaustive()
+    }
+}
+
+/// The right to one connection to a relay.
+#[derive(Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ticket {
+    /// The relay's address.
+    pub relay: SocketAddr,
+    /// A netcode connect token, in Base64. It holds the connection's keys.
+    pub token: String,
+}
+
+impl fmt::Debug for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ticket").field("relay", &self.relay).finish_non_exhaustive()
+    }
+}
+
+/// What is played in a room. Searches meet only if theirs are equal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The game type, in the game's own words.
+    pub game: String,
+    /// The digest of the rules.
+    pub rules: Digest,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// The most players.
+    pub max_players: u32,
+    /// The number of teams, all of one size, or 0 for free-for-all.
+    #[serde(default)]
+    pub teams: u32,
+    /// All else that a client needs in order to build the game.
+    #[serde(default)]
+    pub properties: Properties,
+}
+
+impl Setup {
+    /// A free-for-all with no properties.
+    pub fn new(game: impl Into<String>, rules: Digest, tick_rate: u32, max_players: u32) -> Self {
+        let properties = Properties::new();
+        Self { game: game.into(), rules, tick_rate, max_players, teams: 0, properties }
+    }
+}
+
+/// A request to create a room and be its owner.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewRoom {
+    /// What is played.
+    pub setup: Setup,
+    /// Makes the room private: it is not listed, and joining takes this password.
+    pub password: Option<String>,
+    /// The game's own data about the owner. In JSON it is Base64.
+    #[serde(default, with = "base64_text")]
+    pub data: Vec<u8>,
+}
+
+impl NewRoom {
+    /// A public room.
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, password: None, data: Vec::new() }
+    }
+}
+
+impl fmt::Debug for NewRoom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NewRoom").field("setup", &self.setup).finish_non_exhaustive()
+    }
+}
+
+/// A request to join a room, before or during its match.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Join {
+    /// The digest of the joiner's rules.
+    pub rules: Digest,
+    /// The password of a private room.
+    pub password: Option<String>,
+    /// The team wanted, from 0. Without one it is the smallest.
+    pub team: Option<u32>,
+    /// Whether only to watch.
+    #[serde(default)]
+    pub spectator: bool,
+    /// The game's own data about the player. In JSON it is Base64.
+    #[serde(default, with = "base64_text")]
+    pub data: Vec<u8>,
+}
+
+impl Join {
+    /// To play, on any team.
+    pub fn new(rules: Digest) -> Self {
+        Self { rules, password: None, team: None, spectator: false, data: Vec::new() }
+    }
+}
+
+impl fmt::Debug for Join {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Join").field("rules", &self.rules).finish_non_exhaustive()
+    }
+}
+
+/// A request to be matched with others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Search {
+    /// What is played.
+    pub setup: Setup,
+    /// The fewest players to start with. Without it, the most.
+    pub min_players: Option<u32>,
+    /// Whether a running room will do, and whether a new one may be filled later.
+    #[serde(default)]
+    pub fill: bool,
+    /// How long to search, up to 600 s. Without it, 60 s.
+    pub timeout_seconds: Option<u32>,
+    /// The friends to stay with.
+    pub party: Option<Party>,
+    /// What a game's own matcher goes by, such as a rating.
+    #[serde(default)]
+    pub attributes: Properties,
+    /// The game's own data about the player. In JSON it is Base64.
+    #[serde(default, with = "base64_text")]
+    pub data: Vec<u8>,
+}
+
+impl Search {
+    /// A search, alone, for a full new room.
+    pub fn new(setup: Setup) -> Self {
+        Self {
+            setup,
+            min_players: None,
+            fill: false,
+            timeout_seconds: None,
+            party: None,
+            attributes: Properties::new(),
+            data: Vec::new(),
+        }
+    }
+}
+
+/// Friends who get one room and one team. Each of them searches, with the same code and size.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Party {
+    /// A word that only the friends know.
+    pub code: String,
+    /// How many they are.
+    pub size: u32,
+}
+
+impl Party {
+    /// The party of `size` players who all give `code`.
+    pub fn new(code: impl Into<String>, size: u32) -> Self {
+        Self { code: code.into(), size }
+    }
+}
+
+/// A room as the hall shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Room {
+    /// Its id.
+    pub id: RoomId,
+    /// What is played.
+    pub setup: Setup,
+    /// Who may start, change and dismiss it. A room made by matching has no owner.
+    pub owner: Option<UserId>,
+    /// Whether it takes a password.
+    pub private: bool,
+    /// Whether its match has started.
+    pub running: bool,
+    /// Who is in it, in the order of joining.
+    pub members: Vec<Member>,
+}
+
+/// Someone in a room.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// Who it is.
+    pub user: UserId,
+    /// The name given at login.
+    pub name: String,
+    /// The seat, by which the game knows this member. With teams, `player % teams` is the team.
+    pub player: PlayerId,
+    /// The team, if the room has teams and this member plays.
+    pub team: Option<u32>,
+    /// Whether this member only watches.
+    pub spectator: bool,
+    /// False from dropping until returning.
+    pub present: bool,
+}
+
+/// Where someone stands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// Who asked.
+    pub user: UserId,
+    /// The room that they are in.
+    pub room: Option<Room>,
+    /// Whether they are searching.
+    pub searching: bool,
+    /// What happened after the cursor that was asked with, up to the last 64 events.
+    pub events: Vec<HallEvent>,
+    /// The cursor to ask with next.
+    pub cursor: u64,
+}
+
+/// Something that a member is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HallEvent {
+    /// Someone came into the room.
+    Joined(Member),
+    /// Someone left it, or their seat ran out.
+    Left(Member),
+    /// Someone is not heard from. The seat is held.
+    Dropped(Member),
+    /// Someone who had dropped is back.
+    Returned(Member),
+    /// The room has new properties or a new owner.
+    Changed,
+    /// The match has started: connect to the relay.
+    Started,
+    /// The owner dismissed the room.
+    Dismissed,
+    /// The match is over, and the room is gone.
+    Ended,
+    /// A search found nobody in time.
+    TimedOut,
+    /// A search was cancelled, perhaps by another of the party.
+    Cancelled,
+}
+
+/// Why the hall said no.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The kind, for a program.
+    pub error: RefusalKind,
+    /// The cause, for a person.
+    pub message: String,
+}
+
+/// The kinds of [`Refusal`], each with its HTTP status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RefusalKind {
+    /// 400: the request cannot be read, or a value is out of range.
+    Invalid,
+    /// 401: the token or the secret is missing or wrong.
+    Unauthorized,
+    /// 401: the token has expired.
+    Expired,
+    /// 403: it takes the owner, a member, the password, or guest login.
+    Forbidden,
+    /// 404: there is no such room or route.
+    NotFound,
+    /// 409: it does not fit the state of the room or of the asker.
+    Conflict,
+    /// 409: the rules differ from the room's.
+    Rules,
+    /// 409: the room or the team has no seat left.
+    Full,
+    /// 413: the body is too large.
+    TooLarge,
+    /// 429: too many requests.
+    TooFast,
+    /// 503: the server is at its limit of rooms or players, or is shutting down.
+    Unavailable,
+    /// A kind that a newer hall has.
+    #[serde(other)]
+    Other,
+}
+
+mod base64_text {
+    use base64::{Engine, prelude::BASE64_STANDARD};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub(super) fn serialize<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+        let text = String::deserialize(from)?;
+        BASE64_STANDARD.decode(text).map_err(|_| D::Error::custom("`data` is not Base64"))
+    }
+}

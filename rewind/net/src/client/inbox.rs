@@ -1,0 +1,139 @@
+//! Acting on what the relay says.
+
+use std::time::Duration;
+
+use retick::Tick;
+use retick_rewind::{Game, PlayerId};
+
+use super::{Client, ClientEvent, Footing, Seat, connection::Arrival, outbox::Outbox};
+use crate::{
+    Reason, limits,
+    wire::{Assembly, Down, Entry, Up},
+};
+
+const EVENTS_KEPT: usize = 256;
+
+impl<G: Game> Client<G> {
+    pub(super) fn receive(&mut self) {
+        // Earlier packets of one update have lain in a queue, so they say little of the network.
+        let mut latest = None;
+        while let Some(arrival) = self.connection.receive(self.now) {
+            match arrival {
+                Arrival::Data(timing) => {
+                    latest = timing.or(latest);
+                    if let Err(reason) = self.read_link() {
+                        self.connection.close(reason);
+                    }
+                }
+                Arrival::Interrupted => {
+                    (self.welcomed, self.flowing, self.save_at) = (false, false, None);
+                    self.download = Assembly::default();
+                    self.reconnects += 1;
+                    if let Footing::Loading { .. } = self.footing {
+                        self.footing = Footing::Void;
+                    }
+                }
+            }
+        }
+        latest.inspect(|timing| self.clock.observe(self.now, *timing));
+    }
+
+    fn read_link(&mut self) -> Result<(), Reason> {
+        while let Some(link) = self.connection.link() {
+            if let Some(piece) = link.next_piece()? {
+                self.download.insert(piece)?;
+            } else if let Some(record) = link.next_record()? {
+                let record = Down::decode(record)?;
+                self.take_record(record)?;
+            } else {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_record(&mut self, record: Down) -> Result<(), Reason> {
+        match record {
+            Down::Frame(entries) => self.take_frame(entries)?,
+            Down::Welcome { player, spectator, tick_rate, checksum_every, inputs } => {
+                if !(1..=limits::TICK_RATE).contains(&tick_rate) || checksum_every == 0 {
+                    return Err(Reason::malformed("an impossible tick rate"));
+                }
+                self.clock.set_tick_rate(tick_rate);
+                self.seat.get_or_insert_with(|| Seat {
+                    player: PlayerId(player),
+                    spectator,
+                    checksum_every: checksum_every.into(),
+                    outbox: Outbox::new(inputs),
+                });
+                self.resend(player, inputs)?;
+            }
+            Down::Started { at_ms } => self.clock.start(Duration::from_millis(at_ms)),
+            Down::Resume => {
+                match self.footing {
+                    Footing::Fresh => self.tell(&Up::Checksum {
+                        tick: 0,
+                        checksum: self.session.world().checksum().to_bits(),
+                    }),
+                    Footing::Sound => {}
+                    _ => return Err(Reason::malformed("frames for a state that is not there")),
+                }
+                (self.footing, self.flowing) = (Footing::Sound, true);
+            }
+            Down::Seek { tick, checksum, inputs } => {
+                self.seat.iter_mut().for_each(|seat| seat.outbox.confirm(inputs));
+                self.footing = Footing::Loading { tick, checksum, frames: Vec::new() };
+                (self.flowing, self.save_at) = (true, None);
+            }
+            Down::Save { tick } => self.save_at = Some(tick),
+            Down::Presence { player, connected } => {
+                let event = if connected { ClientEvent::Connected } else { ClientEvent::Dropped };
+                self.note(event(PlayerId(player)));
+            }
+            Down::Desync { tick, player } => {
+                let tick = Tick(self.base.saturating_add(tick));
+                self.note(ClientEvent::Desync { tick, player: PlayerId(player) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends on a new connection what the relay never got on the old one.
+    fn resend(&mut self, player: u32, received: u64) -> Result<(), Reason> {
+        let seat =
+            self.seat.as_ref().filter(|seat| seat.player.0 == player).ok_or(Reason::NoSeat)?;
+        let link = self.connection.link().ok_or(Reason::NoSeat)?;
+        seat.outbox.unreceived(received).ok_or(Reason::Replaced)?.for_each(|r| link.push(r));
+        self.welcomed = true;
+        if self.leave_by.is_some() {
+            self.tell(&Up::Leave);
+        }
+        Ok(())
+    }
+
+    fn take_frame(&mut self, entries: Vec<Entry>) -> Result<(), Reason> {
+        let seat = self.seat.as_mut().filter(|_| self.flowing);
+        let seat = seat.ok_or_else(|| Reason::malformed("a frame out of turn"))?;
+        for entry in &entries {
+            if let Entry::Play { player, number, .. } = *entry
+                && player == seat.player.0
+            {
+                seat.outbox.confirm(number.saturating_add(1));
+            }
+        }
+        match &mut self.footing {
+            Footing::Sound => self.confirm(entries),
+            Footing::Loading { frames, .. } => frames.push(entries),
+            // These were on their way when the last snapshot failed its check.
+            Footing::Fresh | Footing::Void => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn note(&mut self, event: ClientEvent) {
+        if self.events.len() == EVENTS_KEPT {
+            self.events.pop_front();
+        }
+        self.events.push_back(event);
+    }
+}

@@ -1,0 +1,275 @@
+//! A game's end of a match.
+
+mod clock;
+mod connection;
+mod inbox;
+mod outbox;
+mod simulation;
+mod types;
+
+use std::{collections::VecDeque, fmt, time::Duration};
+
+use retick::{Component, Event, Tick};
+use retick_rewind::{
+    Advance, Correction, Delivery, Game, Notice, PlayerId, Rollback, RollbackError,
+};
+pub use types::{ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusal, SendError};
+
+use self::{clock::Clock, connection::Connection, outbox::Outbox};
+use crate::{
+    Reason,
+    transport::Transport,
+    wire::{Assembly, Entry, Hello, Up},
+};
+
+/// How long a leaving client waits to hear that the relay knows.
+const LEAVING_TIME: Duration = Duration::from_secs(2);
+/// A client sends at every tick, and at least this often.
+const SEND_INTERVAL: Duration = Duration::from_millis(33);
+
+/// Plays a [`Game`] in a match. It owns the game, since nothing but the relay's frames may change it.
+///
+/// Once in each of the host's frames, [`send`](Self::send) what the player did, call
+/// [`update`](Self::update), and draw [`game`](Self::game). Nothing here blocks.
+pub struct Client<G: Game> {
+    config: ClientConfig,
+    session: Rollback<G>,
+    rules: u64,
+    connection: Connection,
+    clock: Clock,
+    now: Duration,
+    seat: Option<Seat<G::Input>>,
+    /// The world's tick at the match's tick 0. The wire counts from there.
+    base: u64,
+    footing: Footing,
+    /// Whether the present connection has been welcomed, and whether frames flow on it.
+    welcomed: bool,
+    flowing: bool,
+    download: Assembly,
+    save_at: Option<u64>,
+    leave_by: Option<Duration>,
+    sent_at: Duration,
+    has_news: bool,
+    events: VecDeque<ClientEvent>,
+    reconnects: u64,
+    snapshots: u64,
+}
+
+struct Seat<I> {
+    player: PlayerId,
+    spectator: bool,
+    checksum_every: u64,
+    outbox: Outbox<I>,
+}
+
+/// How the world stands to the match.
+enum Footing {
+    /// It is as it was built, and may be the match's start or may yet be replaced.
+    Fresh,
+    /// It follows the frames.
+    Sound,
+    /// It is to be replaced by this snapshot, which these frames follow.
+    Loading { tick: u64, checksum: u64, frames: Vec<Vec<Entry>> },
+    /// It is to be replaced, by a snapshot not yet named.
+    Void,
+}
+
+impl<G: Game> fmt::Debug for Client<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Client({:?} at tick {})", self.state(), self.session.tick().0)
+    }
+}
+
+impl<G: Game> Client<G> {
+    /// Takes a newly built game, the same on every client. Connecting begins at the first update.
+    ///
+    /// # Errors
+    /// The game's world is streamed.
+    pub fn new(
+        game: G,
+        transport: impl Transport + 'static,
+        config: ClientConfig,
+    ) -> Result<Self, MatchRefusal> {
+        let rules = game.rules();
+        if rules.has("streaming") {
+            return Err(MatchRefusal::Streamed);
+        }
+        Ok(Self {
+            config,
+            rules: rules.digest(),
+            base: game.world().tick().0,
+            session: Rollback::new(game, config.window),
+            connection: Connection::new(Box::new(transport)),
+            clock: Clock::new(config.window, config.input_delay),
+            now: Duration::ZERO,
+            seat: None,
+            footing: Footing::Fresh,
+            welcomed: false,
+            flowing: false,
+            download: Assembly::default(),
+            save_at: None,
+            leave_by: None,
+            sent_at: Duration::ZERO,
+            has_news: false,
+            events: VecDeque::new(),
+            reconnects: 0,
+            snapshots: 0,
+        })
+    }
+
+    /// Reads what has arrived, repairs wrong predictions, simulates towards the present, and sends.
+    /// `now` is any clock that does not go back, such as the time since the program began.
+    ///
+    /// # Errors
+    /// A step of the game failed. Trouble with the connection shows in [`state`](Self::state).
+    pub fn update(&mut self, now: Duration) -> Result<Advance, RollbackError> {
+        self.now = self.now.max(now);
+        self.receive();
+        if self.leave_by.is_some_and(|deadline| self.now >= deadline) {
+            self.connection.close(Reason::Left);
+        }
+        // Inputs go out before the simulation, which may take long.
+        self.flush();
+        self.simulate()
+    }
+
+    /// Sends an input of the local player, and returns the tick that it is meant for. It will be in
+    /// exactly one frame, that one or a later one, even if the connection is lost for a while.
+    ///
+    /// # Errors
+    /// The client has no seat to play from, or the input exceeds a limit.
+    pub fn send(&mut self, input: &G::Input) -> Result<Tick, SendError> {
+        let is_out = self.leave_by.is_some() || self.connection.reason().is_some();
+        let tick = self.clock.input_tick(self.now).max(self.session.tick().0 - self.base);
+        let seat = self.seat.as_mut().filter(|_| !is_out).ok_or(SendError::NotSeated)?;
+        if seat.spectator {
+            return Err(SendError::Spectator);
+        }
+        let encoding = |error: postcard::Error| SendError::Encoding(error.to_string());
+        let bytes = postcard::to_stdvec(input).map_err(encoding)?;
+        // What is predicted is what the others will read.
+        let input = postcard::from_bytes(&bytes).map_err(encoding)?;
+        let (tick, record) = seat.outbox.push(tick, input, bytes)?;
+        if let Some(link) = self.connection.link().filter(|_| self.welcomed) {
+            link.push(record);
+        }
+        self.has_news = true;
+        Ok(Tick(self.base + tick))
+    }
+
+    /// Gives up the seat, after the inputs sent so far. Go on updating until the state is
+    /// `Closed`, 2 s at most. A client that is just dropped has its seat held, as after a crash.
+    pub fn leave(&mut self) {
+        if self.leave_by.is_none() {
+            self.leave_by = Some(self.now + LEAVING_TIME);
+            self.tell(&Up::Leave);
+        }
+    }
+
+    /// Where the client stands.
+    pub fn state(&self) -> ClientState {
+        match (self.connection.reason(), &self.footing) {
+            (Some(reason), _) => ClientState::Closed(reason.clone()),
+            _ if self.seat.is_none() => ClientState::Connecting,
+            _ if !self.welcomed => ClientState::Reconnecting,
+            _ if !self.clock.has_started() => ClientState::Waiting,
+            (_, Footing::Sound) if self.flowing => ClientState::Playing,
+            _ => ClientState::Loading,
+        }
+    }
+
+    /// The local player's seat, once the relay has named it. It is for presentation and for choosing
+    /// inputs: the simulation must never depend on it.
+    pub fn player(&self) -> Option<PlayerId> {
+        self.seat.as_ref().map(|seat| seat.player)
+    }
+
+    /// The game, in its predicted state.
+    pub fn game(&self) -> &G {
+        self.session.game()
+    }
+
+    /// The latest tick whose state no late input can change.
+    pub fn settled(&self) -> Tick {
+        self.session.settled()
+    }
+
+    /// How much of the time until the next tick had passed at the last update, for interpolation.
+    pub fn fraction(&self) -> f32 {
+        self.clock.fraction(self.now)
+    }
+
+    /// Hands the game back, in its predicted state, to do with as one likes.
+    ///
+    /// # Errors
+    /// While the client is in its match, where one player may not pause, rewind or edit the game.
+    /// The client comes back with the refusal, and plays on.
+    pub fn into_game(self) -> Result<G, (MatchRefusal, Box<Self>)> {
+        match self.connection.reason() {
+            Some(_) => Ok(self.session.into_game()),
+            None => Err((MatchRefusal::Edit, Box::new(self))),
+        }
+    }
+
+    /// Takes what has happened to the match. Only the last 256 events are kept.
+    pub fn drain_events(&mut self) -> impl Iterator<Item = ClientEvent> + '_ {
+        self.events.drain(..)
+    }
+
+    /// Collects the game's events of type `E`, for [`drain_game_events`](Self::drain_game_events).
+    pub fn watch<E: Event + Clone>(&mut self, delivery: Delivery) {
+        self.session.watch::<E>(delivery);
+    }
+
+    /// Takes the watched events. Each shows once, however often its tick was simulated.
+    pub fn drain_game_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
+        self.session.drain_events::<E>()
+    }
+
+    /// Compares component `C` before and after each rollback, for [`corrections`](Self::corrections).
+    pub fn track<C: Component + Clone + PartialEq>(&mut self) {
+        self.session.track::<C>();
+    }
+
+    /// How the last update changed the past of a tracked component.
+    pub fn corrections<C: Component + Clone + PartialEq>(&self) -> &[Correction<C>] {
+        self.session.corrections::<C>()
+    }
+
+    /// Measures of the connection and of prediction.
+    pub fn stats(&self) -> ClientStats {
+        ClientStats {
+            ping: self.clock.round_trip(),
+            jitter: self.clock.jitter(),
+            packet_loss: self.connection.packet_loss(),
+            input_delay: self.clock.delay(),
+            ticks_behind: self.target().0.saturating_sub(self.session.tick().0),
+            waiting_inputs: self.seat.as_ref().map_or(0, |seat| seat.outbox.len()),
+            rollback: self.session.stats(),
+            reconnects: self.reconnects,
+            snapshots: self.snapshots,
+            bytes_sent: self.connection.bytes_sent,
+            bytes_received: self.connection.bytes_received,
+        }
+    }
+
+    /// A record for a connection that is gone is dropped: the next welcome sets things straight.
+    fn tell(&mut self, record: &Up) {
+        if let Some(link) = self.connection.link().filter(|_| self.welcomed) {
+            link.push(&record.encode());
+        }
+    }
+
+    fn flush(&mut self) {
+        // Somewhat under a tick, so that a host whose frames are as long as ticks sends in each.
+        let interval = self.clock.tick_length().min(SEND_INTERVAL);
+        let wait = if self.has_news { interval / 4 } else { interval * 7 / 8 };
+        let due = self.now >= self.sent_at + wait;
+        if due {
+            (self.sent_at, self.has_news) = (self.now, false);
+        }
+        let is_sound = matches!(self.footing, Footing::Fresh | Footing::Sound);
+        let next_frame = is_sound.then(|| self.session.confirmed().0 - self.base);
+        self.connection.send(self.now, Hello { rules: self.rules, next_frame }, due);
+    }
+}

@@ -1,0 +1,90 @@
+//! The local player's inputs, from being sent until they come back in a frame.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::SendError;
+use crate::{limits, wire::Up};
+
+#[derive(Debug)]
+struct Sent<I> {
+    tick: u64,
+    input: I,
+    size: usize,
+    record: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub(super) struct Outbox<I> {
+    /// The number that the relay gives to the first of `waiting`.
+    first: u64,
+    waiting: VecDeque<Sent<I>>,
+    bytes: usize,
+    /// The tick of the last input, and how many were sent for it.
+    run: (u64, usize),
+}
+
+impl<I> Outbox<I> {
+    /// `first` counts what the relay has from this seat, perhaps from an earlier process.
+    pub(super) fn new(first: u64) -> Self {
+        Self { first, waiting: VecDeque::new(), bytes: 0, run: (0, 0) }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Keeps an input for `tick`, or for the last input's tick if that is later. These are the
+    /// relay's limits, so a client that is refused here is never dropped there.
+    pub(super) fn push(
+        &mut self,
+        tick: u64,
+        input: I,
+        bytes: Vec<u8>,
+    ) -> Result<(u64, &[u8]), SendError> {
+        let (tick, size) = (tick.max(self.run.0), bytes.len());
+        let run = if tick == self.run.0 { self.run.1 + 1 } else { 1 };
+        if size > limits::INPUT_BYTES {
+            return Err(SendError::TooLarge(size));
+        } else if run > limits::INPUTS_PER_TICK {
+            return Err(SendError::TooMany);
+        } else if self.len() == limits::WAITING_INPUTS
+            || self.bytes + size > limits::WAITING_INPUT_BYTES
+        {
+            return Err(SendError::Backlog);
+        }
+        (self.run, self.bytes) = ((tick, run), self.bytes + size);
+        self.waiting.push_back(Sent {
+            tick,
+            input,
+            size,
+            record: Up::Input { tick, bytes }.encode(),
+        });
+        Ok((tick, &self.waiting[self.len() - 1].record))
+    }
+
+    /// Forgets the inputs numbered below `count`, which are in frames.
+    pub(super) fn confirm(&mut self, count: u64) {
+        while self.first < count
+            && let Some(sent) = self.waiting.pop_front()
+        {
+            self.bytes -= sent.size;
+            self.first += 1;
+        }
+    }
+
+    /// The records that a new connection must carry, when the relay has received `count` inputs.
+    /// `None` if that count cannot be this client's.
+    pub(super) fn unreceived(&self, count: u64) -> Option<impl Iterator<Item = &[u8]>> {
+        let skip = usize::try_from(count.checked_sub(self.first)?).ok()?;
+        (skip <= self.len()).then(|| self.waiting.range(skip..).map(|sent| &sent.record[..]))
+    }
+
+    /// Where each input is expected, now that the frames before `open` are closed.
+    pub(super) fn guesses(&self, open: u64) -> BTreeMap<u64, Vec<&I>> {
+        let mut guesses = BTreeMap::<u64, Vec<&I>>::new();
+        for sent in &self.waiting {
+            guesses.entry(sent.tick.max(open)).or_default().push(&sent.input);
+        }
+        guesses
+    }
+}

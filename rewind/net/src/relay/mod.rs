@@ -1,0 +1,161 @@
+//! The relay: it orders the players' inputs into frames, and never runs the game.
+//!
+//! It is a state machine with no clock, socket, thread or file of its own. Whoever runs it hands in
+//! a [`Listener`] and the time, gives it [`Order`]s, and takes its [`Report`]s.
+
+mod archive;
+mod ballots;
+mod config;
+mod frames;
+mod order;
+mod outbox;
+mod peer;
+mod room;
+mod seat;
+mod stats;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Duration,
+};
+
+pub use archive::{Archive, ArchiveError, Footage};
+pub use config::RelayConfig;
+pub use order::{Entrant, Match, Order, OrderError, Report};
+pub use stats::{Lateness, RelayStats};
+
+use self::{
+    outbox::Outbox,
+    room::{Room, Turn},
+};
+use crate::{
+    Reason, RoomId,
+    transport::{ConnectionId, Listener, ListenerEvent, Pass},
+};
+
+/// The most events that one update takes from the listener, so that a flood cannot stop the ticks.
+const EVENTS_PER_UPDATE: usize = 8192;
+
+/// Runs any number of rooms over one listener.
+#[derive(Debug)]
+pub struct Relay<L> {
+    config: RelayConfig,
+    listener: L,
+    rooms: BTreeMap<RoomId, Room>,
+    passes: HashMap<ConnectionId, Pass>,
+    out: Outbox,
+    now: Duration,
+}
+
+impl<L: Listener> Relay<L> {
+    /// A relay with no rooms.
+    pub fn new(config: RelayConfig, listener: L) -> Self {
+        let (rooms, passes) = (BTreeMap::new(), HashMap::new());
+        Self { config, listener, rooms, passes, out: Outbox::default(), now: Duration::ZERO }
+    }
+
+    /// Carries out an order.
+    ///
+    /// # Errors
+    /// The order names a room or a seat wrongly, or exceeds a limit.
+    pub fn order(&mut self, now: Duration, order: Order) -> Result<(), OrderError> {
+        self.now = self.now.max(now);
+        let mut turn = Turn { now: self.now, config: &self.config, out: &mut self.out };
+        let (Order::Open(id, ..)
+        | Order::Admit(id, _)
+        | Order::Remove(id, _)
+        | Order::Close(id, _)) = order;
+        let is_full = self.rooms.len() >= self.config.max_rooms;
+        match (order, self.rooms.get_mut(&id)) {
+            (Order::Open(..), Some(_)) => return Err(OrderError::RoomExists(id)),
+            (Order::Open(..), None) if is_full => return Err(OrderError::TooManyRooms),
+            (Order::Open(_, terms, entrants), None) => {
+                terms.check()?;
+                let mut room = Room::new(id, terms, turn.now, turn.config);
+                entrants.into_iter().try_for_each(|entrant| room.admit(turn.now, entrant))?;
+                self.rooms.insert(id, room);
+            }
+            (_, None) => return Err(OrderError::NoRoom(id)),
+            (Order::Admit(_, entrant), Some(room)) => room.admit(turn.now, entrant)?,
+            (Order::Remove(_, player), Some(room)) => room.remove(&mut turn, player)?,
+            (Order::Close(_, reason), Some(room)) => room.close(turn.now, reason),
+        }
+        Ok(())
+    }
+
+    /// Ends every room cleanly. Go on updating until [`Relay::is_idle`], which takes under 2 s.
+    pub fn shut_down(&mut self, now: Duration) {
+        self.rooms.values_mut().for_each(|room| room.close(now, Reason::Shutdown));
+    }
+
+    /// Whether there is no room, and nobody left to say goodbye to.
+    pub fn is_idle(&self) -> bool {
+        self.rooms.is_empty() && self.out.is_silent()
+    }
+
+    /// Reads what has arrived, makes the frames that are due, and sends them. Call it at least at
+    /// the tick rate; every millisecond or two keeps frames punctual.
+    pub fn update(&mut self, now: Duration) {
+        self.now = self.now.max(now);
+        for _ in 0..EVENTS_PER_UPDATE {
+            let Some(event) = self.listener.poll(self.now) else { break };
+            self.handle(event);
+        }
+        let mut turn = Turn { now: self.now, config: &self.config, out: &mut self.out };
+        let listener = &mut self.listener;
+        self.rooms.retain(|_, room| turn.now < room.due() || room.update(&mut turn, listener));
+        self.out.say_farewells(self.now, listener, |closed| _ = self.passes.remove(&closed));
+    }
+
+    fn handle(&mut self, event: ListenerEvent) {
+        let turn = &mut Turn { now: self.now, config: &self.config, out: &mut self.out };
+        match event {
+            ListenerEvent::Connected(connection, pass) => {
+                self.passes.insert(connection, pass);
+                match self.rooms.get_mut(&pass.room) {
+                    Some(room) => room.connect(turn, pass.player.0, connection),
+                    None => turn.out.hang_up(connection, &Reason::NoSeat),
+                }
+            }
+            ListenerEvent::Datagram(connection, datagram) => {
+                turn.out.stats.datagrams_in += 1;
+                turn.out.stats.bytes_in += datagram.len() as u64;
+                if let Some(pass) = self.passes.get(&connection)
+                    && let Some(room) = self.rooms.get_mut(&pass.room)
+                {
+                    room.receive(turn, pass.player.0, connection, &datagram);
+                }
+            }
+            ListenerEvent::Disconnected(connection) => {
+                if let Some(pass) = self.passes.remove(&connection)
+                    && let Some(room) = self.rooms.get_mut(&pass.room)
+                {
+                    room.disconnect(turn, pass.player.0, connection);
+                }
+                turn.out.forget(connection);
+            }
+        }
+    }
+
+    /// Takes what has happened since the last call. Reports pile up until they are taken.
+    pub fn take_reports(&mut self) -> Vec<Report> {
+        std::mem::take(&mut self.out.reports)
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> RelayStats {
+        RelayStats {
+            rooms: self.rooms.len(),
+            connections: self.passes.len(),
+            history_bytes: self.rooms.values().map(Room::history_bytes).sum(),
+            ..self.out.stats.clone()
+        }
+    }
+
+    /// How many frames a room has made, if it is open.
+    pub fn tick(&self, room: RoomId) -> Option<u64> {
+        self.rooms.get(&room).map(Room::tick)
+    }
+}

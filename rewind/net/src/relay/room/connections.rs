@@ -1,0 +1,178 @@
+//! Connections coming, speaking and going.
+
+use std::time::Duration;
+
+use super::{Room, Turn};
+use crate::{
+    Digest, PlayerId, Reason,
+    relay::{
+        Report,
+        peer::{Peer, Phase},
+    },
+    transport::ConnectionId,
+    wire::{Datagram, Down, Hello, Up},
+};
+
+/// An input sent for a tick further ahead than this is taken at this distance.
+const INPUT_HORIZON: Duration = Duration::from_secs(3);
+
+impl Room {
+    pub(in crate::relay) fn connect(
+        &mut self,
+        turn: &mut Turn,
+        player: u32,
+        connection: ConnectionId,
+    ) {
+        let seat = self.seats.get_mut(&player).filter(|seat| !seat.leaving);
+        let Some(seat) = seat.filter(|_| self.closing.is_none()) else {
+            return turn.out.hang_up(connection, &Reason::NoSeat);
+        };
+        let peer =
+            Peer::new(connection, self.connections_ever, self.opened_at, turn.now, turn.config);
+        self.connections_ever += 1;
+        if let Some(old) = seat.peer.replace(peer) {
+            turn.out.hang_up(old.connection, &Reason::Replaced);
+            self.ballots.withdraw(old.seniority);
+            self.note_absence(turn, player, &old, Reason::Replaced);
+        }
+    }
+
+    pub(in crate::relay) fn disconnect(
+        &mut self,
+        turn: &mut Turn,
+        player: u32,
+        connection: ConnectionId,
+    ) {
+        if self.peer(player).is_some_and(|peer| peer.connection == connection) {
+            self.end_connection(turn, player, Reason::Silent);
+        }
+    }
+
+    pub(in crate::relay) fn receive(
+        &mut self,
+        turn: &mut Turn,
+        player: u32,
+        connection: ConnectionId,
+        datagram: &[u8],
+    ) {
+        if self.peer(player).is_some_and(|peer| peer.connection == connection)
+            && let Err(reason) = self.read(turn, player, datagram)
+        {
+            self.end_connection(turn, player, reason);
+        }
+    }
+
+    pub(super) fn peer(&mut self, player: u32) -> Option<&mut Peer> {
+        self.seats.get_mut(&player)?.peer.as_mut()
+    }
+
+    fn read(&mut self, turn: &mut Turn, player: u32, datagram: &[u8]) -> Result<(), Reason> {
+        let Some(peer) = self.peer(player) else { return Ok(()) };
+        peer.heard_at = turn.now;
+        if !peer.datagrams.spend(turn.now, 1) {
+            let limit = turn.config.datagrams_per_second;
+            return Err(Reason::Limit(format!("over {limit} datagrams a second")));
+        }
+        match (Datagram::parse(datagram)?, peer.phase()) {
+            (Datagram::Hello(hello), Phase::Greeting) => return self.greet(turn, player, hello),
+            (Datagram::Hello(_), _) => return Ok(()),
+            (Datagram::Data(_), Phase::Greeting) | (Datagram::Close(_), _) => {
+                return Err(Reason::malformed("a datagram out of turn"));
+            }
+            (Datagram::Data(body), _) => peer.link.receive(turn.now, body)?,
+        };
+        peer.take_pieces()?;
+        while let Some(peer) = self.peer(player)
+            && let Some(record) = peer.link.next_record()?
+        {
+            match Up::decode(record)? {
+                Up::Input { tick, bytes } => {
+                    let horizon = self.tick() + self.ticks_in(INPUT_HORIZON);
+                    let seat = self.seats.get_mut(&player).ok_or(Reason::NoSeat)?;
+                    seat.accept(tick, horizon, bytes)?;
+                }
+                Up::Checksum { tick, checksum } => self.take_vote(turn, player, tick, checksum)?,
+                Up::Loaded { matches } => self.take_receipt(turn, player, matches)?,
+                Up::Leave => return Err(Reason::Left),
+            }
+        }
+        Ok(())
+    }
+
+    fn greet(&mut self, turn: &mut Turn, player: u32, hello: Hello) -> Result<(), Reason> {
+        if hello.rules != self.terms.rules.0 {
+            return Err(Reason::Rules { room: self.terms.rules, client: Digest(hello.rules) });
+        }
+        let seat = &self.seats[&player];
+        let welcome = Down::Welcome {
+            player,
+            spectator: seat.entrant.spectator,
+            tick_rate: self.terms.tick_rate,
+            checksum_every: self.terms.checksum_every,
+            inputs: seat.received(),
+        };
+        let started = self.started_at.map(|at| self.start_notice(at));
+        self.tell_all(&Down::Presence { player, connected: true });
+        let peer = self.peer(player).ok_or(Reason::NoSeat)?;
+        peer.tell(&welcome);
+        started.inspect(|started| peer.tell(started));
+        peer.enter(turn.now, Phase::Waiting { from: 0, own: hello.next_frame });
+        turn.out.reports.push(Report::Connected(self.id, PlayerId(player)));
+        Ok(())
+    }
+
+    pub(super) fn end_bad_connections(&mut self, turn: &mut Turn) {
+        let overdue = self.tick().saturating_sub(self.ticks_in(turn.config.max_lag));
+        let (mut ailing, mut abandoned) = (Vec::new(), Vec::new());
+        for (&player, seat) in self.seats.iter().filter(|(_, seat)| !seat.leaving) {
+            let ailment = |peer: &Peer| peer.ailment(turn.now, turn.config, &self.frames, overdue);
+            ailing.extend(seat.peer.as_ref().and_then(ailment).map(|reason| (player, reason)));
+            if seat.peer.is_none() && turn.now >= seat.vacant_since + turn.config.seat_hold {
+                abandoned.push(player);
+            }
+        }
+        ailing.into_iter().for_each(|(player, reason)| self.end_connection(turn, player, reason));
+        abandoned.into_iter().for_each(|player| self.vacate(turn, player, Reason::Silent));
+    }
+
+    /// Ends a connection. The seat is held, unless the player left or broke the rules.
+    pub(super) fn end_connection(&mut self, turn: &mut Turn, player: u32, reason: Reason) {
+        let Some(seat) = self.seats.get_mut(&player) else { return };
+        match reason {
+            Reason::Malformed(_) | Reason::Limit(_) => {
+                turn.out.stats.expulsions += 1;
+                seat.discard_inputs();
+                self.vacate(turn, player, reason);
+            }
+            Reason::Left | Reason::Diverged => self.vacate(turn, player, reason),
+            _ => {
+                if let Some(peer) = seat.peer.take() {
+                    turn.out.hang_up(peer.connection, &reason);
+                    self.ballots.withdraw(peer.seniority);
+                    self.note_absence(turn, player, &peer, reason);
+                }
+            }
+        }
+    }
+
+    fn note_absence(&mut self, turn: &mut Turn, player: u32, peer: &Peer, reason: Reason) {
+        if peer.phase() == Phase::Greeting {
+            tracing::info!(room = %self.id, player, %reason, "a connection was refused");
+            return;
+        }
+        tracing::info!(room = %self.id, player, %reason, "a player dropped");
+        self.seats.entry(player).and_modify(|seat| seat.vacant_since = turn.now);
+        self.tell_all(&Down::Presence { player, connected: false });
+        turn.out.reports.push(Report::Dropped(self.id, PlayerId(player), reason));
+    }
+
+    pub(super) fn vacate(&mut self, turn: &mut Turn, player: u32, reason: Reason) {
+        let Some(seat) = self.seats.get_mut(&player) else { return };
+        seat.leaving = true;
+        if let Some(peer) = seat.peer.take() {
+            turn.out.hang_up(peer.connection, &reason);
+        }
+        tracing::info!(room = %self.id, player, %reason, "a player is out");
+        turn.out.reports.push(Report::Left(self.id, PlayerId(player), reason));
+    }
+}

@@ -1,0 +1,224 @@
+//! One match: its seats, its clock and its frames.
+
+mod checksums;
+mod connections;
+mod recording;
+mod snapshots;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use self::{
+    recording::Recording,
+    snapshots::{Capture, Snapshot},
+};
+use super::{
+    Entrant, Match, OrderError, RelayConfig, Report, ballots::Ballots, frames::Frames,
+    outbox::Outbox, peer::Peer, peer::Phase, seat::Seat,
+};
+use crate::{PlayerId, Reason, RoomId, limits, transport::Listener, wire::Down};
+
+/// A room sends at every tick, and at least this often.
+const SEND_INTERVAL: Duration = Duration::from_millis(34);
+/// How long a closing room goes on delivering its last frames.
+const CLOSING_TIME: Duration = Duration::from_secs(1);
+
+/// What every step of a room's work needs.
+pub(super) struct Turn<'a> {
+    pub(super) now: Duration,
+    pub(super) config: &'a RelayConfig,
+    pub(super) out: &'a mut Outbox,
+}
+
+#[derive(Debug)]
+pub(super) struct Room {
+    id: RoomId,
+    terms: Match,
+    opened_at: Duration,
+    started_at: Option<Duration>,
+    closing: Option<(Reason, Duration)>,
+    due: Duration,
+    /// In the order in which a frame lists their inputs.
+    seats: BTreeMap<u32, Seat>,
+    connections_ever: u64,
+    frames: Frames,
+    ballots: Ballots,
+    capture: Option<Capture>,
+    /// No snapshot is asked for before this tick, so a tick identifies one.
+    next_capture: u64,
+    snapshot: Option<Snapshot>,
+    evidence_kept: u32,
+    recording: Recording,
+}
+
+impl Room {
+    pub(super) fn new(id: RoomId, terms: Match, now: Duration, config: &RelayConfig) -> Self {
+        Self {
+            id,
+            terms,
+            opened_at: now,
+            started_at: None,
+            closing: None,
+            due: now,
+            seats: BTreeMap::new(),
+            connections_ever: 0,
+            frames: Frames::default(),
+            ballots: Ballots::default(),
+            capture: None,
+            next_capture: 0,
+            snapshot: None,
+            evidence_kept: 0,
+            recording: if config.record {
+                Recording::Wanted { attempts: 0 }
+            } else {
+                Recording::Off
+            },
+        }
+    }
+
+    /// When [`Room::update`] next has work.
+    pub(super) fn due(&self) -> Duration {
+        self.due
+    }
+
+    pub(super) fn tick(&self) -> u64 {
+        self.frames.next()
+    }
+
+    pub(super) fn history_bytes(&self) -> usize {
+        self.frames.bytes()
+    }
+
+    pub(super) fn admit(&mut self, now: Duration, entrant: Entrant) -> Result<(), OrderError> {
+        let limit = if entrant.spectator { limits::ROOM_SPECTATORS } else { limits::ROOM_PLAYERS };
+        let is_alike = |seat: &&Seat| !seat.leaving && seat.entrant.spectator == entrant.spectator;
+        if self.seats.contains_key(&entrant.player.0) {
+            return Err(OrderError::SeatTaken(entrant.player));
+        } else if self.seats.values().filter(is_alike).count() >= limit as usize {
+            return Err(OrderError::RoomFull);
+        } else if entrant.name.len() > limits::NAME_BYTES
+            || entrant.data.len() > limits::PLAYER_DATA_BYTES
+        {
+            return Err(OrderError::TooLong);
+        }
+        self.seats.insert(entrant.player.0, Seat::new(entrant, now));
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, turn: &mut Turn, player: PlayerId) -> Result<(), OrderError> {
+        if self.seats.get(&player.0).is_none_or(|seat| seat.leaving) {
+            return Err(OrderError::NoSeat(player));
+        }
+        self.vacate(turn, player.0, Reason::Left);
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self, now: Duration, reason: Reason) {
+        self.closing.get_or_insert((reason, now + CLOSING_TIME));
+    }
+
+    /// Returns whether the room goes on.
+    pub(super) fn update(&mut self, turn: &mut Turn, listener: &mut impl Listener) -> bool {
+        self.end_bad_connections(turn);
+        self.due = turn.now + SEND_INTERVAL;
+        if self.closing.is_none() {
+            self.start_when_ready(turn);
+            self.make_frames(turn);
+        }
+        self.seats.retain(|_, seat| !seat.is_gone());
+        self.count_ballots(turn);
+        self.tend_snapshots(turn);
+        self.forget_old_frames(turn);
+        self.send(turn, listener);
+        if self.seats.values().all(|seat| seat.entrant.spectator) {
+            self.close(turn.now, Reason::Deserted);
+        }
+        !self.end_when_delivered(turn)
+    }
+
+    fn start_when_ready(&mut self, turn: &Turn) {
+        let players = || self.seats.values().filter(|s| !s.entrant.spectator && !s.leaving);
+        let impatient = turn.now >= self.opened_at + turn.config.start_timeout;
+        if self.started_at.is_none()
+            && players().any(|seat| seat.voter().is_some())
+            && (impatient || players().all(|seat| seat.voter().is_some()))
+        {
+            self.capture_for_recording(turn);
+            self.started_at = Some(turn.now);
+            self.tell_all(&self.start_notice(turn.now));
+        }
+    }
+
+    fn start_notice(&self, started_at: Duration) -> Down {
+        Down::Started { at_ms: (started_at - self.opened_at).as_millis() as u64 }
+    }
+
+    /// Closes every frame whose time has come, with whatever inputs are here.
+    fn make_frames(&mut self, turn: &mut Turn) {
+        let Some(started_at) = self.started_at else { return };
+        loop {
+            let tick = self.tick();
+            let due = started_at + Duration::from_secs(tick + 1) / self.terms.tick_rate;
+            let Some(lateness) = turn.now.checked_sub(due) else {
+                self.due = self.due.min(due);
+                return;
+            };
+            let mut frame = Vec::new();
+            for seat in self.seats.values_mut() {
+                seat.fill(turn.now, tick, &mut frame, &mut turn.out.stats);
+            }
+            self.frames.push(Down::Frame(frame).encode());
+            turn.out.stats.ticks += 1;
+            turn.out.stats.lateness.add(lateness);
+        }
+    }
+
+    fn forget_old_frames(&mut self, turn: &mut Turn) {
+        let oldest = self.tick().saturating_sub(self.ticks_in(turn.config.history));
+        while self.frames.first() < oldest || self.frames.bytes() > turn.config.history_bytes {
+            self.record_frames(turn, self.frames.first() + 1, None);
+            self.frames.forget_oldest();
+        }
+        self.ballots.forget_before(self.frames.first());
+        self.snapshot.take_if(|snapshot| !self.frames.reaches(snapshot.tick));
+    }
+
+    fn send(&mut self, turn: &mut Turn, listener: &mut impl Listener) {
+        let stats = &mut turn.out.stats;
+        for peer in greeted(&mut self.seats) {
+            peer.feed(&self.frames);
+            peer.link.flush(turn.now, |datagram| {
+                stats.datagrams_out += 1;
+                stats.bytes_out += datagram.len() as u64;
+                listener.send(peer.connection, datagram);
+            });
+        }
+    }
+
+    fn end_when_delivered(&mut self, turn: &mut Turn) -> bool {
+        let Some((reason, deadline)) = self.closing.clone() else { return false };
+        if turn.now < deadline && !self.peers().all(|peer| peer.link.is_acknowledged()) {
+            return false;
+        }
+        self.peers().for_each(|peer| turn.out.hang_up(peer.connection, &reason));
+        self.finish_recording(turn);
+        turn.out.reports.push(Report::Ended(self.id));
+        true
+    }
+
+    fn peers(&self) -> impl Iterator<Item = &Peer> {
+        self.seats.values().filter_map(|seat| seat.peer.as_ref())
+    }
+
+    fn tell_all(&mut self, record: &Down) {
+        greeted(&mut self.seats).for_each(|peer| peer.tell(record));
+    }
+
+    fn ticks_in(&self, time: Duration) -> u64 {
+        (time.as_millis() * u128::from(self.terms.tick_rate) / 1000) as u64
+    }
+}
+
+fn greeted(seats: &mut BTreeMap<u32, Seat>) -> impl Iterator<Item = &mut Peer> {
+    let peers = seats.values_mut().filter_map(|seat| seat.peer.as_mut());
+    peers.filter(|peer| peer.phase() != Phase::Greeting)
+}

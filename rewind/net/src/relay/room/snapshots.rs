@@ -1,0 +1,179 @@
+//! Getting a state for those who come late, come back, or went wrong.
+//!
+//! The relay cannot run the game, so it asks a player for a snapshot of a checksum tick, and accepts
+//! it if that player's checksum for the tick is the agreed one. The receiver loads it and checks it
+//! against the agreed checksum again, which catches a player who votes right and sends wrong.
+
+use std::{sync::Arc, time::Duration};
+
+use super::{Room, Turn, checksums::is_one_too_many};
+use crate::{
+    Reason,
+    relay::{
+        Report,
+        archive::{Footage, Scene},
+        peer::{Peer, Phase},
+    },
+    wire::Down,
+};
+
+/// Simulating up to this much of the match costs less than a new snapshot would.
+const SHORT_GAP: Duration = Duration::from_secs(3);
+/// A donor has this long, and this much more for each piece that it has sent: a third of the pace.
+const GRACE: Duration = Duration::from_secs(5);
+const PIECE_TIME: Duration = Duration::from_millis(6);
+/// How many pairs of differing saves a room reports.
+const EVIDENCE_PER_ROOM: u32 = 4;
+
+/// A request for the state at `tick`: from the donor, and as evidence from those found wrong.
+#[derive(Debug)]
+pub(super) struct Capture {
+    tick: u64,
+    donor: u32,
+    asked_at: Duration,
+}
+
+#[derive(Debug)]
+pub(super) struct Snapshot {
+    pub(super) tick: u64,
+    pub(super) checksum: u64,
+    pub(super) bytes: Arc<[u8]>,
+    donor: u32,
+    accepted_at: Duration,
+}
+
+impl Room {
+    pub(super) fn tend_snapshots(&mut self, turn: &mut Turn) {
+        self.follow_capture(turn);
+        let is_waiting = |peer: &Peer| matches!(peer.phase(), Phase::Waiting { .. });
+        let waiting = self.seats.iter().filter(|(_, s)| s.peer.as_ref().is_some_and(is_waiting));
+        let mut unserved = false;
+        for player in waiting.map(|(&player, _)| player).collect::<Vec<_>>() {
+            unserved |= self.serve(turn, player).is_none();
+        }
+        if unserved {
+            self.begin_capture(turn);
+        } else if self.started_at.is_some() {
+            self.capture_for_recording(turn);
+        }
+    }
+
+    /// The player to ask: one who keeps up, has failed least, and has been connected longest.
+    fn donor(&self) -> Option<u32> {
+        let lately = self.tick().saturating_sub(self.ticks_in(SHORT_GAP));
+        let candidates = self.seats.iter().filter_map(|(&player, seat)| {
+            let peer = seat.voter()?;
+            Some((peer.next_vote < lately, seat.failed_snapshots, peer.seniority, player))
+        });
+        candidates.min().map(|(.., player)| player)
+    }
+
+    pub(super) fn begin_capture(&mut self, turn: &Turn) {
+        let Some(donor) = self.donor().filter(|_| self.capture.is_none()) else { return };
+        // Once the match has started, a client may already have passed the present tick.
+        let tick = (self.tick() + u64::from(self.started_at.is_some())).max(self.next_capture);
+        let tick = tick.next_multiple_of(self.terms.checksum_every.into());
+        self.next_capture = tick + 1;
+        self.capture = Some(Capture { tick, donor, asked_at: turn.now });
+        let wants_evidence = self.evidence_kept < EVIDENCE_PER_ROOM;
+        for (&player, seat) in &mut self.seats {
+            match &mut seat.peer {
+                Some(peer) if player == donor || peer.diverged && wants_evidence => {
+                    peer.ask_for_snapshot(tick);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn follow_capture(&mut self, turn: &mut Turn) {
+        let Some(Capture { tick, donor, asked_at }) = self.capture else { return };
+        let peer = self.seats.get(&donor).and_then(|seat| seat.voter());
+        let upload = peer.and_then(|peer| Some((peer.upload.as_ref()?, peer.next_vote > tick)));
+        // A donor that is still a voter after its vote was counted has voted with the room.
+        let bytes = upload.and_then(|(upload, voted)| upload.whole.clone().filter(|_| voted));
+        let accepted = bytes.zip(self.ballots.agreed(tick));
+        let all_in = self.peers().filter_map(|p| p.upload.as_ref()).all(|u| u.whole.is_some());
+        let deadline = upload.map(|(upload, _)| asked_at + GRACE + PIECE_TIME * upload.pieces);
+        if deadline.is_some_and(|deadline| turn.now < deadline) && !(accepted.is_some() && all_in) {
+            return;
+        }
+        self.capture = None;
+        let uploads = self.seats.iter_mut().filter_map(|(&player, seat)| {
+            Some((player, seat.peer.as_mut()?.upload.take()?.whole?))
+        });
+        let evidence: Vec<_> = uploads.filter(|(player, _)| *player != donor).collect();
+        let Some((bytes, checksum)) = accepted else { return self.blame(donor) };
+        for (player, wrong) in evidence {
+            self.evidence_kept += 1;
+            let scene =
+                Scene::Desync { tick, player, agreed: bytes.to_vec(), wrong: wrong.to_vec() };
+            turn.out.reports.push(Report::Footage(self.id, Footage(scene)));
+        }
+        turn.out.stats.snapshots += 1;
+        let snapshot = Snapshot { tick, checksum, bytes, donor, accepted_at: turn.now };
+        self.begin_recording(turn, &snapshot);
+        self.snapshot = Some(snapshot);
+    }
+
+    fn blame(&mut self, donor: u32) {
+        self.seats.entry(donor).and_modify(|seat| seat.failed_snapshots += 1);
+    }
+
+    /// Sets a waiting client going, if there is something to start it from.
+    fn serve(&mut self, turn: &Turn, player: u32) -> Option<()> {
+        let has_donor = self.donor().is_some();
+        let lately = self.tick().saturating_sub(self.ticks_in(SHORT_GAP));
+        let seat = self.seats.get_mut(&player)?;
+        let inputs = seat.framed();
+        let peer = seat.peer.as_mut().filter(|peer| peer.upload.is_none())?;
+        let Phase::Waiting { from, own } = peer.phase() else { return None };
+
+        // With nobody to ask, or no answer for long, an old state will do.
+        let waited = peer.phase_age(turn.now);
+        let last_resort = !has_donor || waited > turn.config.snapshot_timeout / 2;
+        let own = own.filter(|&t| self.frames.reaches(t) && (t >= lately || last_resort));
+        let snapshot = self.snapshot.as_ref().filter(|snapshot| {
+            let is_fresh = turn.now <= snapshot.accepted_at + SHORT_GAP;
+            (snapshot.tick >= from && is_fresh || last_resort) && own < Some(snapshot.tick)
+        });
+        match (own, snapshot) {
+            (Some(tick), snapshot) if tick >= lately || snapshot.is_none() => {
+                peer.tell(&Down::Resume);
+                peer.next_frame = Some(tick);
+                peer.enter(turn.now, Phase::Playing);
+            }
+            (_, snapshot) => {
+                let Snapshot { tick, checksum, donor, ref bytes, .. } = *snapshot?;
+                peer.tell(&Down::Seek { tick, checksum, inputs });
+                peer.link.send_snapshot(tick, bytes.clone());
+                (peer.next_frame, peer.next_vote, peer.diverged) = (Some(tick), tick + 1, false);
+                peer.enter(turn.now, Phase::Loading { tick, donor });
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn take_receipt(
+        &mut self,
+        turn: &Turn,
+        player: u32,
+        matches: bool,
+    ) -> Result<(), Reason> {
+        let peer = self.peer(player).ok_or(Reason::NoSeat)?;
+        let Phase::Loading { tick, donor } = peer.phase() else {
+            return Err(Reason::malformed("a receipt for a snapshot that was not sent"));
+        };
+        if matches {
+            peer.enter(turn.now, Phase::Playing);
+            return Ok(());
+        }
+        peer.next_frame = None;
+        peer.enter(turn.now, Phase::Waiting { from: tick + 1, own: None });
+        let hopeless = is_one_too_many(peer, turn.now);
+        tracing::warn!(room = %self.id, player, donor, tick, "a snapshot failed its check");
+        self.snapshot.take_if(|snapshot| snapshot.tick == tick);
+        self.blame(donor);
+        if hopeless { Err(Reason::NoSnapshot) } else { Ok(()) }
+    }
+}

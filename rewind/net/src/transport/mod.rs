@@ -1,0 +1,93 @@
+//! How datagrams travel between a client and a relay.
+//!
+//! A transport may lose, repeat and reorder datagrams, which hold at most
+//! [`DATAGRAM_BYTES`](crate::limits::DATAGRAM_BYTES). It must never block, and it answers for who is
+//! at the other end: the relay believes what it says.
+
+mod memory;
+mod netcode;
+mod udp;
+#[cfg(feature = "server")]
+mod udp_listener;
+
+use std::time::Duration;
+
+pub use memory::{Conditions, MemoryListener, MemoryNetwork, MemoryTransport};
+use serde::{Deserialize, Serialize};
+pub use udp::UdpTransport;
+#[cfg(feature = "server")]
+pub use udp_listener::{TicketOffice, UdpListener};
+
+use crate::{PlayerId, RoomId};
+
+/// A client's end.
+pub trait Transport: Send {
+    /// Begins a connection, in place of any earlier one. It is called again to reconnect.
+    fn open(&mut self, now: Duration);
+
+    /// Returns the next thing that happened, or `None` when there is no more for now.
+    fn poll(&mut self, now: Duration) -> Option<TransportEvent>;
+
+    /// Sends a datagram, or drops it if there is no connection yet.
+    fn send(&mut self, datagram: &[u8]);
+
+    /// Ends the connection.
+    fn close(&mut self);
+}
+
+/// What happened at a client's end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TransportEvent {
+    /// A datagram arrived.
+    Datagram(Vec<u8>),
+    /// The connection failed for this cause, and another may succeed.
+    Lost(String),
+    /// No connection will ever succeed, for this cause.
+    Refused(String),
+}
+
+/// A relay's end.
+pub trait Listener {
+    /// Returns the next thing that happened, or `None` when there is no more for now.
+    fn poll(&mut self, now: Duration) -> Option<ListenerEvent>;
+
+    /// Sends a datagram, or drops it if the connection is gone.
+    fn send(&mut self, connection: ConnectionId, datagram: &[u8]);
+
+    /// Ends a connection, if it still exists.
+    fn close(&mut self, connection: ConnectionId);
+}
+
+/// What happened at a relay's end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ListenerEvent {
+    /// Someone connected who has the right to this seat.
+    Connected(ConnectionId, Pass),
+    /// A datagram arrived.
+    Datagram(ConnectionId, Vec<u8>),
+    /// The other end is gone.
+    Disconnected(ConnectionId),
+}
+
+/// Tells a listener's connections apart. It is never used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(pub u64);
+
+/// The right to one seat in one room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pass {
+    /// The room.
+    pub room: RoomId,
+    /// The seat.
+    pub player: PlayerId,
+}
+
+impl Pass {
+    /// The right to be `player` in `room`.
+    pub fn new(room: RoomId, player: PlayerId) -> Self {
+        Self { room, player }
+    }
+}

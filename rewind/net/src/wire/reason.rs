@@ -1,0 +1,81 @@
+//! Why a connection ended.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+
+/// Why a client is no longer in its match.
+// The order of the variants is on the wire, and `Version` is first in every version.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The two ends speak different versions of the protocol.
+    #[error("the relay speaks protocol version {relay}, and this client version {client}")]
+    Version {
+        /// The relay's version.
+        relay: u16,
+        /// The client's version.
+        client: u16,
+    },
+    /// The client's rules are not the room's.
+    #[error("the room plays under rules {room}, and this client under rules {client}")]
+    Rules {
+        /// The room's digest.
+        room: Digest,
+        /// The client's digest.
+        client: Digest,
+    },
+    /// The room has ended, or the player's seat in it is gone.
+    #[error("the relay has no such room, or no seat in it for this player")]
+    NoSeat,
+    /// The same player connected again.
+    #[error("the same player connected from somewhere else")]
+    Replaced,
+    /// Something arrived that the protocol does not allow.
+    #[error("the protocol was broken by {0}")]
+    Malformed(String),
+    /// A limit was exceeded.
+    #[error("a limit was exceeded: {0}")]
+    Limit(String),
+    /// Nothing arrived from the client for too long.
+    #[error("the relay heard nothing from this client for too long")]
+    Silent,
+    /// The client acknowledged none of what it was sent for too long.
+    #[error("this client stopped reading what the relay sent")]
+    NotReading,
+    /// The client's simulation fell too far behind the match.
+    #[error("this client's simulation fell too far behind the match")]
+    Behind,
+    /// Nobody supplied a snapshot with the agreed checksum.
+    #[error("no player supplied a snapshot that matches the agreed checksum")]
+    NoSnapshot,
+    /// The client's checksum kept differing from the room's, in spite of recoveries.
+    #[error("this client's state kept diverging from the other players'")]
+    Diverged,
+    /// The player chose to leave.
+    #[error("the player left")]
+    Left,
+    /// The room was dismissed.
+    #[error("the room was dismissed")]
+    Dismissed,
+    /// No player is left in the room to watch.
+    #[error("all the players have left")]
+    Deserted,
+    /// The server is shutting down.
+    #[error("the server is shutting down")]
+    Shutdown,
+    /// The relay could not be reached, or refused the ticket.
+    #[error("the relay cannot be reached: {0}")]
+    Unreachable(String),
+}
+
+impl Reason {
+    pub(crate) fn malformed(what: &str) -> Self {
+        Self::Malformed(what.to_owned())
+    }
+
+    /// Whether a new connection may do better, so that the client tries one by itself.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self, Self::Silent | Self::NotReading)
+    }
+}
