@@ -1,8 +1,10 @@
 //! The commands, each in a file with its arguments, its help and its report.
 
+mod bot;
 mod check;
 mod init;
 mod run;
+mod serve;
 mod verify;
 
 use crate::console::Console;
@@ -14,6 +16,8 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Init(init::Args),
     Check(check::Args),
+    Serve(serve::Args),
+    Bot(bot::Args),
 }
 
 impl Command {
@@ -23,6 +27,8 @@ impl Command {
             Self::Verify(args) => verify::run(args, console),
             Self::Init(args) => init::run(args, console),
             Self::Check(args) => check::run(args, console),
+            Self::Serve(args) => serve::run(args, console),
+            Self::Bot(args) => bot::run(args, console),
         }
     }
 }

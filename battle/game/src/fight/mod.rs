@@ -11,3 +11,4 @@ pub(crate) use args::FightArgs;
 pub(crate) use meter::Spread;
 pub(crate) use report::Report;
 pub(crate) use session::Fight;
+pub(crate) use setup::SetupArgs;

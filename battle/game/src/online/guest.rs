@@ -1,0 +1,77 @@
+//! A guest's identity, which outlives a crash.
+//!
+//! A guest's key lies in a temporary file, which its process keeps locked and removes on leaving.
+//! So an unlocked file is that of a player who crashed, and the same command run again takes the
+//! seat back, however many other players run on this machine.
+
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use retick_net::api::Room;
+use retick_net::{HallClient, HallError};
+
+const KEY_BYTES: usize = 32;
+
+pub(super) struct Guest(Option<(PathBuf, File)>);
+
+impl Guest {
+    /// Logs in as a crashed guest who has a seat in a wanted room, or else as a new one.
+    pub(super) fn log_in(
+        hall: &HallClient,
+        url: &str,
+        name: &str,
+        is_wanted: impl Fn(&Room) -> bool,
+    ) -> Result<Self, HallError> {
+        // A key goes only to the hall that it was made for.
+        let prefix = format!("retick-guest-{:016x}-", retick::digest(url.as_bytes()));
+        let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+        let files = entries.filter(|entry| {
+            entry.file_name().to_string_lossy().starts_with(&prefix)
+                && entry.file_type().is_ok_and(|kind| kind.is_file())
+        });
+        for path in files.map(|entry| entry.path()) {
+            let Some((file, key)) = claim(&path) else { continue };
+            let guest = Self(Some((path, file)));
+            hall.guest(name, Some(&key)).wait()?;
+            let status = hall.status().wait()?;
+            match status.room {
+                Some(room) if is_wanted(&room) => return Ok(guest),
+                Some(_) => {}
+                None if status.searching => return Ok(guest),
+                None => guest.forget(),
+            }
+        }
+        // The standard library seeds its hashers from the system's randomness.
+        let key: String =
+            [0, 1].map(|n| format!("{:016x}", RandomState::new().hash_one(n))).concat();
+        hall.guest(name, Some(&key)).wait()?;
+        // With nowhere to keep the key one can still play, only not come back.
+        Ok(Self(keep(&prefix, &key).ok()))
+    }
+
+    pub(super) fn forget(self) {
+        if let Some((path, _locked)) = self.0 {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn claim(path: &Path) -> Option<(File, String)> {
+    let (mut file, mut key) = (File::open(path).ok()?, [0; KEY_BYTES]);
+    // An empty file is about to be locked by its maker, who must find it free.
+    (file.metadata().ok()?.len() == KEY_BYTES as u64).then_some(())?;
+    file.try_lock().ok()?;
+    file.read_exact(&mut key).ok()?;
+    key.iter()
+        .all(u8::is_ascii_hexdigit)
+        .then(|| (file, String::from_utf8_lossy(&key).into_owned()))
+}
+
+fn keep(prefix: &str, key: &str) -> io::Result<(PathBuf, File)> {
+    let (mut file, path) = tempfile::Builder::new().prefix(prefix).tempfile()?.keep()?;
+    file.lock()?;
+    file.write_all(key.as_bytes())?;
+    Ok((path, file))
+}

@@ -1,0 +1,168 @@
+//! Getting into a match, for the commands that play one.
+
+mod guest;
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use clap::value_parser;
+use retick::Tick;
+use retick_battle::Battle;
+use retick_net::api::{HallEvent, Join, Room, Search, Setup};
+use retick_net::transport::UdpTransport;
+use retick_net::{Client, ClientConfig, ClientState, Digest, HallClient, RoomId, limits};
+
+use crate::console::Console;
+use crate::failure::Failure;
+use guest::Guest;
+
+/// A token from a game's backend, for a hall that admits no guests.
+const TOKEN_VARIABLE: &str = "RETICK_TOKEN";
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Match")]
+pub(crate) struct MatchArgs {
+    /// How many players to be matched with, counting this one
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(limits::ROOM_PLAYERS)))]
+    players: u32,
+    /// Join this room, instead of being matched
+    #[arg(long, value_name = "ID", conflicts_with = "players")]
+    room: Option<RoomId>,
+    /// Only watch the room
+    #[arg(long, requires = "room")]
+    watch: bool,
+    /// The name that the others see
+    #[arg(long, default_value = "Guest")]
+    name: String,
+    /// Ticks to predict at most; 0 is plain lockstep
+    #[arg(long, value_name = "TICKS", default_value_t = ClientConfig::default().window)]
+    #[arg(value_parser = value_parser!(u32).range(..=60))]
+    window: u32,
+    /// The least input delay; it rises by itself on a slow connection
+    #[arg(long, value_name = "TICKS", default_value_t = ClientConfig::default().input_delay)]
+    #[arg(value_parser = value_parser!(u32).range(..=60))]
+    input_delay: u32,
+    /// How long to search for a match
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    #[arg(value_parser = value_parser!(u32).range(1..=600))]
+    search_timeout: u32,
+}
+
+/// A seat in a match.
+pub(crate) struct Online {
+    pub(crate) client: Client<Battle>,
+    pub(crate) room: RoomId,
+    guest: Option<Guest>,
+    began: Instant,
+}
+
+/// Logs in and finds a room, blocking until its match has started.
+pub(crate) fn join(
+    url: &str,
+    args: &MatchArgs,
+    battle: Battle,
+    last_tick: Option<Tick>,
+    console: &Console,
+) -> Result<Online, Failure> {
+    let scenario = battle.scenario();
+    if args.room.is_none() && args.players > scenario.players.max {
+        let (name, most) = (&scenario.name, scenario.players.max);
+        return Err(Failure::WrongCall(format!("--players is at most {most} for {name}")));
+    }
+    let hall = HallClient::new(url).map_err(|error| Failure::WrongCall(error.to_string()))?;
+    let setup = setup(&battle, args.players);
+    let is_wanted = |room: &Room| args.room.map_or(room.setup == setup, |id| id == room.id);
+    let guest = match std::env::var(TOKEN_VARIABLE) {
+        Ok(token) => hall.use_token(token.trim()).wait().map(|()| None)?,
+        Err(_) => Some(Guest::log_in(&hall, url, &args.name, is_wanted)?),
+    };
+    let room = match find_room(&hall, args, &setup, is_wanted, console) {
+        Ok(room) => room,
+        Err(failure) => {
+            guest.into_iter().for_each(Guest::forget);
+            return Err(failure);
+        }
+    };
+    let mut config = ClientConfig::default();
+    (config.window, config.input_delay) = (args.window, args.input_delay);
+    config.last_tick = last_tick;
+    let client = Client::new(battle, UdpTransport::new(hall, room), config)?;
+    Ok(Online { client, room, guest, began: Instant::now() })
+}
+
+/// The properties let a replay of the match be played, and keep other seeds and sizes apart.
+fn setup(battle: &Battle, players: u32) -> Setup {
+    let scenario = battle.scenario();
+    let mut setup = Setup::new("battle", Digest::of(battle), scenario.tick_rate, players);
+    setup.properties.insert("scenario".to_owned(), scenario.name.clone());
+    setup.properties.insert("seed".to_owned(), scenario.seed.to_string());
+    setup
+        .properties
+        .extend(scenario.armies.iter().map(|a| ("units".to_owned(), a.units.to_string())));
+    setup
+}
+
+fn find_room(
+    hall: &HallClient,
+    args: &MatchArgs,
+    setup: &Setup,
+    is_wanted: impl Fn(&Room) -> bool,
+    console: &Console,
+) -> Result<RoomId, Failure> {
+    let status = hall.status().wait()?;
+    if status.searching {
+        hall.cancel().wait()?;
+    }
+    match (status.room.filter(is_wanted), args.room) {
+        (Some(room), _) => console.note(format_args!("Returning to room {}", room.id)),
+        (None, Some(id)) => {
+            let mut join = Join::new(setup.rules);
+            join.spectator = args.watch;
+            hall.join(id, &join).wait()?;
+        }
+        (None, None) => {
+            let mut search = Search::new(setup.clone());
+            (search.fill, search.timeout_seconds) = (true, Some(args.search_timeout));
+            hall.search(&search).wait()?;
+            console.note(format_args!("Searching for a match of {}", args.players));
+        }
+    }
+    loop {
+        let status = hall.status().wait()?;
+        let cause = match status.room {
+            Some(room) if room.running => {
+                console.note(format_args!("Playing in room {}", room.id));
+                return Ok(room.id);
+            }
+            room if room.is_some() || status.searching => {
+                sleep(POLL_INTERVAL);
+                continue;
+            }
+            _ if status.events.contains(&HallEvent::TimedOut) => format!(
+                "no match of {} was found in {} s; all need the same --players, scenario and tables",
+                args.players, args.search_timeout
+            ),
+            _ => "the search or the room was ended before the match began".to_owned(),
+        };
+        return Err(Failure::Failed(cause));
+    }
+}
+
+impl Online {
+    /// Call it once a frame. It does not block.
+    pub(crate) fn update(&mut self) -> Result<(), Failure> {
+        self.client.update(self.began.elapsed())?;
+        Ok(())
+    }
+
+    /// Gives up the seat, which takes a round trip, or 2 s if the relay does not answer.
+    pub(crate) fn leave(&mut self) {
+        self.client.leave();
+        while !matches!(self.client.state(), ClientState::Closed(_)) && self.update().is_ok() {
+            sleep(Duration::from_millis(2));
+        }
+        self.guest.take().into_iter().for_each(Guest::forget);
+    }
+}
