@@ -3,6 +3,7 @@
 mod bot;
 mod check;
 mod init;
+mod replay;
 mod run;
 mod serve;
 mod verify;
@@ -16,6 +17,7 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Init(init::Args),
     Check(check::Args),
+    Replay(replay::Args),
     Serve(serve::Args),
     Bot(bot::Args),
 }
@@ -27,6 +29,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, console),
             Self::Init(args) => init::run(args, console),
             Self::Check(args) => check::run(args, console),
+            Self::Replay(args) => replay::run(args, console),
             Self::Serve(args) => serve::run(args, console),
             Self::Bot(args) => bot::run(args, console),
         }

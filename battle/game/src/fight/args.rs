@@ -6,6 +6,7 @@ use clap::{ValueEnum, value_parser};
 use retick_battle::data::limits;
 use retick_battle::{Battle, Script, ScriptedPlayers};
 
+use super::record::RecordArgs;
 use super::setup::{SetupArgs, given};
 use crate::failure::Failure;
 
@@ -22,6 +23,8 @@ pub(crate) struct FightArgs {
     /// How the scripted players play [default: brawl in a brawl, else win]
     #[arg(long)]
     script: Option<ScriptName>,
+    #[command(flatten)]
+    pub(super) record: RecordArgs,
     /// Write a JSON line for each unit that is alive at the end
     #[arg(long, value_name = "FILE")]
     pub(super) dump: Option<PathBuf>,

@@ -2,7 +2,10 @@
 
 mod args;
 mod dump;
+mod metadata;
 mod meter;
+mod record;
+pub(crate) mod replays;
 mod report;
 mod session;
 mod setup;

@@ -53,16 +53,17 @@ impl Fight {
         let bar = ProgressBar::new(ticks.into())
             .with_style(ProgressStyle::with_template(layout)?)
             .with_finish(ProgressFinish::AndClear);
+        let mut tape = self.args.record.start(&self.battle, &self.args.setup)?;
         for _ in 0..ticks {
             let inputs = self.players.inputs(&self.battle);
-            let took = step(&mut self.battle, inputs)?;
+            let took = tape.step(&mut self.battle, inputs, &mut step)?;
             self.meter.after_tick(&self.battle, took);
             bar.inc(1);
             if to_the_end && matches!(self.battle.state(), BattleState::Won | BattleState::Lost) {
                 break;
             }
         }
-        Ok(())
+        tape.finish()
     }
 
     /// Writes the files that were asked for, and sums the fight up.

@@ -18,22 +18,22 @@ pub(crate) struct SetupArgs {
     pub(crate) scenario: PathBuf,
     /// Units in the scenario's armies [default for stress: 10000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=i64::from(limits::UNITS)))]
-    units: Option<u32>,
+    pub(super) units: Option<u32>,
     /// The seed of every random roll [default: the scenario's]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub(super) seed: Option<u64>,
     /// Threads to run on; the result is the same [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: Option<u16>,
+    pub(super) threads: Option<u16>,
     /// A Moving AI .map or Tiled .tmx file to use instead of the scenario's map
     #[arg(long, value_name = "FILE")]
-    map: Option<PathBuf>,
+    pub(super) map: Option<PathBuf>,
     /// The layer of a Tiled map that holds its walls [default: collision]
     #[arg(long, value_name = "NAME")]
-    collision_layer: Option<String>,
+    pub(super) collision_layer: Option<String>,
     /// A folder of tables, or a workbook, to use instead of the scenario's
     #[arg(long, value_name = "DIR")]
-    tables: Option<PathBuf>,
+    pub(super) tables: Option<PathBuf>,
 }
 
 /// Applies `set` if there is a value for it.

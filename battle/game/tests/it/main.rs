@@ -5,3 +5,4 @@ mod content;
 mod fights;
 mod pictures;
 mod program;
+mod replays;
