@@ -11,3 +11,5 @@ macro_rules! samples {
     };
 }
 samples!(battle, "docs/battle.md");
+
+samples!(time, "docs/time.md");

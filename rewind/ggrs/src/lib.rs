@@ -12,3 +12,7 @@ pub use adapter::{Adapter, AdapterError};
 pub use config::{GgrsConfig, SavedFrame};
 /// The version of GGRS that this crate serves.
 pub use ggrs;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/ggrs.md")]
+mod manual {}
