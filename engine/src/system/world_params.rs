@@ -39,7 +39,7 @@ pub(super) fn claims(terms: &[(String, Usage, bool)], sees_disabled: bool) -> Ve
 }
 
 // SAFETY: it claims each column that a term reads or writes, on the entities that it can match.
-unsafe impl<D: QueryData + 'static, F: Filter + 'static> SystemParam for Query<'_, D, F> {
+unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
     type Kept = Matches<D::Ids, F::Ids>;
     type Item<'w> = Query<'w, D, F>;
 
