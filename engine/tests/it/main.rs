@@ -1,0 +1,18 @@
+//! The engine, through its public API. Tests that need a history are in `retick-rewind`.
+
+mod commands;
+mod compile_errors;
+mod conflicts;
+mod editing;
+mod entities;
+mod fields;
+mod glam;
+mod hierarchy;
+mod panics;
+mod parts;
+mod queries;
+#[cfg(feature = "tracing")]
+mod spans;
+mod stepping;
+#[cfg(feature = "parallel")]
+mod threads;
