@@ -75,6 +75,13 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> Duration {
     took
 }
 
+/// Has glibc keep the memory that is freed. Otherwise it returns a dropped world's columns to the
+/// system at some sizes and not at others, and the next round mostly measures page faults.
+pub fn keep_freed_memory() {
+    // Freeing a mapped block raises the allocator's thresholds to that block's size.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+}
+
 /// One way of doing a workload.
 pub struct Side<'a> {
     name: &'static str,
@@ -86,6 +93,11 @@ impl<'a> Side<'a> {
     /// what it computed, which must be the same on every side in every round.
     pub fn new(name: &'static str, run: impl FnMut() -> (Duration, u64) + 'a) -> Self {
         Self { name, run: Box::new(run) }
+    }
+
+    /// Does the workload once, and returns the time of the part that counts.
+    pub fn time(&mut self) -> Duration {
+        (self.run)().0
     }
 }
 
@@ -106,7 +118,8 @@ pub fn race(name: &str, rounds: usize, mut sides: Vec<Side<'_>>) -> Results {
     for round in 0..rounds {
         let mut agreed = None;
         // Each side gets each place in the order.
-        for index in (0..sides.len()).map(|turn| (turn + round) % samples.len()).collect::<Vec<_>>() {
+        for index in (0..sides.len()).map(|turn| (turn + round) % samples.len()).collect::<Vec<_>>()
+        {
             let side = &mut sides[index];
             (side.run)();
             let (took, summary) = (side.run)();
@@ -151,7 +164,9 @@ impl Report {
     ) {
         if self.wants(name) {
             let results = race(name, rounds, sides());
-            self.rows.extend(targets.iter().filter_map(|(peers, target)| results.against(peers, *target)));
+            self.rows.extend(
+                targets.iter().filter_map(|(peers, target)| results.against(peers, *target)),
+            );
         }
     }
 }
