@@ -2,7 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-#[allow(unused_macros)]
 macro_rules! samples {
     ($name:ident, $path:literal) => {
         #[cfg(doctest)]
@@ -13,3 +12,5 @@ macro_rules! samples {
 samples!(battle, "docs/battle.md");
 
 samples!(time, "docs/time.md");
+
+samples!(engine, "docs/engine.md");
