@@ -2,6 +2,7 @@
 
 mod bot;
 mod check;
+mod diff;
 mod init;
 mod replay;
 mod run;
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Replay(replay::Args),
     Serve(serve::Args),
     Bot(bot::Args),
+    Diff(diff::Args),
 }
 
 impl Command {
@@ -32,6 +34,7 @@ impl Command {
             Self::Replay(args) => replay::run(args, console),
             Self::Serve(args) => serve::run(args, console),
             Self::Bot(args) => bot::run(args, console),
+            Self::Diff(args) => diff::run(args, console),
         }
     }
 }

@@ -25,6 +25,9 @@ pub(crate) struct FightArgs {
     script: Option<ScriptName>,
     #[command(flatten)]
     pub(super) record: RecordArgs,
+    /// Save the world as it is at the end
+    #[arg(long, value_name = "FILE")]
+    pub(super) save: Option<PathBuf>,
     /// Write a JSON line for each unit that is alive at the end
     #[arg(long, value_name = "FILE")]
     pub(super) dump: Option<PathBuf>,

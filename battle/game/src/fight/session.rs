@@ -29,6 +29,7 @@ pub(crate) struct Fight {
 impl Fight {
     pub(crate) fn new(args: FightArgs, console: &Console) -> Result<Self, Failure> {
         args.png.as_deref().map(dump::check_writable).transpose()?;
+        args.save.as_deref().map(dump::check_writable).transpose()?;
         args.dump.as_deref().map(dump::check_writable).transpose()?;
         let battle = args.setup.battle(console)?;
         let players = args.players(&battle)?;
@@ -68,6 +69,9 @@ impl Fight {
 
     /// Writes the files that were asked for, and sums the fight up.
     pub(crate) fn finish(self, history: &History) -> Result<Report, Failure> {
+        if let Some(path) = &self.args.save {
+            retick::write_save(path, &self.battle.world().save()?)?;
+        }
         if let Some(path) = &self.args.dump {
             dump::write(path, &self.battle)?;
         }

@@ -6,3 +6,4 @@ mod fights;
 mod pictures;
 mod program;
 mod replays;
+mod saves;
