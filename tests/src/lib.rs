@@ -14,3 +14,4 @@ samples!(battle, "docs/battle.md");
 samples!(time, "docs/time.md");
 
 samples!(engine, "docs/engine.md");
+samples!(saves, "docs/saves.md");
