@@ -1,0 +1,32 @@
+//! The fights whose checksums are kept in `checksums.txt`.
+
+use std::fmt::Write;
+
+use retick_battle::crowd::{SpatialIndex, VectorWidth};
+use retick_battle::{Loader, ScriptedPlayers, built_in_scenarios};
+
+/// Enough units that loops are split into many blocks, and that work is shared between threads.
+const STRESS_UNITS: u32 = 2_500;
+
+/// A line for each quarter of each built-in scenario's fight: its name, the tick and the checksum.
+pub(crate) fn checksums(threads: usize, width: VectorWidth) -> String {
+    let mut lines = String::new();
+    for name in built_in_scenarios() {
+        let (loader, quarter) = match name {
+            "stress" => (Loader::new().units(STRESS_UNITS), 75),
+            _ => (Loader::new(), 450),
+        };
+        let mut battle = loader.load(name).unwrap().start().unwrap();
+        battle.schedule_mut().set_threads(threads).unwrap();
+        battle.world_mut().cache_mut::<SpatialIndex>().set_vector_width(width);
+        let players = ScriptedPlayers::new(&battle);
+        for _ in 0..4 {
+            (0..quarter).for_each(|_| battle.step(&players.inputs(&battle)).unwrap());
+            let world = battle.world();
+            assert_eq!(world.find_nan(), None, "{name}");
+            writeln!(lines, "{name} {} {}", world.tick(), world.checksum()).unwrap();
+        }
+        assert!(battle.statistics().hits > 0, "nobody fought in {name}");
+    }
+    lines
+}
