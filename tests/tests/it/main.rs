@@ -1,4 +1,4 @@
 //! Tests that cross crates.
 
-mod time;
 mod saves;
+mod time;
