@@ -142,10 +142,15 @@ impl History {
         let ring = whole.plain.saturating_mul(self.capacity);
         let wanted = ring.saturating_add(ring / 8).min(share);
 
-        let open = self.blocks.arena.open_size();
-        let is_crowding = open + whole.deep > self.budget;
+        let Blocks { arena, held, .. } = &self.blocks;
+        let open = arena.open_size();
+        // The other columns have grown since the arena took its share, and much of that lies idle.
+        let is_hoarding = arena.size() == open
+            && open + held.deep + new.deep > self.budget
+            && arena.free() > new.plain + open / 4;
+        let is_crowding = is_hoarding || open + whole.deep > self.budget;
         if is_crowding || open / SHRINK_FACTOR > wanted.max(1 << 20) {
-            self.blocks.arena.close_to(wanted);
+            self.blocks.arena.close_to(if is_hoarding { wanted.min(open - 1) } else { wanted });
             // What is left in a closed segment does not count as room, so it is copied forward.
             for (column, source) in columns.zip(&mut self.sources) {
                 if let Source::Shared(id) = *source

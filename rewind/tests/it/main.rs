@@ -1,5 +1,6 @@
 //! The crate's tests, through its public API.
 
+mod budget;
 mod duel;
 mod replay;
 mod replay_files;
