@@ -4,6 +4,8 @@ mod bot;
 mod check;
 mod diff;
 mod init;
+#[cfg(feature = "window")]
+mod play;
 mod replay;
 mod run;
 mod serve;
@@ -14,6 +16,8 @@ use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    #[cfg(feature = "window")]
+    Play(play::Args),
     Run(run::Args),
     Verify(verify::Args),
     Init(init::Args),
@@ -27,6 +31,8 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, console: &Console) -> Result<(), Failure> {
         match self {
+            #[cfg(feature = "window")]
+            Self::Play(args) => play::run(args, console),
             Self::Run(args) => run::run(args, console),
             Self::Verify(args) => verify::run(args, console),
             Self::Init(args) => init::run(args, console),

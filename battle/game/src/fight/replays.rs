@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use retick_battle::Battle;
 use retick_rewind::{Player, Replay};
 
-use super::metadata;
+use super::{SetupArgs, metadata};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -21,6 +21,19 @@ pub(crate) struct Overrides {
     /// The tables to use instead of those that the replay names
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
+}
+
+/// For a command that takes either a scenario or a replay.
+impl TryFrom<SetupArgs> for Overrides {
+    type Error = Failure;
+
+    fn try_from(setup: SetupArgs) -> Result<Self, Failure> {
+        if setup.units.is_some() || setup.seed.is_some() || setup.collision_layer.is_some() {
+            let cause = "a replay has its own --units, --seed and --collision-layer";
+            return Err(Failure::WrongCall(cause.to_owned()));
+        }
+        Ok(Self { scenario: None, map: setup.map, tables: setup.tables })
+    }
 }
 
 /// Opens the file, and tells the user if its recording ended early.

@@ -39,7 +39,8 @@ pub(super) fn add(stage: &Stage, scene: &mut Scene) {
             (row.radius.max(LEAST_RADIUS / view.zoom), teams.colour(unit.team(), unit.owner()));
         Some(Figure { entity, row, pose, radius, colour, animation, bar })
     });
-    let (dead, living): (Vec<_>, Vec<_>) = figures.partition(|it| it.animation.clip == Clip::Dead);
+    let (dead, mut living): (Vec<_>, Vec<_>) =
+        figures.partition(|it| it.animation.clip == Clip::Dead);
     for corpse in &dead {
         let colour = corpse.colour.toward(GREY, 0.6).faded(0.3);
         scene.put(corpse.glyph(), corpse.pose, 0.9 * corpse.radius, colour);
@@ -53,6 +54,7 @@ pub(super) fn add(stage: &Stage, scene: &mut Scene) {
         }
         return;
     }
+    living.sort_by_key(|figure| figure.row.kind == Kind::Hero);
     for figure in &living {
         let skill = figure.animation.skill().and_then(|skill| battle.tables().skills.get(skill));
         skill.into_iter().for_each(|skill| figure.wind_up(skill, scene));

@@ -7,3 +7,5 @@ mod pictures;
 mod program;
 mod replays;
 mod saves;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;

@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Plays in the real window under Xvfb, with real keys and a real mouse, and checks what comes of it.
+# It waits on the window's title and never for a set time, so a slow machine only makes it slower.
+set -euo pipefail
+
+retick=$(realpath "${RETICK:-target/release/retick}")
+packages=(xvfb xdotool jq libgl1 libgl1-mesa-dri libegl1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1)
+if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
+    apt-get update -qq
+    apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
+fi
+
+work=$(mktemp -d)
+trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$work"' EXIT
+cd "$work"
+fail() { echo "window: $*"; exit 1; }
+
+# With no window manager the window is at 0, 0, in its own size.
+Xvfb -displayfd 3 -screen 0 1360x820x24 -nolisten tcp 3>display 2>xvfb.log &
+for _ in $(seq 300); do [ -s display ] && break; sleep 0.1; done
+[ -s display ] || fail "Xvfb did not start: $(cat xvfb.log)"
+unset WAYLAND_DISPLAY
+export DISPLAY=":$(cat display)" WINIT_X11_SCALE_FACTOR=1
+
+open() { # the arguments of `retick play`
+    "$retick" play --json "$@" >report.json &
+    game=$!
+    window=$(timeout 120 xdotool search --sync --onlyvisible --name ' - Retick$') || fail "no window opened"
+    xdotool windowfocus --sync "$window" mousemove 1000 15
+}
+title() { xdotool getwindowname "$window"; }
+await() { # a pattern for the title
+    local deadline=$((SECONDS + 120))
+    until [[ $(title) =~ $1 ]]; do
+        ((SECONDS < deadline)) || fail "the title stayed \"$(title)\", which is not /$1/"
+        sleep 0.05
+    done
+}
+paused_tick() { await 'paused at tick ([0-9]+)'; echo "${BASH_REMATCH[1]}"; }
+close() { # what must have happened, and a jq test of the report
+    xdotool key ctrl+q
+    timeout 120 tail --pid "$game" -f /dev/null || fail "the window did not close"
+    wait "$game"
+    jq -e "$2" report.json >/dev/null || fail "not so: $1: $(cat report.json)"
+    echo "window: $1"
+}
+
+cat >yard.toml <<'TOML'
+map = { width = 30, height = 18 }
+team = [{ name = "party" }, { name = "horde" }]
+spawn = [{ character = "palisade", team = "horde", at = [15, 9], group = "gate" }]
+objective = [{ when = { group_dead = "gate" } }]
+
+[players]
+present = 1
+seat = [{ hero = { character = "warden", team = "party", at = [5.5, 9] } }]
+TOML
+start=$("$retick" run yard.toml --ticks 0 --json | jq .checksum)
+
+# The hero walks east until the palisade stops it, and strikes until that falls.
+win() { # xdotool's commands to press and release the attack
+    open yard.toml
+    xdotool keydown d
+    await '0:0[4-9]'
+    xdotool keyup d $1
+    await won
+    xdotool $2
+}
+
+win 'mousemove 900 380 mousedown 1' 'mouseup 1'
+close "the keys move the hero, and the mouse attacks" '.outcome == "won" and .kills == 1 and .hero.x > 12'
+
+win 'keydown space' 'keyup space'
+xdotool keydown r
+await '0:0[0-2], rewinding'
+xdotool keyup r
+await '0:0[6-9] - '
+close "a rewind undoes the win, and play goes on from there" '.outcome == null and .hits == 0'
+
+win 'keydown space' 'keyup space'
+xdotool key p
+end=$(paused_tick)
+xdotool mousemove 900 772 mousedown 1 mousemove 600 772
+await '0:0[0-9], paused'
+xdotool mousemove 1 772
+await 'tick 0 '
+xdotool mousemove 1359 772
+await "won, paused at tick $end "
+xdotool mouseup 1 key Left key Left
+await "tick $((end - 2)) "
+xdotool key Right
+await "tick $((end - 1)) "
+xdotool keydown r
+await '0:00, rewinding'
+until xdotool keyup r && [ "$(paused_tick)" = 0 ]; do
+    xdotool keydown r
+    await rewinding
+done
+close "the timeline scrubs and steps both ways, and a whole rewind gives the first checksum" ".checksum == $start"
+
+open yard.toml
+await '0:02'
+echo 'sead = 1' >>yard.toml
+await '0:0[5-9]'
+sed -i -e '$d' -e '1i name = "mended"' yard.toml
+await '^mended'
+close "a save with a mistake keeps the fight, and a good one restarts it" '.scenario == "mended"'
+
+recorded=$("$retick" run brawl --ticks 150 --record brawl.replay --json | jq .checksum)
+open brawl.replay
+await 'paused at tick 150 '
+close "a replay plays to its end" ".checksum == $recorded"

@@ -1,0 +1,107 @@
+//! `retick play`
+
+use std::fmt;
+
+use clap::builder::ArgPredicate;
+use retick_battle::BattleState;
+use retick_rewind::Replay;
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::fight::{SetupArgs, replays};
+use crate::online::{self, MatchArgs};
+use crate::play::{self, Recipe, Session};
+
+/// Open a window, to play a scenario or a match, or to watch a replay
+///
+/// The keys are shown in the window. Saving the scenario, its map or one of its tables restarts the
+/// fight. On closing, it reports where the fight stood.
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  retick play dungeon
+  retick play fight.replay
+  retick play --hall http://127.0.0.1:7700")]
+#[command(mut_arg("scenario", |scenario| scenario
+    .help("A built-in scenario (with --hall, brawl unless named), a TOML file or a replay")
+    .default_value_if("hall", ArgPredicate::IsPresent, "brawl")))]
+#[command(mut_group("MatchArgs", |flags| flags.requires("hall")))]
+pub(crate) struct Args {
+    #[command(flatten)]
+    setup: SetupArgs,
+    /// Play a match with others, through the hall at this address
+    #[arg(long, value_name = "URL")]
+    hall: Option<String>,
+    #[command(flatten)]
+    matching: MatchArgs,
+}
+
+fn open(Args { setup, hall, matching }: Args, console: &Console) -> Result<Session, Failure> {
+    let scenario = setup.scenario.clone();
+    if let Some(url) = hall {
+        let battle = setup.battle(console)?;
+        Ok(Session::online(online::join(&url, &matching, battle, None, console)?))
+    } else if Replay::is_replay(&scenario) {
+        let (overrides, replay) = (setup.try_into()?, replays::read(&scenario, console)?);
+        Ok(Session::replay(replays::open(&scenario, replay, overrides, console)?))
+    } else {
+        Session::live(Recipe { scenario, loader: setup.loader(), threads: setup.threads() })
+    }
+}
+
+pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
+    play::check_display()?;
+    let mut session = open(args, console)?;
+    let (shown, closed) = (play::show(&mut session), session.close());
+    shown.and(closed)?;
+    console.report(&Played::of(&session))
+}
+
+#[derive(Serialize)]
+struct Played {
+    scenario: String,
+    ticks: u64,
+    outcome: Option<&'static str>,
+    hits: u64,
+    kills: u64,
+    hero: Option<Hero>,
+    checksum: String,
+}
+
+#[derive(Serialize)]
+struct Hero {
+    x: f32,
+    y: f32,
+    health: i32,
+}
+
+impl Played {
+    fn of(session: &Session) -> Self {
+        let (battle, totals) = (session.battle(), session.battle().statistics());
+        let hero = session.hero().map(|hero| {
+            let [x, y] = hero.position().to_array();
+            Hero { x, y, health: hero.health().current }
+        });
+        Self {
+            scenario: battle.scenario().name.clone(),
+            ticks: battle.world().tick().0,
+            outcome: match battle.state() {
+                BattleState::Won => Some("won"),
+                BattleState::Lost => Some("lost"),
+                _ => None,
+            },
+            hits: totals.hits,
+            kills: totals.kills,
+            hero,
+            checksum: battle.world().checksum().to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Played {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ticks, checksum, .. } = self;
+        let (name, outcome) = (self.scenario.escape_debug(), self.outcome.unwrap_or("left"));
+        write!(f, "{name}: {outcome}, at tick {ticks} with checksum {checksum}")
+    }
+}

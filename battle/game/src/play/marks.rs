@@ -1,0 +1,144 @@
+//! Damage numbers, flashes and blasts. They go by game time, so they run backwards in a rewind.
+
+use std::collections::VecDeque;
+
+use eframe::egui::{FontId, Painter};
+use retick::prelude::*;
+use retick_battle::crowd::Position;
+use retick_battle::data::{ItemId, SkillId};
+use retick_battle::math::Vec2;
+use retick_battle::{Battle, BattleEvent};
+
+use super::camera::Camera;
+use super::theme::shadowed;
+use crate::scene::palette::{GOLD, GREEN, GREY, ORANGE, RED, VIOLET, WHITE};
+use crate::scene::{Area, Glyph, Pose, Scene, View, outline};
+
+const TEXT_SECONDS: f32 = 0.9;
+const FLASH_SECONDS: f32 = 0.25;
+const MOST_MARKS: usize = 100_000;
+/// More numbers than this could not be read, and nor could any at a lesser zoom.
+const MOST_TEXTS: usize = 150;
+const TEXT_ZOOM: f32 = 14.0;
+
+enum Sort {
+    Hit { target: Entity, amount: i32, critical: bool },
+    Healed(i32),
+    Found(ItemId),
+    Struck { skill: SkillId, facing: Vec2 },
+    Blast(f32),
+    Death,
+    Jump,
+}
+
+struct Mark {
+    tick: Tick,
+    time: Ticks,
+    at: Vec2,
+    sort: Sort,
+}
+
+/// Oldest first.
+#[derive(Default)]
+pub(super) struct Marks(VecDeque<Mark>);
+
+impl Marks {
+    /// Forgets the marks of this tick and after, because it has been played anew.
+    pub(super) fn forget_from(&mut self, tick: Tick) {
+        self.0.truncate(self.0.partition_point(|mark| mark.tick < tick));
+    }
+
+    pub(super) fn note(&mut self, world: &World, event: &BattleEvent) {
+        let place = |unit| world.get::<Position>(unit).map(|position| position.0);
+        let (at, sort) = match *event {
+            BattleEvent::Hit { target, amount, critical, at, .. } => {
+                (Some(at), Sort::Hit { target, amount, critical })
+            }
+            BattleEvent::Healed { target, amount, .. } if amount > 0 => {
+                (place(target), Sort::Healed(amount))
+            }
+            BattleEvent::PickedUp { hero, item } => (place(hero), Sort::Found(item)),
+            BattleEvent::Struck { skill, at, facing, .. } => {
+                (Some(at), Sort::Struck { skill, facing })
+            }
+            BattleEvent::Exploded { at, radius } => (Some(at), Sort::Blast(radius)),
+            BattleEvent::Died { at, .. } => (Some(at), Sort::Death),
+            BattleEvent::Recalled { unit, .. }
+            | BattleEvent::Revived { unit }
+            | BattleEvent::Teleported { hero: unit, .. } => (place(unit), Sort::Jump),
+            _ => return,
+        };
+        if self.0.len() == MOST_MARKS {
+            self.0.pop_front();
+        }
+        self.0.extend(at.map(|at| Mark { tick: world.tick(), time: world.time().now(), at, sort }));
+    }
+
+    /// The marks in view that are younger than `life` seconds, newest first, each with the share
+    /// of that life which it has had.
+    fn recent(&self, world: &World, view: View, life: f32) -> impl Iterator<Item = (&Mark, f32)> {
+        let (now, rate) = (world.time().now(), world.time().rate());
+        let past = self.0.range(..self.0.partition_point(|mark| mark.tick <= world.tick())).rev();
+        past.map(move |mark| (mark, now.saturating_sub(mark.time).seconds(rate) / life))
+            .take_while(|(_, age)| *age < 1.0)
+            .filter(move |(mark, _)| view.shows(mark.at, 4.0))
+    }
+
+    pub(super) fn add_flashes(&self, battle: &Battle, view: View, scene: &mut Scene) {
+        for (&Mark { at, ref sort, .. }, age) in self.recent(battle.world(), view, FLASH_SECONDS) {
+            let left = 1.0 - age;
+            match *sort {
+                Sort::Hit { .. } => scene.dot(Glyph::Glow, at, 0.7, WHITE.faded(0.7 * left * left)),
+                Sort::Blast(radius) => {
+                    scene.dot(Glyph::Glow, at, 1.3 * radius, ORANGE.faded(0.8 * left));
+                    scene.dot(Glyph::Ring, at, radius * (0.5 + 0.5 * age), GOLD.faded(0.7 * left));
+                }
+                Sort::Death => scene.dot(Glyph::Ring, at, 0.4 + 0.6 * age, WHITE.faded(0.7 * left)),
+                Sort::Jump => scene.dot(Glyph::Glow, at, 1.0 + 1.5 * left, VIOLET.faded(left)),
+                Sort::Struck { skill, facing } if view.zoom >= TEXT_ZOOM => {
+                    let shape = battle.tables().skills.get(skill).map(|skill| &skill.shape);
+                    let corners =
+                        shape.and_then(|it| outline::of_shape(it, Pose { at, facing }, 1.0));
+                    let (fill, edge) = (WHITE.faded(0.22 * left), WHITE.faded(0.6 * left));
+                    scene.areas.extend(corners.map(|corners| Area { corners, fill, edge }));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Draws the numbers. Those for damage to `hero` are red.
+    pub(super) fn write(
+        &self,
+        battle: &Battle,
+        hero: Option<Entity>,
+        camera: &Camera,
+        painter: &Painter,
+    ) {
+        if camera.zoom() < TEXT_ZOOM {
+            return;
+        }
+        let texts =
+            self.recent(battle.world(), camera.view(), TEXT_SECONDS).filter_map(|(mark, age)| {
+                let (text, size, colour) = match mark.sort {
+                    Sort::Hit { amount: 0, .. } => ("0".to_owned(), 12.0, GREY),
+                    Sort::Hit { amount, critical: true, .. } => (format!("{amount}!"), 18.0, GOLD),
+                    Sort::Hit { target, amount, .. } => {
+                        (amount.to_string(), 13.0, if Some(target) == hero { RED } else { WHITE })
+                    }
+                    Sort::Healed(amount) => (format!("+{amount}"), 13.0, GREEN),
+                    Sort::Found(item) => {
+                        (battle.tables().items.get(item)?.name.clone(), 13.0, GOLD)
+                    }
+                    _ => return None,
+                };
+                // Numbers over one unit fan out, by their ticks.
+                let aside = (mark.tick.0 * 3 % 7) as f32 / 6.0 - 0.5;
+                let at = mark.at + Vec2::new(aside * (0.6 + age), -0.7 - age * (2.0 - age));
+                Some((at, text, size, colour.faded((3.0 - 3.0 * age).min(1.0))))
+            });
+        for (at, text, size, colour) in texts.take(MOST_TEXTS) {
+            shadowed(painter, camera.on_screen(at), text, FontId::monospace(size), colour);
+        }
+    }
+}

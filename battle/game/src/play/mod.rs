@@ -1,0 +1,58 @@
+//! The window: a host for the fight world, written against public API alone.
+//!
+//! A frame goes one way. Keys become commands, a [`Source`](source::Source) turns those and the
+//! passing time into ticks, and the world with its events is drawn.
+
+#![allow(clippy::disallowed_methods, reason = "the world gets only commands from here")]
+
+mod app;
+mod camera;
+mod canvas;
+mod controls;
+mod field;
+mod marks;
+mod news;
+mod panels;
+mod poses;
+mod session;
+mod source;
+mod theme;
+mod traces;
+mod watch;
+
+use std::fmt::Display;
+
+use eframe::egui::ViewportBuilder;
+
+pub(crate) use session::{Recipe, Session};
+
+use crate::failure::Failure;
+
+fn no_window(cause: impl Display) -> Failure {
+    Failure::Failed(format!(
+        "cannot open a window: {cause}\n\
+         `retick run` fights with no display, and `retick run --png FILE` draws the result"
+    ))
+}
+
+/// Finds out early, where that is possible, that no window will open.
+pub(crate) fn check_display() -> Result<(), Failure> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_found = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set);
+    if cfg!(all(unix, not(target_vendor = "apple"))) && !is_found {
+        return Err(no_window("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
+    }
+    Ok(())
+}
+
+/// Shows the session until the window is closed.
+pub(crate) fn show(session: &mut Session) -> Result<(), Failure> {
+    let viewport = ViewportBuilder::default()
+        .with_app_id("retick")
+        .with_inner_size([1360.0, 820.0])
+        .with_min_inner_size([900.0, 560.0]);
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let create: eframe::AppCreator =
+        Box::new(|setting| Ok(Box::new(app::App::new(&setting.egui_ctx, session))));
+    eframe::run_native("Retick", options, create).map_err(no_window)
+}

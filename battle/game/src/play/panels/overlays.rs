@@ -1,0 +1,109 @@
+//! What floats over the map: goals, news, the outcome, and what went wrong.
+
+use eframe::egui::{
+    Align2, Color32, FontId, Label, Mesh, Rect, RichText, ScrollArea, Sense, Stroke, Ui, vec2,
+};
+use retick_battle::data::{Outcome, QuestGoal};
+use retick_battle::{BattleState, QuestProgress};
+
+use crate::play::session::Session;
+use crate::play::source::{Flow, Source};
+use crate::play::theme::{DIM, caption, card, dim, shadowed, tint};
+use crate::scene::palette::{Colour, GOLD, GREEN, RED, VIOLET, WHITE};
+
+pub(in crate::play) fn show(ui: &Ui, over: Rect, session: &mut Session) {
+    let source = &*session.source;
+    let painter = ui.painter_at(over);
+    let write = |down: f32, text: &str, size, colour| {
+        let at = over.center_top() + vec2(0.0, down);
+        shadowed(&painter, at, text.to_owned(), FontId::proportional(size), colour);
+    };
+    let banner = match (source.flow(), source.battle().state()) {
+        (Flow::Backwards, _) => Some(("Rewinding", VIOLET, "")),
+        (_, BattleState::Won) => Some(("Victory", GOLD, "Enter starts again")),
+        (_, BattleState::Lost) => Some(("Defeat", RED, "Hold R to undo it, or press Enter")),
+        _ => None,
+    };
+    if let Some((title, colour, hint)) = banner {
+        painter.add(vignette(over, colour));
+        write(70.0, title, 40.0, colour);
+        write(94.0, if session.can_restart() { hint } else { "" }, 15.0, WHITE);
+    }
+    let top = if banner.is_some() { 124.0 } else { 36.0 };
+    for (line, text) in session.traces.news.lines().enumerate() {
+        write(top + 22.0 * line as f32, text, 16.0, WHITE);
+    }
+    if source.battle().objectives().next().is_some() {
+        card(ui, "goals", over, Align2::LEFT_TOP, |ui| goals(ui, source));
+    }
+    trouble(ui, over, session);
+}
+
+/// A glow inside the edges of the map's view.
+fn vignette(over: Rect, colour: Colour) -> Mesh {
+    let mut mesh = Mesh::default();
+    let corners = |it: Rect| [it.left_top(), it.right_top(), it.right_bottom(), it.left_bottom()];
+    for (outer, inner) in corners(over).into_iter().zip(corners(over.shrink(90.0))) {
+        mesh.colored_vertex(outer, tint(colour.faded(0.28)));
+        mesh.colored_vertex(inner, Color32::TRANSPARENT);
+    }
+    (0..8).for_each(|first| mesh.add_triangle(first, (first + 1) % 8, (first + 2) % 8));
+    mesh
+}
+
+fn goals(ui: &mut Ui, source: &dyn Source) {
+    let battle = source.battle();
+    caption(ui, "Objectives");
+    for (objective, is_met) in battle.objectives() {
+        let colour = if objective.outcome == Outcome::Win { GREEN } else { RED };
+        goal(ui, objective.name.clone(), is_met.then_some(colour));
+    }
+    let player = source.player().and_then(|player| battle.player(player));
+    let quests = player.map_or(&[][..], |player| player.quests());
+    if !quests.is_empty() {
+        ui.add_space(6.0);
+        caption(ui, "Quests");
+    }
+    for &QuestProgress { quest, kills, done, .. } in quests {
+        let (tables, bag) = (battle.tables(), source.hero().and_then(|hero| hero.inventory()));
+        let (row, held) = (&tables.quests[quest], |item| bag.map_or(0, |bag| bag.count(item)));
+        let progress = match row.goal {
+            _ if done => None,
+            QuestGoal::Kill { character, count } => {
+                Some((kills, count, &tables.characters[character].name))
+            }
+            QuestGoal::Collect { item, count } => {
+                Some((held(item), count, &tables.items[item].name))
+            }
+            _ => None,
+        };
+        let progress = progress.map(|(had, of, what)| format!(": {what} {} of {of}", had.min(of)));
+        goal(ui, row.name.clone() + &progress.unwrap_or_default(), done.then_some(GREEN));
+    }
+}
+
+fn goal(ui: &mut Ui, text: String, settled: Option<Colour>) {
+    ui.horizontal(|ui| {
+        let centre = ui.allocate_exact_size(vec2(10.0, 10.0), Sense::hover()).0.center();
+        match settled {
+            Some(colour) => ui.painter().circle_filled(centre, 4.5, tint(colour)),
+            None => ui.painter().circle_stroke(centre, 4.0, Stroke::new(1.2, DIM)),
+        };
+        ui.label(if settled.is_some() { dim(text) } else { text.into() });
+    });
+}
+
+fn trouble(ui: &Ui, over: Rect, session: &mut Session) {
+    let Some(trouble) = &session.trouble else { return };
+    let mut is_dismissed = false;
+    card(ui, "trouble", over, Align2::CENTER_TOP, |ui| {
+        ui.set_width(0.52 * over.width());
+        ui.label(RichText::new(trouble.heading).size(18.0).color(tint(RED)));
+        ScrollArea::vertical().max_height(0.3 * over.height()).show(ui, |ui| {
+            ui.add(Label::new(RichText::new(&trouble.text).monospace()).wrap());
+        });
+        ui.add_space(4.0);
+        is_dismissed = ui.button("Dismiss").clicked();
+    });
+    session.trouble.take_if(|_| is_dismissed);
+}
