@@ -15,3 +15,5 @@ samples!(time, "docs/time.md");
 
 samples!(engine, "docs/engine.md");
 samples!(saves, "docs/saves.md");
+
+samples!(navigation, "docs/navigation.md");

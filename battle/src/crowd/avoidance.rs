@@ -50,6 +50,9 @@ pub struct Horizons {
     /// How far a body that meets another bears to its right, as a share of its heading. Without it,
     /// two that meet exactly head on would wait for each other for ever.
     pub swerve: f32,
+    /// How much of a walker's heading counts as velocity between it and a body that stands. One that
+    /// is held up then goes on pressing, and is let through.
+    pub insistence: f32,
 }
 
 /// The motion and the will of the agents in a vector's worth of slots.
@@ -101,7 +104,7 @@ fn avoid<S: Simd>(
     let (soon, later) = (one / horizons.step, one / horizons.collision);
     let (zero, patience) = (S::f32s::splat(simd, 0.0), soon - one / horizons.overlap);
     let mut planes = [HalfPlane { normal: heading, offset: one }; NEIGHBOURS];
-    let (mut count, mut hindrance) = (0, -one);
+    let (mut count, mut hindrance, stands) = (0, -one, heading.dot(heading).simd_eq(0.0));
 
     for (plane, neighbours) in planes.iter_mut().zip(&movers.neighbours) {
         let slots = &neighbours[first..first + S::f32s::LEN];
@@ -110,13 +113,17 @@ fn avoid<S: Simd>(
         if exists.all_false() {
             break;
         }
-        let ([x, y, vx, vy], [other_radius, other_speed, ..]) = gather(simd, agents, slots);
+        let ([x, y, vx, vy], [other_radius, other_speed, hx, hy]) = gather(simd, agents, slots);
         let mut apart = Vec2s::new(x, y) - position;
         let on_one_spot = apart.dot(apart).simd_lt(TINY) & exists;
         if on_one_spot.any_true() {
             apart = (scatter::<S>(others) - scatter(own)).or(on_one_spot, apart);
         }
-        let closing = velocity - Vec2s::new(vx, vy);
+        let (other_heading, yields) = (Vec2s::<S>::new(hx, hy), other_speed.simd_gt(0.0));
+        let presses = yields & (stands | other_heading.dot(other_heading).simd_eq(0.0));
+        let insistence = presses.select(one * horizons.insistence, zero);
+        let velocity = velocity + heading * insistence;
+        let closing = velocity - (Vec2s::new(vx, vy) + other_heading * insistence);
         let (touch, squared) = (radius + other_radius, apart.dot(apart));
         let clearance = squared - touch * touch;
         let overlaps = clearance.simd_le(0.0);
@@ -135,7 +142,7 @@ fn avoid<S: Simd>(
             * (one / by_tip.select(root, squared).max(TINY));
         let put_off = overlaps.select((touch - squared.sqrt()) * patience, zero);
         let depth = by_tip.select(touch * rate - root - put_off, -normal.dot(closing));
-        let offset = normal.dot(velocity) + depth * other_speed.simd_gt(0.0).select(half, one);
+        let offset = normal.dot(velocity) + depth * yields.select(half, one);
 
         *plane = HalfPlane { normal, offset: exists.select(offset, one * ALLOWS_ALL) };
         hindrance = hindrance.max(plane.excess(heading));

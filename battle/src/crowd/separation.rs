@@ -12,6 +12,7 @@ const COLLISION_HORIZON: f32 = 0.25;
 /// How soon bodies that overlap try to part, in seconds.
 const OVERLAP_HORIZON: f32 = 0.1;
 const SWERVE: f32 = 0.25;
+const INSISTENCE: f32 = 1.0 / 32.0;
 
 /// The working memory of [`separation`], by slot.
 #[derive(Debug, Default)]
@@ -55,6 +56,7 @@ pub fn separation(
         step: ticks,
         overlap: max(OVERLAP_HORIZON * rate, ticks),
         swerve: SWERVE,
+        insistence: INSISTENCE,
     };
     velocities.resize(index.len(), Vec2::ZERO);
     workers.for_each(velocities.chunks_mut(BLOCK).enumerate(), |(block, velocities)| {

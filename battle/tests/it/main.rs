@@ -4,3 +4,4 @@ mod built_in_scenarios;
 mod reading_scenarios;
 mod reading_tables;
 mod rules;
+mod space;

@@ -1,0 +1,10 @@
+//! Maps, navigation and crowds, without the rules of a fight.
+
+mod crowds;
+mod map_files;
+mod navigation;
+mod paths;
+mod rewinding;
+mod searches;
+mod walls;
+mod yard;
