@@ -4,6 +4,7 @@ mod bot;
 mod check;
 mod diff;
 mod init;
+mod path;
 #[cfg(feature = "window")]
 mod play;
 mod replay;
@@ -26,6 +27,7 @@ pub(crate) enum Command {
     Serve(serve::Args),
     Bot(bot::Args),
     Diff(diff::Args),
+    Path(path::Args),
 }
 
 impl Command {
@@ -41,6 +43,7 @@ impl Command {
             Self::Serve(args) => serve::run(args, console),
             Self::Bot(args) => bot::run(args, console),
             Self::Diff(args) => diff::run(args, console),
+            Self::Path(args) => path::run(args, console),
         }
     }
 }

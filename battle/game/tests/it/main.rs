@@ -3,6 +3,7 @@
 mod calls;
 mod content;
 mod fights;
+mod paths;
 mod pictures;
 mod program;
 mod replays;
