@@ -1,0 +1,337 @@
+//! The handle of a battle: making it, stepping it and asking about it.
+
+use std::ffi::c_char;
+use std::path::absolute;
+use std::ptr::NonNull;
+use std::sync::{Arc, Mutex, MutexGuard, RwLock, TryLockError};
+
+use retick_battle::{Battle, BattleState, Loader, Setup, built_in_scenarios};
+use retick_rewind::{History, PlayerId, Rewinder};
+
+use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
+use crate::catalog::Catalog;
+use crate::components::RetickEntity;
+use crate::replays::{Stage, Tape};
+use crate::session::Session;
+use crate::status::*;
+use crate::world::RetickWorld;
+
+/// It has not been stepped.
+pub const RETICK_STATE_LOADING: u32 = 1;
+/// It is under way.
+pub const RETICK_STATE_PLAYING: u32 = 2;
+/// Ticks go by, and game time stands still.
+pub const RETICK_STATE_PAUSED: u32 = 3;
+/// It was won. The world plays on.
+pub const RETICK_STATE_WON: u32 = 4;
+/// It was lost. The world plays on.
+pub const RETICK_STATE_LOST: u32 = 5;
+
+/// A rewind is under way.
+pub const RETICK_FLAG_REWINDING: u32 = 1;
+/// A replay is open.
+pub const RETICK_FLAG_REPLAYING: u32 = 2;
+/// A replay is being recorded.
+pub const RETICK_FLAG_RECORDING: u32 = 4;
+/// A step failed. The battle will not step until a restore or a load mends it.
+pub const RETICK_FLAG_BROKEN: u32 = 8;
+
+const DEFAULT_HISTORY_FRAMES: usize = 120;
+
+/// One fight, with its history and its threads. Any thread may use it, one at a time.
+pub struct RetickBattle {
+    session: Mutex<Session>,
+    world: RetickWorld,
+}
+
+/// What a battle is made from.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RetickConfig {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// The name of a built-in scenario, or the path of a TOML file.
+    pub scenario: *const c_char,
+    /// A folder or workbook of tables, or null for the scenario's own.
+    pub tables: *const c_char,
+    /// A Moving AI or Tiled map, or null for the scenario's own.
+    pub map: *const c_char,
+    /// The layer that holds a Tiled map's walls, or null for the usual one.
+    pub collision_layer: *const c_char,
+    /// The seed, or null for the scenario's own.
+    pub seed: *const u64,
+    /// The most bytes that the history may take, and as many the rewinder; 0 is 1 GiB.
+    pub budget: usize,
+    /// The size of the scenario's generated armies; 0 is its own.
+    pub units: u32,
+    /// How many threads a step may use, counting the caller's; 0 is one for each core.
+    pub threads: u32,
+    /// How many frames the history holds; 0 is 120.
+    pub history_frames: u32,
+    /// How much game time the rewinder holds; 0 is 6 seconds.
+    pub rewind_seconds: f32,
+}
+
+/// Where a battle stands.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RetickBattleInfo {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// How many steps the world has taken.
+    pub tick: u64,
+    /// The earliest tick that the history holds, if it holds any.
+    pub history_oldest: u64,
+    /// The latest.
+    pub history_newest: u64,
+    /// The first tick of the open replay.
+    pub replay_start: u64,
+    /// Its last.
+    pub replay_end: u64,
+    /// What in the scenario's files deserves a second look, or "". It lasts as long as the battle.
+    pub warnings: *const c_char,
+    /// How many frames the history holds.
+    pub history_frames: u32,
+    /// How much game time a rewind could go back by.
+    pub rewind_seconds: f32,
+    /// A `RETICK_STATE_`.
+    pub state: u32,
+    /// `RETICK_FLAG_` bits.
+    pub flags: u32,
+    /// The map's width in cells.
+    pub map_width: u32,
+    /// Its height.
+    pub map_height: u32,
+}
+
+// SAFETY: both are numbers and raw pointers after their `size`, and end in no padding.
+unsafe impl Growing for RetickConfig {}
+// SAFETY: as above.
+unsafe impl Growing for RetickBattleInfo {}
+
+/// Takes a lock that only a call further up this stack, or on another thread, could hold.
+pub(crate) fn enter<T>(lock: &Mutex<T>) -> Outcome<MutexGuard<'_, T>> {
+    match lock.try_lock() {
+        Ok(guard) => Ok(guard),
+        // The world marks itself if a panic leaves it unfit.
+        Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => Err(Failure::new(
+            RETICK_ERROR_BUSY,
+            "another call on this battle is under way; a callback may use only the world that it \
+             is given, and threads must take turns",
+        )),
+    }
+}
+
+impl RetickBattle {
+    pub(crate) fn session(&self) -> Outcome<MutexGuard<'_, Session>> {
+        enter(&self.session)
+    }
+}
+
+/// Runs the body of a call on a battle.
+pub(crate) fn in_battle(
+    battle: Option<&RetickBattle>,
+    body: impl FnOnce(&mut Session) -> Outcome,
+) -> RetickStatus {
+    guard(|| body(&mut *battle.ok_or_else(|| null("battle"))?.session()?))
+}
+
+/// Loads what `config` asks for, and notes that in the form in which `retick replay` reads it.
+///
+/// # Safety
+/// Its pointers are null or valid.
+unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, String)> {
+    // SAFETY: the caller's promise.
+    let (scenario, tables, map, layer, seed) = unsafe {
+        (
+            text(config.scenario, "scenario")?,
+            optional_text(config.tables, "tables")?,
+            optional_text(config.map, "map")?,
+            optional_text(config.collision_layer, "collision_layer")?,
+            config.seed.as_ref().copied(),
+        )
+    };
+    let units = (config.units != 0).then_some(config.units);
+    let mut loader = tables.into_iter().fold(Loader::new(), Loader::tables);
+    loader = map.into_iter().fold(loader, Loader::map);
+    loader = layer.into_iter().fold(loader, Loader::collision_layer);
+    loader = seed.into_iter().fold(loader, Loader::seed);
+    loader = units.into_iter().fold(loader, Loader::units);
+
+    let anchored = |path: &str| absolute(path).map_or(path.into(), |it| it.display().to_string());
+    let is_built_in = built_in_scenarios().any(|name| name == scenario);
+    let notes = [
+        ("scenario", Some(if is_built_in { scenario.to_owned() } else { anchored(scenario) })),
+        ("tables", tables.map(anchored)),
+        ("map", map.map(anchored)),
+        ("collision_layer", layer.map(str::to_owned)),
+        ("seed", seed.map(|seed| seed.to_string())),
+        ("units", units.map(|units| units.to_string())),
+    ];
+    let notes = notes.into_iter().filter_map(|(key, note)| Some((key, note?)));
+    Ok((loader.load(scenario)?, serde_json::Value::from_iter(notes).to_string()))
+}
+
+fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Session> {
+    let budget = if config.budget == 0 { History::DEFAULT_BUDGET } else { config.budget };
+    let frames = match config.history_frames {
+        0 => DEFAULT_HISTORY_FRAMES,
+        frames => frames as usize,
+    };
+    let mut rewinder = Rewinder::new().with_budget(budget);
+    if config.rewind_seconds != 0.0 {
+        rewinder = rewinder.with_span(duration(config.rewind_seconds, "rewind_seconds")?);
+    }
+    let Setup { scenario, tables, map, warnings, .. } = setup;
+    let mut battle = Battle::new(scenario, tables, map)
+        .map_err(|error| Failure::new(RETICK_ERROR_DATA, error))?;
+    let catalog = Catalog::new(&battle);
+    for ty in catalog.built_in.iter().map(|entry| &entry.ty).chain([&catalog.body]) {
+        battle.world_mut().register_dynamic(ty)?;
+    }
+    let mut session = Session {
+        stage: Stage::new(battle),
+        catalog: Arc::new(RwLock::new(catalog)),
+        history: History::new(frames).with_budget(budget),
+        rewinder,
+        tape: Tape::new(notes),
+        inputs: Vec::new(),
+        events_taken: usize::MAX,
+        index: Default::default(),
+        save: Vec::new(),
+        warnings: c_string(&warnings.to_string()),
+        threads: Default::default(),
+    };
+    session.threads.start(session.stage.battle_mut().schedule_mut(), config.threads)?;
+    Ok(session)
+}
+
+/// Makes a battle at tick 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_create(
+    config: *const RetickConfig,
+    battle: *mut *mut RetickBattle,
+) -> RetickStatus {
+    guard(|| {
+        // SAFETY: the caller's promise.
+        let (config, out) = unsafe { (given(config, "config")?, Out::new(battle, "battle")?) };
+        // SAFETY: as above.
+        let session = Mutex::new(open(&config, unsafe { load(&config)? })?);
+        let place = NonNull::from(Box::leak(Box::<RetickBattle>::new_uninit())).cast();
+        // SAFETY: the place is a new allocation of this type.
+        unsafe { place.write(RetickBattle { session, world: RetickWorld::of_host(place) }) };
+        out.set(place.as_ptr());
+        Ok(())
+    })
+}
+
+/// Frees a battle, ends its recording and waits for its threads. As with `free`, null is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_destroy(battle: *mut RetickBattle) -> RetickStatus {
+    guard(|| {
+        // SAFETY: the caller's promise. The lock shows that no call is using the battle.
+        unsafe {
+            if let Some(handle) = battle.as_ref() {
+                drop(handle.session()?);
+                drop(Box::from_raw(battle));
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Gives the handle through which the host reads and edits the world. It lasts as long as the battle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_world(
+    battle: *mut RetickBattle,
+    world: *mut *mut RetickWorld,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, world) = unsafe { (battle.as_ref(), Out::new(world, "world")) };
+    guard(|| {
+        let battle = battle.ok_or_else(|| null("battle"))?;
+        world.map(|world| world.set(std::ptr::from_ref(&battle.world).cast_mut()))
+    })
+}
+
+/// Runs one tick with the inputs sent since the last. With a replay open, plays its next tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_step(battle: *mut RetickBattle) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    in_battle(unsafe { battle.as_ref() }, Session::step)
+}
+
+/// Gives a hash of the whole state, the same as in Rust and on every platform.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_checksum(
+    battle: *mut RetickBattle,
+    checksum: *mut u64,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, checksum) = unsafe { (battle.as_ref(), Out::new(checksum, "checksum")) };
+    in_battle(battle, |session| {
+        checksum.map(|out| out.set(session.stage.battle().world().checksum().to_bits()))
+    })
+}
+
+/// Gives a player's hero, living or dead.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_hero(
+    battle: *mut RetickBattle,
+    player: u32,
+    hero: *mut RetickEntity,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, hero) = unsafe { (battle.as_ref(), Out::new(hero, "hero")) };
+    in_battle(battle, |session| {
+        let (hero, found) = (hero?, session.stage.battle().hero(PlayerId(player)));
+        (found.map(|unit| hero.set(unit.id().to_bits()))).ok_or_else(|| {
+            Failure::new(RETICK_ERROR_MISSING, format!("player {player} has no hero"))
+        })
+    })
+}
+
+/// Fills `info`, whose `size` must be set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_info(
+    battle: *mut RetickBattle,
+    info: *mut RetickBattleInfo,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, info) = unsafe { (battle.as_ref(), Blank::new(info, "info")) };
+    in_battle(battle, |session| info.map(|info| info.fill(describe(session))))
+}
+
+fn describe(
+    Session { stage, history, rewinder, tape, warnings, .. }: &Session,
+) -> RetickBattleInfo {
+    let (battle, (replay_start, replay_end)) = (stage.battle(), stage.replay_span());
+    let flags = [
+        (RETICK_FLAG_REWINDING, rewinder.is_rewinding()),
+        (RETICK_FLAG_REPLAYING, stage.is_replaying()),
+        (RETICK_FLAG_RECORDING, tape.is_recording()),
+        (RETICK_FLAG_BROKEN, battle.world().is_broken()),
+    ];
+    RetickBattleInfo {
+        size: 0,
+        tick: battle.world().tick().0,
+        history_oldest: history.oldest().map_or(0, |tick| tick.0),
+        history_newest: history.newest().map_or(0, |tick| tick.0),
+        replay_start,
+        replay_end,
+        warnings: warnings.as_ptr(),
+        history_frames: history.len() as u32,
+        rewind_seconds: rewinder.available().as_secs_f32(),
+        state: match battle.state() {
+            BattleState::Loading => RETICK_STATE_LOADING,
+            BattleState::Paused => RETICK_STATE_PAUSED,
+            BattleState::Won => RETICK_STATE_WON,
+            BattleState::Lost => RETICK_STATE_LOST,
+            _ => RETICK_STATE_PLAYING,
+        },
+        flags: flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum(),
+        map_width: battle.map().width(),
+        map_height: battle.map().height(),
+    }
+}

@@ -1,0 +1,213 @@
+//! What players do.
+
+use std::ffi::{c_char, c_void};
+
+use retick_battle::data::ItemId;
+use retick_battle::math::Vec2;
+use retick_battle::{Command, Direction, Order, Target};
+use retick_rewind::{Action, Input, PlayerId};
+
+use crate::arguments::{Blank, Growing, bytes, entity, given, items, narrow, optional_text};
+use crate::battle::{RetickBattle, in_battle};
+use crate::components::{RetickEntity, RetickVec2};
+use crate::status::*;
+use crate::world::{Caller, RetickWorld, in_world};
+
+/// No input is left.
+pub const RETICK_INPUT_NONE: u32 = 0;
+/// The player enters at the start, with `name` and `data`.
+pub const RETICK_INPUT_ENTER: u32 = 1;
+/// The player joins a fight under way, with `name` and `data`.
+pub const RETICK_INPUT_JOIN: u32 = 2;
+/// The player leaves, with all its units.
+pub const RETICK_INPUT_LEAVE: u32 = 3;
+/// The hero starts walking along `vector`.
+pub const RETICK_INPUT_MOVE: u32 = 4;
+/// The hero stops walking.
+pub const RETICK_INPUT_STOP: u32 = 5;
+/// The hero walks to the point `vector`.
+pub const RETICK_INPUT_MOVE_TO: u32 = 6;
+/// The hero attacks once, by `aim`.
+pub const RETICK_INPUT_ATTACK: u32 = 7;
+/// The hero uses the skill in its slot `number`, by `aim`.
+pub const RETICK_INPUT_CAST: u32 = 8;
+/// The hero uses or puts on the item whose row is `number`.
+pub const RETICK_INPUT_USE: u32 = 9;
+/// The hero buys the item whose row is `number` from the NPC `entity`.
+pub const RETICK_INPUT_BUY: u32 = 10;
+/// The hero talks to the NPC `entity`.
+pub const RETICK_INPUT_TALK: u32 = 11;
+/// `units` go to the point `vector`, fighting nobody.
+pub const RETICK_INPUT_ORDER_MOVE: u32 = 12;
+/// `units` go to the point `vector`, fighting all that they see.
+pub const RETICK_INPUT_ORDER_ATTACK_MOVE: u32 = 13;
+/// `units` stay, and fight what comes within reach.
+pub const RETICK_INPUT_ORDER_HOLD: u32 = 14;
+/// `units` drop their orders.
+pub const RETICK_INPUT_ORDER_STOP: u32 = 15;
+/// `units` go back to following their hero.
+pub const RETICK_INPUT_ORDER_FOLLOW: u32 = 16;
+/// Game time stops, if the player is alone.
+pub const RETICK_INPUT_PAUSE: u32 = 17;
+/// Game time starts again.
+pub const RETICK_INPUT_RESUME: u32 = 18;
+/// An input of the game's own, of the sort `number` (up to 65,535), with `data`.
+pub const RETICK_INPUT_CUSTOM: u32 = 19;
+
+/// The way that the hero faces.
+pub const RETICK_AIM_AHEAD: u32 = 0;
+/// Along `vector`.
+pub const RETICK_AIM_DIRECTION: u32 = 1;
+/// At the point `vector`.
+pub const RETICK_AIM_POINT: u32 = 2;
+/// At the unit `entity`.
+pub const RETICK_AIM_UNIT: u32 = 3;
+
+/// One thing that a player does. Its `kind` says which of the other fields count.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RetickInput {
+    /// `sizeof` this struct.
+    pub size: usize,
+    /// A `RETICK_INPUT_`.
+    pub kind: u32,
+    /// Whose it is.
+    pub player: u32,
+    /// A `RETICK_AIM_`.
+    pub aim: u32,
+    /// A slot, a row or a sort.
+    pub number: u32,
+    /// A point or a direction.
+    pub vector: RetickVec2,
+    /// A unit or an NPC.
+    pub entity: RetickEntity,
+    /// The units that are ordered.
+    pub units: *const RetickEntity,
+    /// How many.
+    pub unit_count: usize,
+    /// The player's name, or null.
+    pub name: *const c_char,
+    /// Bytes of the game's own.
+    pub data: *const c_void,
+    /// How many.
+    pub data_size: usize,
+}
+
+// SAFETY: it is numbers and raw pointers after its `size`, and ends in no padding.
+unsafe impl Growing for RetickInput {}
+
+impl RetickInput {
+    fn point(&self) -> Outcome<Vec2> {
+        self.vector.checked("vector")
+    }
+
+    fn direction(&self) -> Outcome<Direction> {
+        match self.point()? {
+            Vec2::ZERO => Err(Failure::argument("a direction cannot be (0, 0)")),
+            vector => Ok(Direction::from_vector(vector)),
+        }
+    }
+
+    fn target(&self) -> Outcome<Target> {
+        Ok(match self.aim {
+            RETICK_AIM_AHEAD => Target::Ahead,
+            RETICK_AIM_DIRECTION => Target::Direction(self.direction()?),
+            RETICK_AIM_POINT => Target::Point(self.point()?),
+            RETICK_AIM_UNIT => Target::Unit(entity(self.entity)?),
+            aim => return Err(Failure::unknown(aim, "RETICK_AIM_")),
+        })
+    }
+
+    /// # Safety
+    /// The pointers that its kind uses are null or valid.
+    unsafe fn action(&self) -> Outcome<Action<Command>> {
+        // SAFETY: the caller's promise.
+        let (name, data, units) = unsafe {
+            (
+                || optional_text(self.name, "name").map(|name| name.unwrap_or("").to_owned()),
+                || bytes(self.data, self.data_size, "data").map(<[u8]>::to_vec),
+                || items(self.units, self.unit_count, "units"),
+            )
+        };
+        let item = || narrow(self.number, "number").map(ItemId);
+        let order = |order| {
+            let units = units()?.iter().map(|&unit| entity(unit)).collect::<Outcome<_>>();
+            units.map(|units| Command::Order { units, order })
+        };
+        Ok(Action::Play(match self.kind {
+            RETICK_INPUT_ENTER => return Ok(Action::Enter { name: name()?, data: data()? }),
+            RETICK_INPUT_JOIN => return Ok(Action::Join { name: name()?, data: data()? }),
+            RETICK_INPUT_LEAVE => return Ok(Action::Leave),
+            RETICK_INPUT_MOVE => Command::Move(self.direction()?),
+            RETICK_INPUT_STOP => Command::Stop,
+            RETICK_INPUT_MOVE_TO => Command::MoveTo(self.point()?),
+            RETICK_INPUT_ATTACK => Command::Attack(self.target()?),
+            RETICK_INPUT_CAST => {
+                Command::Cast { slot: narrow(self.number, "number")?, target: self.target()? }
+            }
+            RETICK_INPUT_USE => Command::Use(item()?),
+            RETICK_INPUT_BUY => Command::Buy { npc: entity(self.entity)?, item: item()? },
+            RETICK_INPUT_TALK => Command::Talk(entity(self.entity)?),
+            RETICK_INPUT_ORDER_MOVE => order(Order::Move(self.point()?))?,
+            RETICK_INPUT_ORDER_ATTACK_MOVE => order(Order::AttackMove(self.point()?))?,
+            RETICK_INPUT_ORDER_HOLD => order(Order::Hold)?,
+            RETICK_INPUT_ORDER_STOP => order(Order::Stop)?,
+            RETICK_INPUT_ORDER_FOLLOW => order(Order::Follow)?,
+            RETICK_INPUT_PAUSE => Command::Pause,
+            RETICK_INPUT_RESUME => Command::Resume,
+            RETICK_INPUT_CUSTOM => {
+                Command::Custom { kind: narrow(self.number, "number")?, data: data()? }
+            }
+            kind => return Err(Failure::unknown(kind, "RETICK_INPUT_")),
+        }))
+    }
+}
+
+/// Copies an input for the next step. One that the rules then cannot carry out, such as a cast at a
+/// unit that is gone, gives `RETICK_EVENT_IGNORED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_send(
+    battle: *mut RetickBattle,
+    input: *const RetickInput,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, input) = unsafe { (battle.as_ref(), given(input, "input")) };
+    in_battle(battle, |session| {
+        let input = input?;
+        // SAFETY: as above.
+        let action = unsafe { input.action()? };
+        session.check_live()?;
+        session.inputs.push(Input { player: PlayerId(input.player), action });
+        Ok(())
+    })
+}
+
+/// In a callback, fills `input` with this tick's next `RETICK_INPUT_CUSTOM`, or with
+/// `RETICK_INPUT_NONE` after the last. Its `data` is not aligned, and lasts until the callback returns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_world_next_custom_input(
+    world: *mut RetickWorld,
+    input: *mut RetickInput,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (world, out) = unsafe { (world.as_ref(), Blank::new(input, "input")) };
+    in_world(world, |caller, _| {
+        let (out, Caller::System(turn)) = (out?, caller) else {
+            return Err(Failure::new(RETICK_ERROR_STATE, "only a callback can read inputs"));
+        };
+        let (inputs, seen) = &mut turn.inputs;
+        let next = inputs.all()[*seen..].iter().inspect(|_| *seen += 1).find_map(|input| {
+            let Action::Play(Command::Custom { kind, data }) = &input.action else { return None };
+            Some(RetickInput {
+                kind: RETICK_INPUT_CUSTOM,
+                player: input.player.0,
+                number: (*kind).into(),
+                data: data.as_ptr().cast(),
+                data_size: data.len(),
+                ..RetickInput::default()
+            })
+        });
+        out.fill(next.unwrap_or_default());
+        Ok(())
+    })
+}

@@ -1,0 +1,51 @@
+//! Retick's fight world as a C library. `docs/embedding.md` is its manual, and `include/retick.h`
+//! is generated from the documentation of the items here.
+//!
+//! # Safety
+//! Every function asks the same of its caller. A pointer is null, or valid for its type and count
+//! during the call. Text ends in a NUL. A handle is one that the library gave out, from a battle
+//! that has not been destroyed.
+
+#![allow(unsafe_code, reason = "this is the boundary with C")]
+#![allow(clippy::missing_safety_doc, reason = "it is the same for all, and stands above")]
+
+#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")))]
+compile_error!("the C library knows the floating-point mode only of x86-64 and AArch64");
+
+mod area;
+mod arguments;
+mod battle;
+mod catalog;
+mod components;
+mod define;
+mod edits;
+mod events;
+mod float_mode;
+mod inputs;
+mod query;
+mod replays;
+mod rewinding;
+mod saves;
+mod session;
+mod status;
+mod steering;
+mod systems;
+mod threads;
+mod world;
+
+pub use self::area::*;
+pub use self::battle::*;
+pub use self::catalog::*;
+pub use self::components::*;
+pub use self::define::*;
+pub use self::edits::*;
+pub use self::events::*;
+pub use self::inputs::*;
+pub use self::query::*;
+pub use self::replays::*;
+pub use self::rewinding::*;
+pub use self::saves::*;
+pub use self::status::*;
+pub use self::steering::*;
+pub use self::systems::*;
+pub use self::world::*;

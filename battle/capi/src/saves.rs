@@ -1,0 +1,76 @@
+//! Saving and loading, in memory and in files.
+
+use std::ffi::{c_char, c_void};
+
+use crate::arguments::{Out, bytes, text};
+use crate::battle::{RetickBattle, in_battle};
+use crate::session::Session;
+use crate::status::{Outcome, RetickStatus};
+
+fn save(session: &Session) -> Outcome<Vec<u8>> {
+    if session.rewinder.is_rewinding() {
+        session.check_live()?;
+    }
+    Ok(session.stage.battle().world().save()?)
+}
+
+fn load(session: &mut Session, save: &[u8]) -> Outcome {
+    session.edit()?.world_mut().load(save)?;
+    session.replaced();
+    Ok(())
+}
+
+/// Gives the whole state as bytes. They are the library's, and last until the next call of this
+/// function on the battle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_save(
+    battle: *mut RetickBattle,
+    data: *mut *const c_void,
+    data_size: *mut usize,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, data, size) =
+        unsafe { (battle.as_ref(), Out::new(data, "data"), Out::new(data_size, "data_size")) };
+    in_battle(battle, |session| {
+        let (data, size) = (data?, size?);
+        session.save = save(session)?;
+        data.set(session.save.as_ptr().cast());
+        size.set(session.save.len());
+        Ok(())
+    })
+}
+
+/// Replaces the state with a save's, and forgets the recorded frames and the inputs that wait. The
+/// battle must come from the same scenario, and already have the game's types and systems.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_load(
+    battle: *mut RetickBattle,
+    data: *const c_void,
+    data_size: usize,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, save) = unsafe { (battle.as_ref(), bytes(data, data_size, "data")) };
+    in_battle(battle, |session| load(session, save?))
+}
+
+/// Saves to a file. After a crash or an error it holds either the old save or the new one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_save_file(
+    battle: *mut RetickBattle,
+    path: *const c_char,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
+    in_battle(battle, |session| Ok(retick::write_save(path?, &save(session)?)?))
+}
+
+/// As `retick_battle_load`, from a file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_load_file(
+    battle: *mut RetickBattle,
+    path: *const c_char,
+) -> RetickStatus {
+    // SAFETY: the caller's promise.
+    let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
+    in_battle(battle, |session| load(session, &retick::read_save(path?)?))
+}

@@ -1,0 +1,11 @@
+//! The C library, called as C calls it. `.ci/steps/70-c-library.sh` builds real C and C++ against it.
+
+#![allow(unsafe_code, reason = "every function of the library is unsafe to call")]
+
+mod errors;
+mod floats;
+mod header;
+mod host;
+mod reading;
+mod systems;
+mod time;
