@@ -56,8 +56,12 @@ pub(crate) struct Crew {
     threads: usize,
     /// Where helpers run, if not on rayon's global pool.
     #[cfg(feature = "parallel")]
-    pool: Option<Arc<rayon::ThreadPool>>,
+    spawner: Option<Spawner>,
 }
+
+/// Has a helper run on another thread.
+#[cfg(feature = "parallel")]
+type Spawner = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
 
 impl Crew {
     /// `threads` in all, with the helpers on rayon's global pool.
@@ -66,7 +70,7 @@ impl Crew {
             watch: Arc::new(Watch { board: Board::new(), awake: AtomicUsize::new(0) }),
             threads: if cfg!(feature = "parallel") { threads } else { 1 },
             #[cfg(feature = "parallel")]
-            pool: None,
+            spawner: None,
         }
     }
 
@@ -86,7 +90,7 @@ impl Crew {
                 .thread_name(|index| format!("retick-{index}"))
                 .build()
                 .map_err(|error| error.to_string())?;
-            return Ok(Self { pool: Some(Arc::new(pool)), ..Self::new(threads) });
+            return Ok(Self::with_spawner(threads, Box::new(move |helper| pool.spawn(helper))));
         }
         Ok(Self::new(threads))
     }
@@ -94,8 +98,13 @@ impl Crew {
     /// As many threads in all as `pool` has, with the helpers on it.
     #[cfg(feature = "parallel")]
     pub(crate) fn on_pool(pool: Arc<rayon::ThreadPool>) -> Self {
-        let crew = Self::new(pool.current_num_threads());
-        Self { pool: Some(pool), ..crew }
+        Self::with_spawner(pool.current_num_threads(), Box::new(move |helper| pool.spawn(helper)))
+    }
+
+    /// `threads` in all, with the helpers wherever `spawner` puts them.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn with_spawner(threads: usize, spawner: Spawner) -> Self {
+        Self { spawner: Some(spawner), ..Self::new(threads) }
     }
 
     #[inline]
@@ -128,8 +137,8 @@ impl Crew {
             #[cfg(feature = "parallel")]
             {
                 let watch = Arc::clone(&self.watch);
-                match &self.pool {
-                    Some(pool) => pool.spawn(move || watch.keep()),
+                match &self.spawner {
+                    Some(spawner) => spawner(Box::new(move || watch.keep())),
                     None => rayon::spawn(move || watch.keep()),
                 }
             }

@@ -80,6 +80,18 @@ impl Schedule {
         self.crew = Arc::new(Crew::on_pool(pool));
     }
 
+    /// Runs on a game's own job system, with up to `helpers` of its threads beside the one that
+    /// calls [`step`](Self::step). `spawn` is to have a job run on another thread, without waiting
+    /// for it. A job that starts late slows a tick but never stalls it.
+    #[cfg(feature = "parallel")]
+    pub fn set_spawner(
+        &mut self,
+        helpers: u16,
+        spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static,
+    ) {
+        self.crew = Arc::new(Crew::with_spawner(usize::from(helpers) + 1, Box::new(spawn)));
+    }
+
     /// How many threads a tick may use.
     pub fn threads(&self) -> usize {
         self.crew.threads()
