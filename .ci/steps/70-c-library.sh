@@ -28,7 +28,8 @@ grep -q '^played: [1-9][0-9]* scorched' "$build/twin.txt"
 "$build/embers_shared" | diff "$build/twin.txt" -
 
 echo "It leaks nothing, and touches no memory that it should not."
-valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full "$build/embers_shared" |
+valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full \
+    --errors-for-leak-kinds=definite,indirect,possible "$build/embers_shared" |
     diff "$build/twin.txt" -
 
 echo "The header serves C++."

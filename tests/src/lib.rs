@@ -11,6 +11,8 @@ macro_rules! samples {
 }
 samples!(battle, "docs/battle.md");
 
+samples!(embedding, "docs/embedding.md");
+
 samples!(time, "docs/time.md");
 
 samples!(engine, "docs/engine.md");

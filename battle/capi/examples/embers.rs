@@ -75,7 +75,7 @@ fn create() -> Result<Battle, Box<dyn Error>> {
     battle.world_mut().register::<Ember>()?;
     battle.world_mut().insert_resource(Score { scorched: 0 });
     battle.schedule_mut().add_after("inputs", "drop_embers", drop_embers)?;
-    battle.schedule_mut().add_before("effects", "burn", burn)?;
+    battle.schedule_mut().add_after("survey", "burn", burn)?;
     Ok(battle)
 }
 

@@ -9,22 +9,29 @@ use std::arch::asm;
 mod register {
     use super::asm;
 
-    pub(super) type Mode = u32;
-    /// MXCSR with every exception masked, rounding to nearest, and denormals kept.
-    pub(super) const EXACT: Mode = 0x1F80;
+    /// MXCSR, and above it the x87 control word. Rust never uses the x87, but a callback's C library
+    /// takes its rounding from there.
+    pub(super) type Mode = u64;
+    /// Every exception masked, rounding to nearest, denormals kept, and the ABI's x87 precision.
+    pub(super) const EXACT: Mode = (if cfg!(windows) { 0x027F } else { 0x037F }) << 32 | 0x1F80;
     /// The rest of it only notes which exceptions have happened.
     pub(super) const CONTROL: Mode = !0x3F;
 
     pub(super) fn read() -> Mode {
         let mut mode = 0;
-        // SAFETY: it writes four bytes to `mode`.
-        unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut mode, options(nostack, preserves_flags)) };
+        // SAFETY: it writes six bytes of `mode`.
+        unsafe {
+            asm!("stmxcsr [{0}]", "fnstcw [{0} + 4]", in(reg) &raw mut mode, options(nostack))
+        };
         mode
     }
 
     pub(super) unsafe fn write(mode: Mode) {
-        // SAFETY: it reads four bytes from `mode`, and the caller's promise.
-        unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const mode, options(nostack)) };
+        // SAFETY: it reads six bytes of `mode`, and the caller's promise. An x87 exception that was
+        // masked when it happened would trap once unmasked, so those are cleared first.
+        unsafe {
+            asm!("ldmxcsr [{0}]", "fnclex", "fldcw [{0} + 4]", in(reg) &raw const mode, options(nostack));
+        }
     }
 }
 

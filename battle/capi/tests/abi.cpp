@@ -83,4 +83,5 @@ int main() {
     const uint64_t exact = fight();
     EXPECT(std::fesetround(FE_UPWARD) == 0);
     EXPECT(fight() == exact);
+    EXPECT(std::fegetround() == FE_UPWARD);
 }

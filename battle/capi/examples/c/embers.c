@@ -157,7 +157,7 @@ static RetickBattle *create(Types *types) {
     RetickSystem burning = {
         .size = sizeof burning,
         .name = "burn",
-        .before = "effects",
+        .after = "survey",
         .terms = burn_terms,
         .term_count = COUNT(burn_terms),
         .run = burn,
