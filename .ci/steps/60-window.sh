@@ -58,26 +58,26 @@ TOML
 start=$("$retick" run yard.toml --ticks 0 --json | jq .checksum)
 
 # The hero walks east until the palisade stops it, and strikes until that falls.
-win() { # xdotool's commands to press and release the attack
-    open yard.toml
+win() { # the scenario, and xdotool's commands to press and release the attack
+    open "$1"
     xdotool keydown d
     await '0:0[4-9]'
-    xdotool keyup d $1
+    xdotool keyup d $2
     await won
-    xdotool $2
+    xdotool $3
 }
 
-win 'mousemove 900 380 mousedown 1' 'mouseup 1'
+win yard.toml 'mousemove 900 380 mousedown 1' 'mouseup 1'
 close "the keys move the hero, and the mouse attacks" '.outcome == "won" and .kills == 1 and .hero.x > 12'
 
-win 'keydown space' 'keyup space'
+win yard.toml 'keydown space' 'keyup space'
 xdotool keydown r
 await '0:0[0-2], rewinding'
 xdotool keyup r
 await '0:0[6-9] - '
 close "a rewind undoes the win, and play goes on from there" '.outcome == null and .hits == 0'
 
-win 'keydown space' 'keyup space'
+win yard.toml 'keydown space' 'keyup space'
 xdotool key p
 end=$(paused_tick)
 xdotool mousemove 900 772 mousedown 1 mousemove 600 772
@@ -110,3 +110,20 @@ recorded=$("$retick" run brawl --ticks 150 --record brawl.replay --json | jq .ch
 open brawl.replay
 await 'paused at tick 150 '
 close "a replay plays to its end" ".checksum == $recorded"
+
+sed -e '1i time_scale = { idle = 0.1, acting = 1 }' yard.toml >slow.toml
+win slow.toml 'keydown space' 'keyup space'
+# Only a replay pauses by itself, at its end. P then plays it again.
+await 'won, paused'
+xdotool key p
+await '0:0[0-9] - '
+await 'won, paused'
+close "where time follows the player, the win is replayed" '.outcome == "won"'
+
+"$retick" serve --hall 127.0.0.1:0 --relay 127.0.0.1:0 --json >server.json 2>server.log &
+for _ in $(seq 300); do [ -s server.json ] && break; sleep 0.1; done
+open --hall "$(jq -r .hall server.json)" --players 1
+xdotool key p keydown d
+await '0:0[3-9] - '
+xdotool keyup d
+close "a match is played through the relay, and cannot be paused" '.scenario == "brawl" and .hero.x > 10'

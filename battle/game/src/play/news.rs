@@ -48,7 +48,8 @@ fn wording(world: &World, me: Option<PlayerId>, event: &BattleEvent) -> Option<S
         }
         BattleEvent::ObjectiveMet { objective } => {
             let objective = world.constant::<Scenario>()?.objectives.get(usize::from(objective))?;
-            (objective.outcome == Outcome::Win).then(|| format!("Done: {}", objective.name))?
+            let is_news = objective.outcome == Outcome::Win && !objective.name.is_empty();
+            is_news.then(|| format!("Done: {}", objective.name))?
         }
         BattleEvent::WaveCame { .. } => "More enemies are coming".to_owned(),
         BattleEvent::Entered { player } if Some(player) != me && world.tick().0 > 1 => {

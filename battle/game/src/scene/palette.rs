@@ -1,6 +1,6 @@
 //! Colours.
 
-use retick_battle::data::{BuffRow, Effect, Scenario, Tables, TeamId};
+use retick_battle::data::{BuffRow, Effect, Modifier, Operation, Scenario, Tables, TeamId};
 use retick_rewind::PlayerId;
 
 /// Red, green, blue and opacity, not premultiplied.
@@ -80,11 +80,14 @@ impl Teams {
 /// a shield, and gold for the rest.
 pub(crate) fn of_buff(buff: &BuffRow, tables: &Tables) -> Colour {
     let pulse = buff.pulse.first().map(|&effect| &tables.effects[effect].effect);
+    let weakens =
+        |it: &Modifier| it.value < 0.0 || (it.operation == Operation::Override && it.value == 0.0);
     match pulse {
         Some(Effect::Damage { .. }) => ORANGE,
         Some(Effect::Heal { .. }) => GREEN,
         _ if buff.shield > 0 || buff.immune.0 != 0 => WHITE,
         _ if buff.slow > 0.0 || !buff.statuses.is_empty() => VIOLET,
+        _ if buff.modifiers.iter().any(weakens) => VIOLET,
         _ => GOLD,
     }
 }

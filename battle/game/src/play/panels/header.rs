@@ -14,7 +14,7 @@ pub(in crate::play) fn show(ui: &mut Ui, session: &Session, wishes: &mut Vec<Wis
         ui.add_space(12.0);
         let choices = || built_in_scenarios().filter(|_| session.can_restart());
         if !choices().any(|choice| choice == name) {
-            ui.label(name);
+            let _ = ui.selectable_label(true, name);
         }
         for choice in choices() {
             if ui.selectable_label(choice == name, choice).clicked() {

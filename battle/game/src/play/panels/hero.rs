@@ -1,16 +1,17 @@
 //! The player's hero: its health, skills and bag, and the NPC beside it.
 
 use eframe::egui::{Align2, Button, Color32, FontId, Rect, Sense, Ui, vec2};
-use retick_battle::data::SkillRow;
+use retick_battle::data::{SkillRow, Slot};
 use retick_battle::{Battle, Command, Target, UnitView};
 
 use crate::play::controls::{first_consumable, npc_in_reach};
 use crate::play::session::Wish;
 use crate::play::source::Source;
-use crate::play::theme::{DIM, LINE, TEXT, WELL, caption, card, gauge, key_hint, tint};
+use crate::play::theme::{DIM, LINE, TEXT, WELL, caption, card, dim, gauge, key_hint, tint};
 use crate::scene::palette::{BLUE, GOLD, GREEN};
 
 const TILE: [f32; 2] = [72.0, 42.0];
+const SLOTS: [Slot; 5] = [Slot::Weapon, Slot::Armour, Slot::Ring, Slot::Gem, Slot::Boots];
 const GAP: f32 = 5.0;
 const LEAST_WIDTH: f32 = 220.0;
 
@@ -97,6 +98,9 @@ fn bag(ui: &mut Ui, battle: &Battle, hero: &UnitView, commands: &mut Vec<Command
     let Some(inventory) = hero.inventory() else { return };
     caption(ui, "Bag");
     ui.colored_label(tint(GOLD), format!("{} gold", inventory.gold()));
+    for item in SLOTS.into_iter().filter_map(|slot| inventory.worn(slot)) {
+        ui.label(dim(format!("{}, worn", battle.tables().items[item].name)));
+    }
     let quick = first_consumable(battle, hero);
     for (item, count) in inventory.bag() {
         ui.horizontal(|ui| {

@@ -33,7 +33,7 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, session: &mut Session) {
     for (line, text) in session.traces.news.lines().enumerate() {
         write(top + 22.0 * line as f32, text, 16.0, WHITE);
     }
-    if source.battle().objectives().next().is_some() {
+    if source.battle().objectives().any(|(objective, _)| !objective.name.is_empty()) {
         card(ui, "goals", over, Align2::LEFT_TOP, |ui| goals(ui, source));
     }
     trouble(ui, over, session);
@@ -54,7 +54,7 @@ fn vignette(over: Rect, colour: Colour) -> Mesh {
 fn goals(ui: &mut Ui, source: &dyn Source) {
     let battle = source.battle();
     caption(ui, "Objectives");
-    for (objective, is_met) in battle.objectives() {
+    for (objective, is_met) in battle.objectives().filter(|(it, _)| !it.name.is_empty()) {
         let colour = if objective.outcome == Outcome::Win { GREEN } else { RED };
         goal(ui, objective.name.clone(), is_met.then_some(colour));
     }

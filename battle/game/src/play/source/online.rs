@@ -19,6 +19,10 @@ impl Match {
         online.client.watch::<BattleEvent>(Delivery::Predicted);
         Self(online)
     }
+
+    fn has_ended(&self) -> bool {
+        matches!(self.0.client.state(), ClientState::Closed(_))
+    }
 }
 
 fn refuse(traces: &mut Traces) {
@@ -39,6 +43,7 @@ impl Source for Match {
             refuse(traces);
         }
         let before = self.battle().world().tick();
+        let was_open = !self.has_ended();
         self.0.update()?;
         let client = &mut self.0.client;
         let notices: Vec<_> = client.drain_game_events::<BattleEvent>().collect();
@@ -62,7 +67,7 @@ impl Source for Match {
             }
         }
         match client.state() {
-            ClientState::Closed(reason) => {
+            ClientState::Closed(reason) if was_open => {
                 Err(Failure::Failed(format!("the match ended: {reason}")))
             }
             _ => Ok(()),
@@ -81,7 +86,7 @@ impl Source for Match {
     }
 
     fn is_playable(&self) -> bool {
-        self.hero().is_some() && !matches!(self.0.client.state(), ClientState::Closed(_))
+        self.hero().is_some() && !self.has_ended()
     }
 
     fn flow(&self) -> Flow {
