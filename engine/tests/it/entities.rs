@@ -66,6 +66,27 @@ fn a_named_bundle_nests_and_comes_back_whole() {
 }
 
 #[test]
+fn a_component_that_is_registered_after_many_others_works_as_the_first_do() {
+    #[derive(Component)]
+    struct Filler<const N: u8>;
+    macro_rules! register {
+        ($world:ident $($n:literal)*) => {$(
+            $world.register::<Filler<$n>>().and($world.register::<Filler<{ $n + 20 }>>()).unwrap();
+            $world.register::<Filler<{ $n + 40 }>>().and($world.register::<Filler<{ $n + 60 }>>()).unwrap();
+        )*};
+    }
+    let (mut crowded, mut bare) = (World::new(), World::new());
+    register!(crowded 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+    for world in [&mut crowded, &mut bare] {
+        let all = world.spawn_batch((0..40).map(|i| (A(i), Heat(i))));
+        all.iter().for_each(|&entity| world.insert(entity, B(1)).unwrap());
+        world.query_mut::<(&mut A, &B)>().into_iter().for_each(|(a, b)| a.0 += b.0);
+        assert_eq!((world.remove::<A>(all[7]), world.get::<Name>(all[7])), (Ok(A(8)), None));
+    }
+    assert_eq!(crowded.checksum(), bare.checksum());
+}
+
+#[test]
 fn two_types_with_one_name_are_refused() {
     mod other {
         #[derive(retick::Component)]

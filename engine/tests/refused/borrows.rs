@@ -39,4 +39,8 @@ fn outlives_the_system(query: Query<&'static A>) -> &'static A {
     query.into_iter().next().unwrap() //~ lifetime may not live long enough
 }
 
+fn keeps_state_outside_the_world(schedule: &mut Schedule, mut count: u32) {
+    _ = schedule.add("count", move || count += 1); //~ closure
+}
+
 fn main() {}

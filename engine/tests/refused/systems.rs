@@ -12,7 +12,4 @@ fn main() {
     world.query_filtered::<&A, Changed<A>>(); //~ add `#[retick(track)]`
     _ = schedule.add("world and more", |_: &mut World, _: Commands| {}); //~ this is not a system
     _ = schedule.add("not a parameter", |_: u32| {}); //~ this is not a system
-
-    let mut count = 0;
-    _ = schedule.add("keeps state", move || count += 1); //~ closure
 }
