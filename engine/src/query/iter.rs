@@ -43,7 +43,9 @@ impl<'w, D: QueryData, F: Filter> Cursor<'w, D, F> {
     #[inline(always)]
     fn next_table(&mut self) -> Option<()> {
         loop {
-            let table = self.plan.store.table(*self.plan.candidates.split_off_first()?);
+            let id = *self.plan.candidates.split_off_first()?;
+            // SAFETY: a plan's candidates are tables of its store.
+            let table = unsafe { self.plan.store.table_unchecked(id) };
             if table.len() > 0
                 && let Some(columns) = self.plan.open(table)
             {
@@ -88,7 +90,9 @@ impl<'w, D: QueryData, F: Filter> Iterator for Iter<'w, D, F> {
     /// A counted loop for each archetype, which the compiler can vectorise.
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut add: G) -> B {
-        while let Some((data, filter)) = self.0.seek() {
+        while !self.0.rows.is_empty() || self.0.next_table().is_some() {
+            // SAFETY: `rows` is not empty, so the columns are set.
+            let (data, filter) = unsafe { self.0.columns.assume_init() };
             for row in std::mem::take(&mut self.0.rows) {
                 // SAFETY: the row exists, and each is lent once.
                 unsafe {

@@ -1,37 +1,104 @@
 //! Spawning, despawning and moving whole runs of entities.
 
 use std::mem::ManuallyDrop;
+use std::num::NonZeroU32;
 
 use super::Store;
 use super::archetypes::Edit;
 use super::bundle::{Bundle, BundleId};
-use super::rows::{Cursor, Write, birth_seed, push_entity};
-use super::table::TableId;
+use super::entities::Slot;
+use super::moment::Moment;
+use super::registry::ComponentId;
+use super::rows::{Cursor, Fingerprint, Write, birth_seed, push_entity};
+use super::table::{Table, TableId};
 use crate::entity::Entity;
 
 /// The most bytes of rows to reserve on the word of an iterator, which may be wrong.
 const TRUSTED_BYTES: usize = 256 << 20;
+
+/// Rows and slots that were written past the ends of their lists, and count once this is dropped.
+struct FreshRun<'a> {
+    table: &'a mut Table,
+    slots: &'a mut Vec<Slot>,
+    count: usize,
+}
+
+impl FreshRun<'_> {
+    /// # Safety
+    /// As for [`push_entity`], with room for a row and a slot for each bundle. It is called once.
+    #[inline(always)]
+    unsafe fn fill<B: Bundle>(
+        &mut self,
+        home: TableId,
+        (ids, bundles): (&[ComponentId], impl Iterator<Item = B>),
+        (now, seed): (Moment, u64),
+    ) {
+        let (first_row, first_slot) = (self.table.len(), self.slots.len());
+        let (entities, slots) = (self.table.entity_data(), self.slots.as_mut_ptr());
+        for mut bundle in bundles {
+            let mut fingerprint = Fingerprint::new(seed);
+            B::visit(&mut bundle, &mut fingerprint);
+            let (row, index) = (first_row + self.count, first_slot + self.count);
+            let slot =
+                Slot { generation: 1, table: home, row: row as u32, birth: fingerprint.key() };
+            // SAFETY: the caller's promise. The bundle and the entity fill every column of the row.
+            unsafe {
+                let mut write = Write { at: Cursor::new(ids, self.table, row), before: None, now };
+                B::visit(&mut ManuallyDrop::new(bundle), &mut write);
+                entities
+                    .add(row)
+                    .write(Entity { index: index as u32, generation: NonZeroU32::MIN });
+                slots.add(index).write(slot);
+            }
+            self.count += 1;
+        }
+    }
+}
+
+impl Drop for FreshRun<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: `fill` counted only the rows and slots that it had written whole.
+        unsafe {
+            self.table.set_len(self.table.len() + self.count);
+            self.slots.set_len(self.slots.len() + self.count);
+        }
+    }
+}
 
 impl Store {
     /// Spawns each bundle. The store is whole between items, so the iterator may panic or lie.
     pub(crate) fn spawn_batch<B: Bundle>(
         &mut self,
         id: BundleId<B>,
-        bundles: impl Iterator<Item = B>,
+        mut bundles: impl Iterator<Item = B>,
     ) -> &[Entity] {
         let home = self.home(id);
         let (table, entities) = (&mut self.tables[home.index()], &mut self.entities);
         let expected = bundles.size_hint().0.min(TRUSTED_BYTES / (size_of::<B>() + 32));
         table.reserve(expected);
-        entities.reserve(expected);
 
         let (first, moment) = (table.len(), (self.now, birth_seed(table, self.now)));
         let ids = &*self.bundles.info(id).components;
-        bundles.for_each(|bundle| {
+        // Each round spawns one entity the general way, and then all that need only a new slot and
+        // a row that there is room for.
+        while let Some(bundle) = bundles.next() {
             table.reserve(1);
             // SAFETY: `home` is the bundle's archetype, and room was just made.
             unsafe { push_entity(entities, (home, table), (ids, bundle), moment) };
-        });
+            if entities.free.is_empty() {
+                let room =
+                    table.room().min((u32::MAX as usize).saturating_sub(entities.slots.len()));
+                entities.slots.reserve(room.min(expected));
+                let room = room.min(entities.slots.capacity() - entities.slots.len());
+                let mut run = FreshRun { table, slots: &mut entities.slots, count: 0 };
+                // SAFETY: as above, and there is room for this many rows and slots.
+                unsafe { run.fill(home, (ids, bundles.by_ref().take(room)), moment) };
+                if run.count < room {
+                    break;
+                }
+            }
+        }
         &table.entities()[first..]
     }
 

@@ -24,14 +24,21 @@ impl Column {
 
 /// A column's place in its world. Captures list columns in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ColumnKey {
-    pub(super) table: u32,
-    pub(super) column: u32,
-}
+pub struct ColumnKey(u64);
 
 impl ColumnKey {
-    pub(super) const SLOTS: Self = Self { table: u32::MAX, column: 0 };
-    pub(super) const FREE_LIST: Self = Self { table: u32::MAX, column: 1 };
+    const SLOTS: Self = Self::new(u32::MAX, 0);
+    const FREE_LIST: Self = Self::new(u32::MAX, 1);
+
+    #[inline]
+    const fn new(table: u32, column: u32) -> Self {
+        Self((table as u64) << 32 | column as u64)
+    }
+
+    #[inline]
+    pub(super) fn table(self) -> usize {
+        (self.0 >> 32) as usize
+    }
 }
 
 /// One column of a world, borrowed for a snapshot.
@@ -119,21 +126,24 @@ impl Store {
         }
     }
 
-    /// Every column of every table with rows, and then the slots and the free list.
+    /// Every column of every table with rows, but the markers', and then the slots and the free list.
+    #[inline]
     pub(crate) fn capture(&self) -> impl Iterator<Item = ColumnView<'_>> + Clone {
         self.stamp_changes();
         let tables = (0..).zip(&self.tables).filter(|(_, table)| table.len() > 0);
         let columns = tables.flat_map(|(id, table)| {
-            (0..).zip(&table.columns).map(move |(index, column)| ColumnView {
-                key: ColumnKey { table: id, column: index },
-                stamp: Stamp(column.stamp.load(Ordering::Relaxed)),
-                rows: table.len(),
-                // SAFETY: the allocation holds `len` values, and nothing writes them while shared.
-                memory: unsafe {
-                    std::slice::from_raw_parts(column.data().cast(), table.len() * column.size)
+            (0..).zip(&table.columns).filter(|(_, column)| !column.is_void()).map(
+                move |(index, column)| ColumnView {
+                    key: ColumnKey::new(id, index),
+                    stamp: Stamp(column.stamp.load(Ordering::Relaxed)),
+                    rows: table.len(),
+                    // SAFETY: the allocation holds `len` values, and nothing writes them while shared.
+                    memory: unsafe {
+                        std::slice::from_raw_parts(column.data().cast(), table.len() * column.size)
+                    },
+                    deep: (!column.ty.plain).then_some(column),
                 },
-                deep: (!column.ty.plain).then_some(column),
-            })
+            )
         });
         let (slots, free) = (&self.entities.slots, &self.entities.free);
         let stamp = Stamp(self.entities.stamp.load(Ordering::Relaxed));

@@ -77,6 +77,23 @@ impl Column {
         self.data().wrapping_add(row * self.size)
     }
 
+    /// Whether it is a marker's, so that a snapshot needs nothing of it but the number of rows.
+    #[inline]
+    pub(super) fn is_void(&self) -> bool {
+        self.size == 0 && self.component != ComponentId::ABSENT && self.ty.plain
+    }
+
+    /// Asks the processor for the first lines. Its own prefetcher is slow to start on a short column.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for line in 0..8 {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch of any address is allowed, and SSE is part of x86-64.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(self.data().wrapping_add(64 * line).cast()) };
+        }
+    }
+
     /// Notes that the contents are about to change.
     #[inline]
     pub(crate) fn touch(&self) {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Store;
 use super::moment::Moment;
 use super::registry::{ComponentId, Registry, check_same};
-use super::rows::{Fingerprint, birth_key, birth_seed};
+use super::rows::{Fingerprint, birth_seed};
 use super::table::{Table, TableId, TableKey, TableKind};
 use crate::describe::{Description, RowChanges, TrackingKind};
 use crate::dynamic::Instance;
@@ -77,7 +77,7 @@ impl Store {
         let (home, now) = (self.archetype(ids.iter().copied()), self.now);
         let table = &mut self.tables[home.index()];
         table.reserve(1);
-        let (row, mut fingerprint) = (table.len(), Fingerprint(birth_seed(table, now)));
+        let (row, mut fingerprint) = (table.len(), Fingerprint::new(birth_seed(table, now)));
         for (value, &id) in values.iter().zip(&ids) {
             value.encode(&mut fingerprint);
             // SAFETY: the table has each of `ids`, and room for the row. The row does not count
@@ -91,7 +91,7 @@ impl Store {
                 }
             }
         }
-        let entity = self.entities.occupy(home, row, birth_key(fingerprint.0));
+        let entity = self.entities.occupy(home, row, fingerprint.key());
         // SAFETY: with the entity, the row is whole.
         unsafe {
             table.entity_data().add(row).write(entity);

@@ -58,11 +58,6 @@ impl Entities {
         (0..).zip(spent).filter_map(|(index, spent)| spent.then_some(index)).collect()
     }
 
-    /// Makes room for `count` spawns.
-    pub(super) fn reserve(&mut self, count: usize) {
-        self.slots.reserve(count.saturating_sub(self.free.len()));
-    }
-
     #[inline]
     pub(super) fn occupy(&mut self, table: TableId, row: usize, birth: u32) -> Entity {
         *self.stamp.get_mut() = 0;

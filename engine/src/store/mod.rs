@@ -103,6 +103,14 @@ impl Store {
         &self.tables[id.index()]
     }
 
+    /// # Safety
+    /// The id is of this store.
+    #[inline]
+    pub(crate) unsafe fn table_unchecked(&self, id: TableId) -> &Table {
+        // SAFETY: the caller's promise, and tables are only ever added.
+        unsafe { self.tables.get_unchecked(id.index()) }
+    }
+
     #[inline]
     pub(crate) fn archetype_order(&self) -> &[TableId] {
         &self.archetype_order

@@ -37,12 +37,12 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn table(&self) -> usize {
-        self.columns[0].key.table as usize
+        self.columns[0].key.table()
     }
 }
 
 fn runs(columns: &[SavedColumn]) -> impl Iterator<Item = Run<'_>> {
-    let by_table = columns.chunk_by(|a, b| a.key.table == b.key.table);
+    let by_table = columns.chunk_by(|a, b| a.key.table() == b.key.table());
     by_table.scan(0, |next, columns| {
         Some(Run { first: std::mem::replace(next, *next + columns.len()), columns })
     })
@@ -171,11 +171,15 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
     table.settle();
     table.reserve(rows.saturating_sub(len));
     // SAFETY: the table counts no rows until all are filled, so a panic only leaks. The run has a
-    // column of the same type for each of the table's, and there is room.
+    // column of the same type for each of the table's that is not void, and there is room.
     unsafe {
         table.set_len(0);
-        for ((column, saved), position) in
-            table.columns.iter_mut().zip(run.columns).zip(run.first..)
+        for ((column, saved), position) in table
+            .columns
+            .iter_mut()
+            .filter(|column| !column.is_void())
+            .zip(run.columns)
+            .zip(run.first..)
         {
             if len == rows && column.stamp.load(Ordering::Relaxed) == saved.stamp.0 {
                 continue;

@@ -117,13 +117,33 @@ impl Supplier for Take<'_> {
 }
 
 /// A cheap hash of a bundle's values, for the birth key. Spawning must stay near memcpy's speed.
-pub(super) struct Fingerprint(pub(super) u64);
+pub(super) struct Fingerprint {
+    sum: u64,
+    /// Each word is turned further than the last. The sum then depends on their order, and yet no
+    /// word waits for the one before.
+    turn: u32,
+}
+
+impl Fingerprint {
+    #[inline(always)]
+    pub(super) fn new(seed: u64) -> Self {
+        Self { sum: seed, turn: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn key(self) -> u32 {
+        birth_key(self.sum)
+    }
+}
 
 impl Sink for Fingerprint {
     #[inline(always)]
     fn put(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks::<8>();
-        let mut add = |word| self.0 = self.0.rotate_left(23).wrapping_add(u64::from_le_bytes(word));
+        let mut add = |word| {
+            self.turn = self.turn.wrapping_add(23);
+            self.sum = self.sum.wrapping_add(u64::from_le_bytes(word).rotate_left(self.turn));
+        };
         words.iter().copied().for_each(&mut add);
         if !rest.is_empty() {
             let mut word = [0; 8];
@@ -162,10 +182,10 @@ pub(super) unsafe fn push_entity<B: Bundle>(
     (ids, mut bundle): (&[ComponentId], B),
     (now, seed): (Moment, u64),
 ) -> Entity {
-    let mut fingerprint = Fingerprint(seed);
+    let mut fingerprint = Fingerprint::new(seed);
     B::visit(&mut bundle, &mut fingerprint);
     let row = table.len();
-    let entity = entities.occupy(home, row, birth_key(fingerprint.0));
+    let entity = entities.occupy(home, row, fingerprint.key());
     // SAFETY: the caller's promise. The bundle and the entity fill every column of the row.
     unsafe {
         let mut write = Write { at: Cursor::new(ids, table, row), before: None, now };
@@ -190,7 +210,7 @@ impl Store {
     pub(crate) fn row_of(&self, entity: Entity) -> Option<(&Table, usize)> {
         let slot = self.entities.get(entity)?;
         // SAFETY: a living entity's slot names a table.
-        Some((unsafe { self.tables.get_unchecked(slot.table.index()) }, slot.row as usize))
+        Some((unsafe { self.table_unchecked(slot.table) }, slot.row as usize))
     }
 
     #[inline]

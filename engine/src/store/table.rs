@@ -77,9 +77,18 @@ struct Place {
     column: usize,
 }
 
+impl Place {
+    const NONE: Self = Self { data: ptr::null_mut(), column: 0 };
+}
+
+/// The places of components with lower ids than this are in the table itself. That takes a load off
+/// the chain from a handle to its component, which is what limits random look-ups.
+const NEAR: usize = 48;
+
 /// Columns of one length. Every row below `len` is initialised in each of them.
+// In this order, the fields that every use reads share a cache line.
+#[repr(C, align(64))]
 pub struct Table {
-    places: Box<[Place]>,
     len: usize,
     capacity: usize,
     pub(crate) columns: Box<[Column]>,
@@ -93,9 +102,12 @@ pub struct Table {
     /// Where inserting, and removing, each bundle leads.
     pub(super) edges: Vec<[TableId; 2]>,
     pub(crate) key: Arc<TableKey>,
+    /// The places from id `NEAR` on.
+    far: Box<[Place]>,
+    near: [Place; NEAR],
 }
 
-// SAFETY: the pointers in `places` only repeat those of `columns`, which are `Send + Sync`.
+// SAFETY: the pointers in `near` and `far` only repeat those of `columns`, which are `Send + Sync`.
 unsafe impl Send for Table {}
 // SAFETY: as above.
 unsafe impl Sync for Table {}
@@ -106,7 +118,8 @@ impl Table {
         let ids = components.iter().copied().chain(std::iter::repeat(ComponentId::ABSENT));
         let places = components.iter().map(|id| id.index() + 1).max().unwrap_or(0);
         let mut table = Self {
-            places: vec![Place { data: ptr::null_mut(), column: 0 }; places].into(),
+            near: [Place::NONE; NEAR],
+            far: vec![Place::NONE; places.saturating_sub(NEAR)].into(),
             len: 0,
             capacity: 0,
             columns: key
@@ -122,15 +135,22 @@ impl Table {
             edges: Vec::new(),
             key,
         };
-        table.refresh_places();
+        (0..table.columns.len()).for_each(|column| table.refresh_place(column));
         table
     }
 
-    fn refresh_places(&mut self) {
-        for (index, column) in self.columns.iter().enumerate() {
-            if let Some(place) = self.places.get_mut(column.component.index()) {
-                *place = Place { data: column.data(), column: index };
-            }
+    fn refresh_place(&mut self, column: usize) {
+        let (id, data) = (self.columns[column].component.index(), self.columns[column].data());
+        if let Some(place) = self.near.get_mut(id).or_else(|| self.far.get_mut(id - NEAR)) {
+            *place = Place { data, column };
+        }
+    }
+
+    #[inline]
+    fn place(&self, component: ComponentId) -> Place {
+        match component.index().checked_sub(NEAR) {
+            None => self.near[component.index()],
+            Some(far) => self.far.get(far).copied().unwrap_or(Place::NONE),
         }
     }
 
@@ -142,15 +162,14 @@ impl Table {
     /// The start of a component's column, if this archetype has it.
     #[inline]
     pub(crate) fn data(&self, component: ComponentId) -> Option<NonNull<u8>> {
-        NonNull::new(self.places.get(component.index())?.data)
+        NonNull::new(self.place(component).data)
     }
 
     /// # Safety
     /// This archetype has the component.
     #[inline]
     pub(super) unsafe fn data_unchecked(&self, component: ComponentId) -> *mut u8 {
-        // SAFETY: the caller's promise.
-        unsafe { self.places.get_unchecked(component.index()).data }
+        self.place(component).data
     }
 
     #[inline]
@@ -160,8 +179,8 @@ impl Table {
 
     #[inline]
     pub(crate) fn column(&self, component: ComponentId) -> Option<&Column> {
-        let place = self.places.get(component.index()).filter(|place| !place.data.is_null())?;
-        // SAFETY: `refresh_places` took the index from `columns`.
+        let place = Some(self.place(component)).filter(|place| !place.data.is_null())?;
+        // SAFETY: `refresh_place` took the index from `columns`.
         Some(unsafe { self.columns.get_unchecked(place.column) })
     }
 
@@ -200,7 +219,7 @@ impl Table {
     /// The start of an archetype's column of entities.
     #[inline]
     pub(super) fn entity_data(&self) -> *mut Entity {
-        self.columns[0].data().cast()
+        self.near[ComponentId::ENTITY.index()].data.cast()
     }
 
     /// Makes room for `additional` more rows.
@@ -224,10 +243,7 @@ impl Table {
         for index in 0..self.columns.len() {
             self.columns[index].grow(capacity, self.len);
             // At once, so that a panic in the next column leaves no stale pointer.
-            let column = &self.columns[index];
-            if let Some(place) = self.places.get_mut(column.component.index()) {
-                place.data = column.data();
-            }
+            self.refresh_place(index);
         }
         self.capacity = capacity;
     }

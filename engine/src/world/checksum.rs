@@ -110,6 +110,7 @@ impl World {
         for table in self.store.occupied() {
             hash = fold(fold(hash, table.key.hash), table.len() as u64);
             for column in 0..table.columns.len() {
+                table.columns.get(column + 1).inspect(|next| next.prefetch());
                 hash = fold(hash, column_hash(table, column, &mut buffer));
             }
         }

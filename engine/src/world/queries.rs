@@ -9,6 +9,7 @@ use crate::executor::{Crew, Workers};
 use crate::query::{Filter, Matches, Query, QueryData, ReadOnlyData, Window};
 use crate::store::Moment;
 
+#[inline]
 fn workers(crew: &Option<Arc<Crew>>) -> Workers<'_> {
     static UNSCHEDULED: LazyLock<Crew> = LazyLock::new(Crew::for_each_core);
     Workers::new(crew.as_deref().unwrap_or_else(|| &UNSCHEDULED))
