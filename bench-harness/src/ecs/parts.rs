@@ -76,11 +76,14 @@ pub(super) fn trade(first: &mut f32, second: &mut f32) {
     *first += 1.0;
 }
 
-/// About a tenth of a microsecond of arithmetic.
+/// About a tenth of a microsecond of arithmetic. The number of rounds comes from the data, so that
+/// no side gains by having several entities' work vectorised.
 #[inline]
 pub(super) fn toil(transform: &Transform, position: &mut Position) {
     let step = |value: f32, entry: &f32| (value * value + entry).sqrt() * 0.99;
-    position.0[0] = transform.0.iter().fold(position.0[0], step) + 1.0;
+    position.0[0] = (0..2 * transform.0[0] as u32)
+        .fold(position.0[0], |value, _| transform.0.iter().fold(value, step))
+        + 1.0;
 }
 
 /// A summary of floats that does not depend on their order.

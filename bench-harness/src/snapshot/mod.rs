@@ -137,7 +137,8 @@ pub fn run(report: &mut Report) {
 /// The two hashes differ, so there is no result to compare.
 fn race_checksum(report: &mut Report, scene: Scene, rounds: usize) {
     report.race((&format!("checksum {}", scene.size()), rounds), &[(&["XXH3"], 1.0 / 1.5)], || {
-        let (ours, bytes) = (Ours::new(scene), vec![1_u8; scene.entities * 160]);
+        // The components, and each entity's handle.
+        let (ours, bytes) = (Ours::new(scene), vec![1_u8; scene.entities * (160 + 8)]);
         vec![
             Side::new("retick", move || (timed(|| ours.world.checksum()), 0)),
             Side::new("XXH3", move || {
