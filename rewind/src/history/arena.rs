@@ -4,23 +4,15 @@
 //! is normally free. It steps over a column that later frames still share, and a copy that meets
 //! one goes on behind it. So nothing is ever moved, and no free page is too small to use.
 
-#![allow(unsafe_code)]
-
 use std::mem::MaybeUninit;
 use std::ops::{Range, RangeInclusive};
 
+use super::memory::{Memory, PAGE};
 use super::pages::PageMap;
 
-/// The unit of allocation: two cache lines.
-const PAGE: usize = 128;
 /// The ring is made of eight or more segments of 64 KiB to 16 MiB, so that it can give some back.
 const SEGMENT_PAGES: RangeInclusive<usize> = (64 << 10) / PAGE..=(16 << 20) / PAGE;
-/// One write in this many pages makes the system back all of them with memory.
-const PAGES_PER_TOUCH: usize = 4096 / PAGE;
 const END: u32 = u32::MAX;
-
-#[repr(C, align(128))]
-struct Page([MaybeUninit<u8>; PAGE]);
 
 /// The arena's size for `bytes` of one column.
 pub(super) fn rounded(bytes: usize) -> usize {
@@ -30,7 +22,7 @@ pub(super) fn rounded(bytes: usize) -> usize {
 #[derive(Default)]
 struct Segment {
     /// Empty once the segment is released.
-    memory: Box<[MaybeUninit<Page>]>,
+    memory: Memory,
     used: PageMap,
     free_pages: usize,
     /// Whether it takes new copies. A closed segment is released when it empties.
@@ -39,38 +31,32 @@ struct Segment {
 
 impl Segment {
     fn new(pages: usize) -> Self {
-        let mut memory = Box::<[Page]>::new_uninit_slice(pages);
-        // Touching it now keeps page faults, which cost ten times the copy, out of later ticks.
-        for page in memory.iter_mut().step_by(PAGES_PER_TOUCH) {
-            // SAFETY: the pointer is from a reference. The write is volatile so that it stays.
-            unsafe { page.as_mut_ptr().cast::<u8>().write_volatile(0) };
-        }
-        Self { memory, used: PageMap::new(pages), free_pages: pages, is_open: true }
-    }
-
-    fn bytes(&self, pages: Range<usize>) -> &[MaybeUninit<u8>] {
-        let pages = &self.memory[pages];
-        // SAFETY: any memory is valid as possibly uninitialised bytes.
-        unsafe { std::slice::from_raw_parts(pages.as_ptr().cast(), size_of_val(pages)) }
-    }
-
-    fn bytes_mut(&mut self, pages: Range<usize>) -> &mut [MaybeUninit<u8>] {
-        let pages = &mut self.memory[pages];
-        // SAFETY: as above, and a page may hold any bytes.
-        unsafe { std::slice::from_raw_parts_mut(pages.as_mut_ptr().cast(), size_of_val(pages)) }
+        let (memory, used) = (Memory::new(pages), PageMap::new(pages));
+        Self { memory, used, free_pages: pages, is_open: true }
     }
 }
 
 /// Consecutive pages of one segment, and the rest of their copy.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Extent {
-    segment: usize,
-    pages: Range<usize>,
+    segment: u32,
+    start: u32,
+    end: u32,
     next: u32,
 }
 
-/// One column's bytes in the arena: a chain of extents, nearly always of one.
-pub(super) struct Stored(u32);
+impl Extent {
+    const EMPTY: Self = Self { segment: 0, start: 0, end: 0, next: END };
+
+    fn pages(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// One column's bytes in the arena: a chain of extents. It is nearly always of one, so the first is
+/// here, and finding the bytes costs no cache miss.
+#[derive(Clone, Copy)]
+pub(super) struct Stored(Extent);
 
 /// A place in the ring.
 #[derive(Clone, Copy, Default)]
@@ -88,6 +74,7 @@ pub(super) struct Arena {
     closed_pages: usize,
     /// Where the search for room goes on.
     pub(super) head: Head,
+    /// The extents that follow a first one.
     extents: Vec<Extent>,
     spare_extents: Vec<u32>,
 }
@@ -115,7 +102,7 @@ impl Arena {
             let segment = Segment::new(pages.min(goal - self.open_pages));
             self.open_pages += segment.free_pages;
             self.free_pages += segment.free_pages;
-            match self.segments.iter_mut().find(|released| released.memory.is_empty()) {
+            match self.segments.iter_mut().find(|released| released.memory.pages() == 0) {
                 Some(released) => *released = segment,
                 None => self.segments.push(segment),
             }
@@ -127,9 +114,9 @@ impl Arena {
         for index in (0..self.segments.len()).rev() {
             let segment = &mut self.segments[index];
             if self.open_pages * PAGE > bytes && std::mem::take(&mut segment.is_open) {
-                self.open_pages -= segment.memory.len();
+                self.open_pages -= segment.memory.pages();
                 self.free_pages -= segment.free_pages;
-                self.closed_pages += segment.memory.len();
+                self.closed_pages += segment.memory.pages();
                 self.release_if_drained(index);
             }
         }
@@ -137,17 +124,18 @@ impl Arena {
 
     fn release_if_drained(&mut self, index: usize) {
         let segment = &mut self.segments[index];
-        if !segment.is_open && segment.free_pages == segment.memory.len() {
-            self.closed_pages -= std::mem::take(segment).memory.len();
+        if !segment.is_open && segment.free_pages == segment.memory.pages() {
+            self.closed_pages -= std::mem::take(segment).memory.pages();
         }
     }
 
     /// Claims the next run of free pages, of at most `wanted`.
+    #[inline]
     fn claim(&mut self, wanted: usize) -> Extent {
         assert!(wanted <= self.free_pages, "the history makes room before it stores");
         loop {
             let segment = &mut self.segments[self.head.segment];
-            let end = if segment.is_open { segment.memory.len() } else { 0 };
+            let end = if segment.is_open { segment.memory.pages() } else { 0 };
             let start = segment.used.first(self.head.page.min(end)..end, false);
             if start == end {
                 self.head =
@@ -159,39 +147,52 @@ impl Arena {
             segment.free_pages -= pages.len();
             self.free_pages -= pages.len();
             self.head.page = pages.end;
-            return Extent { segment: self.head.segment, pages, next: END };
+            let [segment, start, end] =
+                [self.head.segment, pages.start, pages.end].map(|n| n as u32);
+            return Extent { segment, start, end, next: END };
         }
     }
 
-    /// Copies `bytes` in. There must be room.
-    pub(super) fn store(&mut self, mut bytes: &[MaybeUninit<u8>]) -> Stored {
-        let (mut first, mut last) = (END, END);
-        while !bytes.is_empty() {
-            let extent = self.claim(bytes.len().div_ceil(PAGE));
-            let memory = self.segments[extent.segment].bytes_mut(extent.pages.clone());
-            let (part, rest) = bytes.split_at(bytes.len().min(memory.len()));
-            memory[..part.len()].copy_from_slice(part);
-            bytes = rest;
-
+    /// Takes pages for `bytes`. There must be room.
+    #[inline]
+    pub(super) fn allocate(&mut self, bytes: usize) -> Stored {
+        let mut wanted = bytes.div_ceil(PAGE);
+        let mut first = if wanted == 0 { Extent::EMPTY } else { self.claim(wanted) };
+        let mut last = END;
+        wanted -= first.pages().len();
+        while wanted > 0 {
+            let extent = self.claim(wanted);
             let index = super::slab::insert(&mut self.extents, &mut self.spare_extents, extent);
-            match last {
-                END => first = index,
-                last => self.extents[last as usize].next = index,
-            }
-            last = index;
+            self.extents.get_mut(last as usize).unwrap_or(&mut first).next = index;
+            (last, wanted) = (index, wanted - extent.pages().len());
         }
         Stored(first)
     }
 
-    fn chain(&self, stored: &Stored) -> impl Iterator<Item = &Extent> {
-        let get = |index: u32| self.extents.get(index as usize);
-        std::iter::successors(get(stored.0), move |extent| get(extent.next))
+    /// Copies in as many bytes as were allocated.
+    #[inline]
+    pub(super) fn store(&mut self, Stored(mut extent): Stored, mut bytes: &[MaybeUninit<u8>]) {
+        while !bytes.is_empty() {
+            let memory = self.segments[extent.segment as usize].memory.bytes_mut(extent.pages());
+            let (part, rest) = bytes.split_at(bytes.len().min(memory.len()));
+            memory[..part.len()].copy_from_slice(part);
+            bytes = rest;
+            if !rest.is_empty() {
+                extent = self.extents[extent.next as usize];
+            }
+        }
+    }
+
+    fn chain(&self, Stored(first): Stored) -> impl Iterator<Item = Extent> {
+        let first = Some(first).filter(|first| !first.pages().is_empty());
+        std::iter::successors(first, |extent| self.extents.get(extent.next as usize).copied())
     }
 
     /// Copies out as many bytes as were stored.
-    pub(super) fn load(&self, stored: &Stored, mut out: &mut [MaybeUninit<u8>]) {
+    #[inline]
+    pub(super) fn load(&self, stored: Stored, mut out: &mut [MaybeUninit<u8>]) {
         for extent in self.chain(stored) {
-            let memory = self.segments[extent.segment].bytes(extent.pages.clone());
+            let memory = self.segments[extent.segment as usize].memory.bytes(extent.pages());
             let (part, rest) = out.split_at_mut(out.len().min(memory.len()));
             part.copy_from_slice(&memory[..part.len()]);
             out = rest;
@@ -199,22 +200,23 @@ impl Arena {
     }
 
     /// Whether a copy keeps a closed segment from being released.
-    pub(super) fn is_in_the_way(&self, stored: &Stored) -> bool {
+    #[inline]
+    pub(super) fn is_in_the_way(&self, stored: Stored) -> bool {
         self.closed_pages > 0
-            && self.chain(stored).any(|extent| !self.segments[extent.segment].is_open)
+            && self.chain(stored).any(|extent| !self.segments[extent.segment as usize].is_open)
     }
 
-    pub(super) fn release(&mut self, stored: Stored) {
-        let mut index = stored.0;
-        while let Some(Extent { segment, pages, next }) = self.extents.get(index as usize).cloned()
-        {
-            let home = &mut self.segments[segment];
+    pub(super) fn release(&mut self, Stored(mut extent): Stored) {
+        while !extent.pages().is_empty() {
+            let (home, pages) = (&mut self.segments[extent.segment as usize], extent.pages());
             home.free_pages += pages.len();
             self.free_pages += if home.is_open { pages.len() } else { 0 };
             home.used.mark(pages, false);
-            self.release_if_drained(segment);
-            self.spare_extents.push(index);
-            index = next;
+            self.release_if_drained(extent.segment as usize);
+
+            let Some(&next) = self.extents.get(extent.next as usize) else { return };
+            self.spare_extents.push(extent.next);
+            extent = next;
         }
     }
 }

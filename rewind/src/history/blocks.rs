@@ -11,19 +11,21 @@ use super::slab;
 /// worth at once, and takes them back over its next records.
 const SPARES_PER_COLUMN: usize = 16;
 
+/// A frame's handle to a copy. It says where the values are, so that a record or a restore reads
+/// its frames from end to end and little else.
 #[derive(Clone, Copy)]
-pub(super) struct BlockId(u32);
-
-enum Values {
-    Vacant,
-    Plain(Stored),
-    Deep(ColumnKey, ColumnCopy),
+pub(super) struct Block {
+    /// Its place in [`Blocks::users`].
+    id: u32,
+    pub(super) size: usize,
+    values: Values,
 }
 
-struct Block {
-    frames: usize,
-    size: usize,
-    values: Values,
+#[derive(Clone, Copy)]
+enum Values {
+    Plain(Stored),
+    /// Its place in [`Blocks::deep`].
+    Deep(u32),
 }
 
 /// Bytes, apart by where they are held.
@@ -46,8 +48,11 @@ impl Size {
 #[derive(Default)]
 pub(super) struct Blocks {
     pub(super) arena: Arena,
-    blocks: Vec<Block>,
+    /// How many frames use each copy.
+    users: Vec<u32>,
     vacant: Vec<u32>,
+    deep: Vec<(ColumnKey, ColumnCopy)>,
+    vacant_deep: Vec<u32>,
     /// Released copies, oldest first.
     spares: Vec<(ColumnKey, ColumnCopy)>,
     pub(super) held: Size,
@@ -55,32 +60,41 @@ pub(super) struct Blocks {
 
 impl Blocks {
     /// What a copy of `column` counts for.
+    #[inline]
     pub(super) fn size_for(column: &ColumnView<'_>) -> usize {
         column.plain_bytes().map_or_else(|| column.size(), |bytes| rounded(bytes.len()))
     }
 
-    pub(super) fn size(&self, id: BlockId) -> usize {
-        self.blocks[id.0 as usize].size
-    }
-
     /// Whether another frame may use this copy. One that holds back memory is made anew instead.
-    pub(super) fn can_share(&self, id: BlockId) -> bool {
-        !matches!(&self.blocks[id.0 as usize].values, Values::Plain(stored) if self.arena.is_in_the_way(stored))
+    #[inline]
+    pub(super) fn can_share(&self, block: Block) -> bool {
+        !matches!(block.values, Values::Plain(stored) if self.arena.is_in_the_way(stored))
     }
 
-    pub(super) fn share(&mut self, id: BlockId) {
-        self.blocks[id.0 as usize].frames += 1;
+    #[inline]
+    pub(super) fn share(&mut self, block: Block) {
+        self.users[block.id as usize] += 1;
     }
 
-    fn add(&mut self, size: usize, values: Values) -> BlockId {
+    #[inline]
+    fn add(&mut self, size: usize, values: Values) -> Block {
         *self.held.of(matches!(values, Values::Plain(_))) += size;
-        BlockId(slab::insert(&mut self.blocks, &mut self.vacant, Block { frames: 1, size, values }))
+        Block { id: slab::insert(&mut self.users, &mut self.vacant, 1), size, values }
     }
 
-    /// Copies a plain column into the arena, which must have room.
-    pub(super) fn add_plain(&mut self, bytes: &[MaybeUninit<u8>]) -> BlockId {
-        let stored = self.arena.store(bytes);
-        self.add(rounded(bytes.len()), Values::Plain(stored))
+    /// Takes room in the arena, which must have it, for [`store`](Self::store) to fill.
+    #[inline]
+    pub(super) fn add_plain(&mut self, size: usize) -> Block {
+        let stored = self.arena.allocate(size);
+        self.add(size, Values::Plain(stored))
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, block: &Block, column: &ColumnView<'_>) {
+        match (block.values, column.plain_bytes()) {
+            (Values::Plain(stored), Some(bytes)) => self.arena.store(stored, bytes),
+            _ => unreachable!("a plain column is in the arena"),
+        }
     }
 
     /// Copies a column that is not plain. It runs users' code, and changes nothing that counts.
@@ -91,23 +105,28 @@ impl Blocks {
         copy
     }
 
-    pub(super) fn add_deep(&mut self, key: ColumnKey, size: usize, copy: ColumnCopy) -> BlockId {
-        self.add(size, Values::Deep(key, copy))
+    pub(super) fn add_deep(&mut self, key: ColumnKey, size: usize, copy: ColumnCopy) -> Block {
+        let place = slab::insert(&mut self.deep, &mut self.vacant_deep, (key, copy));
+        self.add(size, Values::Deep(place))
     }
 
     /// Ends one frame's use of a copy. It runs none of users' code.
-    pub(super) fn release(&mut self, id: BlockId) {
-        let block = &mut self.blocks[id.0 as usize];
-        block.frames -= 1;
-        if block.frames > 0 {
+    #[inline]
+    pub(super) fn release(&mut self, block: Block) {
+        let users = &mut self.users[block.id as usize];
+        *users -= 1;
+        if *users > 0 {
             return;
         }
-        self.vacant.push(id.0);
+        self.vacant.push(block.id);
         *self.held.of(matches!(block.values, Values::Plain(_))) -= block.size;
-        match std::mem::replace(&mut block.values, Values::Vacant) {
+        match block.values {
             Values::Plain(stored) => self.arena.release(stored),
-            Values::Deep(key, copy) => self.spares.push((key, copy)),
-            Values::Vacant => {}
+            Values::Deep(place) => {
+                let (key, copy) = &mut self.deep[place as usize];
+                self.spares.push((*key, std::mem::take(copy)));
+                self.vacant_deep.push(place);
+            }
         }
     }
 
@@ -118,17 +137,18 @@ impl Blocks {
         self.spares.drain(..self.spares.len().saturating_sub(deep_columns * frames));
     }
 
-    pub(super) fn load(&self, id: BlockId, memory: &mut [MaybeUninit<u8>]) {
-        match &self.blocks[id.0 as usize].values {
+    #[inline]
+    pub(super) fn load(&self, block: Block, memory: &mut [MaybeUninit<u8>]) {
+        match block.values {
             Values::Plain(stored) => self.arena.load(stored, memory),
-            _ => unreachable!("a plain column is in the arena"),
+            Values::Deep(_) => unreachable!("a plain column is in the arena"),
         }
     }
 
-    pub(super) fn deep(&self, id: BlockId) -> &ColumnCopy {
-        match &self.blocks[id.0 as usize].values {
-            Values::Deep(_, copy) => copy,
-            _ => unreachable!("a column that is not plain has a copy of its own"),
+    pub(super) fn deep(&self, block: Block) -> &ColumnCopy {
+        match block.values {
+            Values::Deep(place) => &self.deep[place as usize].1,
+            Values::Plain(_) => unreachable!("a column that is not plain has a copy of its own"),
         }
     }
 }

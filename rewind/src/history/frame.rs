@@ -8,13 +8,13 @@ use retick::__private::{ColumnCopy, Contents, Header, SavedColumn};
 use retick::{Tick, World, WorldError};
 
 use super::arena::Head;
-use super::blocks::{BlockId, Blocks};
+use super::blocks::{Block, Blocks};
 
 /// A frame's columns, and the copy of each. The lists are reused from frame to frame.
 #[derive(Default)]
 pub(super) struct Columns {
     pub(super) saved: Vec<SavedColumn>,
-    pub(super) blocks: Vec<BlockId>,
+    pub(super) blocks: Vec<Block>,
 }
 
 /// Invariant: the header and the columns are those of one capture, and each block holds the values
@@ -32,23 +32,23 @@ impl Frame {
     }
 
     pub(super) fn restore(&self, blocks: &Blocks, world: &mut World) -> Result<(), WorldError> {
-        let contents = Held { ids: &self.columns.blocks, blocks };
+        let contents = Held { handles: &self.columns.blocks, blocks };
         // SAFETY: the frame's invariant.
         unsafe { world.restore_capture(&self.header, &self.columns.saved, &contents) }
     }
 }
 
 struct Held<'a> {
-    ids: &'a [BlockId],
+    handles: &'a [Block],
     blocks: &'a Blocks,
 }
 
 impl Contents for Held<'_> {
     fn fill(&self, position: usize, memory: &mut [MaybeUninit<u8>]) {
-        self.blocks.load(self.ids[position], memory);
+        self.blocks.load(self.handles[position], memory);
     }
 
     fn copy(&self, position: usize) -> &ColumnCopy {
-        self.blocks.deep(self.ids[position])
+        self.blocks.deep(self.handles[position])
     }
 }

@@ -3,6 +3,7 @@
 mod arena;
 mod blocks;
 mod frame;
+mod memory;
 mod pages;
 mod record;
 mod slab;
@@ -10,7 +11,7 @@ mod slab;
 use std::collections::VecDeque;
 use std::fmt;
 
-use retick::__private::Divergence;
+use retick::__private::{ColumnCopy, Divergence, SavedColumn};
 use retick::{Tick, World, WorldError};
 
 use self::blocks::Blocks;
@@ -48,7 +49,9 @@ pub struct History {
     /// The last record's size, and how much of that it copied.
     last: (usize, usize),
     /// Memory that is kept from record to record.
+    saved: Vec<SavedColumn>,
     sources: Vec<Source>,
+    copies: VecDeque<ColumnCopy>,
     spare_lists: Vec<Columns>,
 }
 
@@ -115,7 +118,9 @@ impl History {
             blocks: Blocks::default(),
             divergence: Divergence::default(),
             last: (0, 0),
+            saved: Vec::new(),
             sources: Vec::new(),
+            copies: VecDeque::new(),
             spare_lists: Vec::new(),
         }
     }

@@ -14,6 +14,7 @@ impl PageMap {
         Self { words: vec![0; pages.div_ceil(64)] }
     }
 
+    #[inline]
     pub(super) fn mark(&mut self, pages: Range<usize>, used: bool) {
         let (first, last) = (pages.start / 64, (pages.end - 1) / 64);
         let (head, tail) =
@@ -29,6 +30,7 @@ impl PageMap {
     }
 
     /// The first of `pages` that is used, or that is free; their end if there is none.
+    #[inline]
     pub(super) fn first(&self, pages: Range<usize>, used: bool) -> usize {
         let mut mask = u64::MAX << (pages.start % 64);
         for index in pages.start / 64..pages.end.div_ceil(64) {

@@ -1,9 +1,9 @@
 //! Adding a frame: what to share, what to evict, and how large the arena should be.
 
-use retick::__private::{ColumnCopy, ColumnView, SavedColumn};
+use retick::__private::{ColumnView, SavedColumn};
 use retick::{Tick, World};
 
-use super::blocks::{BlockId, Blocks, Size};
+use super::blocks::{Block, Blocks, Size};
 use super::frame::Frame;
 use super::{History, HistoryError};
 
@@ -11,11 +11,13 @@ use super::{History, HistoryError};
 const SHRINK_FACTOR: usize = 4;
 
 /// Where a new frame gets one of its columns.
+#[derive(Clone, Copy)]
 pub(super) enum Source {
-    Shared(BlockId),
-    Plain,
-    /// Its size, and its copy once that is made.
-    Deep(usize, ColumnCopy),
+    Shared(Block),
+    /// Its size.
+    Plain(usize),
+    /// Its size. Its copy is the next of [`History::copies`].
+    Deep(usize),
 }
 
 /// A new frame's bytes: all of them, and those that it cannot share.
@@ -50,18 +52,19 @@ impl History {
                 budget: self.budget,
             });
         }
+        self.copies.clear();
         if sizes.deep_columns > 0 {
-            for (column, source) in columns.clone().zip(&mut self.sources) {
-                if let Source::Deep(_, copy) = source {
-                    *copy = self.blocks.copy_deep(&column);
+            for (column, source) in columns.clone().zip(&self.sources) {
+                if let Source::Deep(_) = source {
+                    self.copies.push_back(self.blocks.copy_deep(&column));
                 }
             }
         }
 
         // Nothing below can fail, and none of users' code runs until the frame is in.
         for source in &self.sources {
-            if let Source::Shared(id) = source {
-                self.blocks.share(*id);
+            if let Source::Shared(block) = source {
+                self.blocks.share(*block);
             }
         }
         while let Some(abandoned) =
@@ -71,22 +74,28 @@ impl History {
             self.blocks.arena.head = abandoned.head;
             self.retire(abandoned);
         }
-        self.make_room(columns.clone(), sizes);
+        self.make_room(sizes);
 
         let mut frame = Frame {
             header,
             columns: self.spare_lists.pop().unwrap_or_default(),
             head: self.blocks.arena.head,
         };
-        for (column, source) in columns.zip(self.sources.drain(..)) {
-            let ColumnView { key, stamp, rows, .. } = column;
-            frame.columns.saved.push(SavedColumn { key, stamp, rows });
-            frame.columns.blocks.push(match source {
-                Source::Shared(id) => id,
-                Source::Plain => self.blocks.add_plain(column.plain_bytes().expect("it is plain")),
-                Source::Deep(size, copy) => self.blocks.add_deep(key, size, copy),
-            });
-        }
+        std::mem::swap(&mut frame.columns.saved, &mut self.saved);
+        let sources = self.sources.iter().zip(&frame.columns.saved);
+        frame.columns.blocks.extend(sources.map(|(source, saved)| match *source {
+            Source::Shared(block) => block,
+            Source::Plain(size) => self.blocks.add_plain(size),
+            Source::Deep(size) => {
+                self.blocks.add_deep(saved.key, size, self.copies.pop_front().expect("it was made"))
+            }
+        }));
+        // The copies come last, one straight after another, so that their cache misses overlap.
+        columns.enumerate().for_each(|(position, column)| {
+            if let Source::Plain(_) = self.sources[position] {
+                self.blocks.store(&frame.columns.blocks[position], &column);
+            }
+        });
         self.frames.push_back(frame);
         self.divergence.recorded(world);
         self.last = (sizes.whole.total(), sizes.new.total());
@@ -96,43 +105,43 @@ impl History {
         Ok(())
     }
 
-    /// Decides for each column whether the last frame up to `last_valid` has it already.
+    /// Lists the columns, and decides for each whether the last frame up to `last_valid` has it already.
     fn choose_sources<'w>(
         &mut self,
         columns: impl Iterator<Item = ColumnView<'w>>,
         last_valid: Tick,
     ) -> Sizes {
         let before = self.frames.iter().rev().find(|frame| frame.tick() <= last_valid);
-        let mut known = (before.into_iter())
-            .flat_map(|frame| frame.columns.saved.iter().zip(&frame.columns.blocks))
-            .peekable();
+        let (known, mut next) = (before.map_or(&[][..], |frame| &frame.columns.saved), 0);
         let mut sizes = Sizes::default();
         self.sources.clear();
-        for column in columns {
-            while known.next_if(|(saved, _)| saved.key < column.key).is_some() {}
-            let same =
-                known.next_if(|(saved, _)| saved.key == column.key && saved.stamp == column.stamp);
-            let shared = same.map(|(_, &id)| id).filter(|&id| self.blocks.can_share(id));
+        self.saved.clear();
+        // `for_each`, because it makes nested loops of the tables' columns, and `for` does not.
+        columns.for_each(|column| {
+            let ColumnView { key, stamp, rows, .. } = column;
+            self.saved.push(SavedColumn { key, stamp, rows });
+            while known.get(next).is_some_and(|saved| saved.key < key) {
+                next += 1;
+            }
+            let is_same = known.get(next).is_some_and(|old| old.key == key && old.stamp == stamp);
+            let same = before.filter(|_| is_same).map(|frame| frame.columns.blocks[next]);
+            let shared = same.filter(|&block| self.blocks.can_share(block));
             let is_plain = column.plain_bytes().is_some();
-            let size = shared.map_or_else(|| Blocks::size_for(&column), |id| self.blocks.size(id));
+            let size = shared.map_or_else(|| Blocks::size_for(&column), |block| block.size);
             *sizes.whole.of(is_plain) += size;
             *sizes.new.of(is_plain) += if shared.is_some() { 0 } else { size };
             sizes.deep_columns += usize::from(!is_plain);
             self.sources.push(match shared {
-                Some(id) => Source::Shared(id),
-                None if is_plain => Source::Plain,
-                None => Source::Deep(size, ColumnCopy::default()),
+                Some(block) => Source::Shared(block),
+                None if is_plain => Source::Plain(size),
+                None => Source::Deep(size),
             });
-        }
+        });
         sizes
     }
 
     /// Evicts frames, and grows or shrinks the arena, until the new frame fits.
-    fn make_room<'w>(
-        &mut self,
-        columns: impl Iterator<Item = ColumnView<'w>>,
-        Sizes { whole, mut new, .. }: Sizes,
-    ) {
+    fn make_room(&mut self, Sizes { whole, mut new, .. }: Sizes) {
         while self.frames.len() >= self.capacity {
             self.evict_oldest();
         }
@@ -152,12 +161,12 @@ impl History {
         if is_crowding || open / SHRINK_FACTOR > wanted.max(1 << 20) {
             self.blocks.arena.close_to(if is_hoarding { wanted.min(open - 1) } else { wanted });
             // What is left in a closed segment does not count as room, so it is copied forward.
-            for (column, source) in columns.zip(&mut self.sources) {
-                if let Source::Shared(id) = *source
-                    && !self.blocks.can_share(id)
+            for source in &mut self.sources {
+                if let Source::Shared(block) = *source
+                    && !self.blocks.can_share(block)
                 {
-                    self.blocks.release(id);
-                    (*source, new.plain) = (Source::Plain, new.plain + Blocks::size_for(&column));
+                    self.blocks.release(block);
+                    (*source, new.plain) = (Source::Plain(block.size), new.plain + block.size);
                 }
             }
         }
@@ -188,7 +197,7 @@ impl History {
 
     fn retire(&mut self, Frame { mut columns, .. }: Frame) {
         columns.saved.clear();
-        columns.blocks.drain(..).for_each(|id| self.blocks.release(id));
+        columns.blocks.drain(..).for_each(|block| self.blocks.release(block));
         self.spare_lists.push(columns);
     }
 }

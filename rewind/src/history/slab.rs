@@ -3,6 +3,7 @@
 /// Puts `value` in a vacant place of `items`, or at the end, and returns its index.
 ///
 /// `vacant` gets room for every index, so that vacating one never allocates.
+#[inline]
 pub(super) fn insert<T>(items: &mut Vec<T>, vacant: &mut Vec<u32>, value: T) -> u32 {
     if let Some(index) = vacant.pop() {
         items[index as usize] = value;
