@@ -24,7 +24,10 @@ impl Ours {
     pub(super) fn new(scene: Scene) -> Self {
         let mut world = World::new();
         (0..scene.entities).for_each(|number| spawn(&mut world, number % scene.archetypes, 0));
-        Self { world, schedule: Schedule::new(), history: History::new(FRAMES), scene }
+        // A record would use the schedule's threads, and memcpy has one.
+        let mut schedule = Schedule::new();
+        schedule.set_threads(1).expect("it starts no thread");
+        Self { world, schedule, history: History::new(FRAMES), scene }
     }
 
     /// The size of a frame, with the entity table and all else that it holds.

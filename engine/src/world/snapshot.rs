@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use super::World;
 use super::ticking::Status;
 use crate::error::WorldError;
+use crate::executor::Workers;
 use crate::store::{Catalog, ColumnView, Contents, SavedColumn};
 use crate::time::Tick;
 
@@ -128,6 +129,12 @@ impl World {
         let header =
             Header { catalog: Arc::clone(self.store.catalog()), tick: self.tick, seed: self.seed };
         Ok((header, self.store.capture()))
+    }
+
+    /// The threads of the schedule that last stepped this world, if it has more than one.
+    #[doc(hidden)]
+    pub fn helpers(&self) -> Option<Workers<'_>> {
+        self.crew.as_deref().filter(|crew| crew.threads() > 1).map(Workers::new)
     }
 
     /// Makes this world what any world was at a capture. No hook is called.

@@ -4,11 +4,16 @@
 //! is normally free. It steps over a column that later frames still share, and a copy that meets
 //! one goes on behind it. So nothing is ever moved, and no free page is too small to use.
 
+#![allow(unsafe_code)]
+
 use std::mem::MaybeUninit;
 use std::ops::{Range, RangeInclusive};
 
+use retick::Workers;
+
 use super::memory::{Memory, PAGE};
 use super::pages::PageMap;
+use super::transfers::Transfers;
 
 /// The ring is made of eight or more segments of 64 KiB to 16 MiB, so that it can give some back.
 const SEGMENT_PAGES: RangeInclusive<usize> = (64 << 10) / PAGE..=(16 << 20) / PAGE;
@@ -77,6 +82,7 @@ pub(super) struct Arena {
     /// The extents that follow a first one.
     extents: Vec<Extent>,
     spare_extents: Vec<u32>,
+    transfers: Transfers,
 }
 
 impl Arena {
@@ -169,18 +175,47 @@ impl Arena {
         Stored(first)
     }
 
-    /// Copies in as many bytes as were allocated.
+    /// Fills allocations with their bytes, on `workers` if there are any.
+    ///
+    /// # Safety
+    /// Each allocation is this arena's, has not been released, and comes once.
     #[inline]
-    pub(super) fn store(&mut self, Stored(mut extent): Stored, mut bytes: &[MaybeUninit<u8>]) {
-        while !bytes.is_empty() {
-            let memory = self.segments[extent.segment as usize].memory.bytes_mut(extent.pages());
-            let (part, rest) = bytes.split_at(bytes.len().min(memory.len()));
-            memory[..part.len()].copy_from_slice(part);
-            bytes = rest;
-            if !rest.is_empty() {
-                extent = self.extents[extent.next as usize];
+    pub(super) unsafe fn store<'a>(
+        &mut self,
+        workers: Option<Workers<'_>>,
+        columns: impl Iterator<Item = (Stored, &'a [MaybeUninit<u8>])>,
+    ) {
+        let mut transfers = std::mem::take(&mut self.transfers);
+        // SAFETY: a part fits its extent, the extents are apart by the caller's promise, and the
+        // arena is borrowed exclusively.
+        unsafe {
+            match workers {
+                Some(workers) => transfers.run(workers, |add| self.for_each_part(columns, add)),
+                None => self.for_each_part(columns, |part, to| {
+                    to.copy_from_nonoverlapping(part.as_ptr(), part.len());
+                }),
             }
         }
+        self.transfers = transfers;
+    }
+
+    /// Calls `visit` with each extent's share of the bytes, and its address.
+    #[inline]
+    fn for_each_part<'a>(
+        &self,
+        columns: impl Iterator<Item = (Stored, &'a [MaybeUninit<u8>])>,
+        mut visit: impl FnMut(&'a [MaybeUninit<u8>], *mut MaybeUninit<u8>),
+    ) {
+        columns.for_each(|(stored, mut bytes)| {
+            for extent in self.chain(stored) {
+                let (part, rest) = bytes.split_at(bytes.len().min(extent.pages().len() * PAGE));
+                visit(
+                    part,
+                    self.segments[extent.segment as usize].memory.address(extent.start as usize),
+                );
+                bytes = rest;
+            }
+        });
     }
 
     fn chain(&self, Stored(first): Stored) -> impl Iterator<Item = Extent> {

@@ -21,6 +21,14 @@ pub(super) struct Block {
     values: Values,
 }
 
+impl Block {
+    /// Where it is in the arena, if it is plain.
+    #[inline]
+    pub(super) fn stored(&self) -> Option<Stored> {
+        if let Values::Plain(stored) = self.values { Some(stored) } else { None }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Values {
     Plain(Stored),
@@ -82,19 +90,11 @@ impl Blocks {
         Block { id: slab::insert(&mut self.users, &mut self.vacant, 1), size, values }
     }
 
-    /// Takes room in the arena, which must have it, for [`store`](Self::store) to fill.
+    /// Takes room in the arena, which must have it, for [`Arena::store`] to fill.
     #[inline]
     pub(super) fn add_plain(&mut self, size: usize) -> Block {
         let stored = self.arena.allocate(size);
         self.add(size, Values::Plain(stored))
-    }
-
-    #[inline]
-    pub(super) fn store(&mut self, block: &Block, column: &ColumnView<'_>) {
-        match (block.values, column.plain_bytes()) {
-            (Values::Plain(stored), Some(bytes)) => self.arena.store(stored, bytes),
-            _ => unreachable!("a plain column is in the arena"),
-        }
     }
 
     /// Copies a column that is not plain. It runs users' code, and changes nothing that counts.

@@ -67,12 +67,10 @@ impl Memory {
         &all[pages.start * PAGE..pages.end * PAGE]
     }
 
+    /// The start of `page`. Unlike a slice, it stays valid when the address of another is taken.
     #[inline]
-    pub(super) fn bytes_mut(&mut self, pages: Range<usize>) -> &mut [MaybeUninit<u8>] {
-        // SAFETY: as above, and it is borrowed exclusively.
-        let all =
-            unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.layout.size()) };
-        &mut all[pages.start * PAGE..pages.end * PAGE]
+    pub(super) fn address(&self, page: usize) -> *mut MaybeUninit<u8> {
+        self.start.as_ptr().wrapping_add(page * PAGE)
     }
 }
 

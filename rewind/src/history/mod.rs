@@ -7,6 +7,7 @@ mod memory;
 mod pages;
 mod record;
 mod slab;
+mod transfers;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -23,6 +24,7 @@ use self::record::Source;
 /// A record copies whole columns into a ring arena, and shares those that were not written with the
 /// frame before. The arena is sized at the first record and follows the world's size, within a
 /// budget; past that, the history holds fewer frames. Several histories can serve one world.
+/// A large frame is copied on the threads of the schedule that last stepped the world.
 ///
 /// ```
 /// # use retick::prelude::*;

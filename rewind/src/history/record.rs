@@ -10,6 +10,9 @@ use super::{History, HistoryError};
 /// The arena is cut back when it is this many times what the world now needs.
 const SHRINK_FACTOR: usize = 4;
 
+/// Fewer bytes than this are copied sooner by one thread.
+const WORTH_SHARING: usize = 256 << 10;
+
 /// Where a new frame gets one of its columns.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
@@ -91,11 +94,16 @@ impl History {
             }
         }));
         // The copies come last, one straight after another, so that their cache misses overlap.
-        columns.enumerate().for_each(|(position, column)| {
-            if let Source::Plain(_) = self.sources[position] {
-                self.blocks.store(&frame.columns.blocks[position], &column);
-            }
+        let new = columns.enumerate().filter_map(|(position, column)| {
+            let Source::Plain(_) = self.sources[position] else { return None };
+            frame.columns.blocks[position].stored().zip(column.plain_bytes())
         });
+        let workers = world.helpers().filter(|_| sizes.new.plain >= WORTH_SHARING);
+        #[allow(unsafe_code)]
+        // SAFETY: each of these blocks was allocated just above.
+        unsafe {
+            self.blocks.arena.store(workers, new);
+        }
         self.frames.push_back(frame);
         self.divergence.recorded(world);
         self.last = (sizes.whole.total(), sizes.new.total());

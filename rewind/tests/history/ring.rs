@@ -26,6 +26,8 @@ impl Run {
         schedule
             .add("heat", |mut all: Query<&mut Hot>| all.iter_mut().for_each(|hot| hot.0[0] += 1))
             .unwrap();
+        // So that large frames are copied by both threads on any machine.
+        schedule.set_threads(2).unwrap();
         let mut run = Self { world: World::new(), schedule, checksums: Vec::new() };
         run.resize(entities);
         run
