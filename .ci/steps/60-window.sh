@@ -3,7 +3,9 @@
 # It waits on the window's title and never for a set time, so a slow machine only makes it slower.
 set -euo pipefail
 
-retick=$(realpath "${RETICK:-target/release/retick}")
+# The release program of the other steps is headless. This one was built with the tests.
+cargo test --workspace --no-run --quiet
+retick=$(realpath target/debug/retick)
 packages=(xvfb xdotool jq libgl1 libgl1-mesa-dri libegl1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1)
 if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
     apt-get update -qq
