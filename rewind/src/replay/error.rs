@@ -97,6 +97,11 @@ pub enum ReplayError {
     History(#[from] HistoryError),
 }
 
+/// Text from a file, for a terminal, where a control character could do more than print.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 /// Refuses a size past its limit.
 pub(super) fn within(what: &'static str, size: usize, limit: usize) -> Result<(), ReplayError> {
     if size > limit {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use retick::prelude::*;
 use retick::{Rules, StepError};
 
-use super::error::{ReplayError, in_range};
+use super::error::{ReplayError, in_range, printable};
 use super::header::ReplayKind;
 use super::reader::Replay;
 use super::simulation::Simulation;
@@ -92,7 +92,7 @@ impl<G: Game> Player<G> {
     /// recorded. Other rules are no error: see [`check_rules`](Self::check_rules).
     pub fn new(replay: Replay, game: G) -> Result<Self, ReplayError> {
         let differences = replay.header().rules().differences(&game.rules());
-        Self::with_differences(replay, game, differences)
+        Self::with_differences(replay, game, differences.iter().map(|it| printable(it)).collect())
     }
 
     fn with_differences(

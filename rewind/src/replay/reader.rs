@@ -9,7 +9,7 @@ use retick::Tick;
 use serde::de::DeserializeOwned;
 
 use super::block::{Block, HEAD_LEN, Kind, MAGIC, SIGNATURE_LEN, VERSION};
-use super::error::ReplayError;
+use super::error::{ReplayError, printable};
 use super::frames::Frames;
 use super::header::{ReplayHeader, ReplayKind};
 use super::log::Log;
@@ -204,8 +204,7 @@ impl Replay {
         }
         let notice = block.body(&mut self.file)?;
         if !notice.is_empty() {
-            // The text is shown on terminals, where a control character could do more than print.
-            self.warnings.push(String::from_utf8_lossy(&notice).replace(char::is_control, " "));
+            self.warnings.push(printable(&String::from_utf8_lossy(&notice)));
         }
         Ok(())
     }

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use retick::prelude::*;
-use retick_rewind::{Player, Recorder, Recording, Replay, ReplayError, ReplayWriter};
+use retick_rewind::{
+    Game, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayWriter,
+};
 
 use crate::duel::*;
 use crate::replay::{open, record, scratch_file, state};
@@ -148,6 +150,20 @@ fn a_keyframe_of_another_tick_is_refused() {
     let mut player = open(&path);
     assert!(matches!(player.seek(Tick(1)), Err(ReplayError::Misfiled { .. })));
     assert_eq!(player.tick(), Tick(0));
+}
+
+#[test]
+fn control_characters_in_a_file_do_not_reach_a_message() {
+    let (_dir, path) = scratch_file();
+    let header = ReplayHeader::new(Duel::new().rules().with("a\x1b[2Jb", 1), 60);
+    ReplayWriter::create(&path, &header, Tick(0), Vec::new()).unwrap().finish().unwrap();
+    let mut file = fs::read(&path).unwrap();
+    file.truncate(block_ends(&file)[1]);
+    forge(&mut file, (6, 0, 0), 3, b"c\x07d");
+    fs::write(&path, file).unwrap();
+    let player = open(&path);
+    assert!(player.check_rules().unwrap_err().to_string().ends_with("a [2Jb is missing"));
+    assert_eq!(player.replay().warnings(), ["c d"]);
 }
 
 #[test]
