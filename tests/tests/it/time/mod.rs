@@ -4,6 +4,7 @@ mod bout;
 mod cheats;
 mod new_process;
 mod playback;
+mod released;
 mod replays;
 mod rollback;
 mod slow_motion;
