@@ -38,6 +38,9 @@ impl Battle {
     pub fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
         let mut world = setup::build(&Arc::new(scenario), &Arc::new(tables), map)?;
         let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
+        if world.constant::<Scenario>().is_some_and(|scenario| scenario.frontier.is_some()) {
+            crate::frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
+        }
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
         let map = world.shared_constant().ok_or(BattleError::NotABattle)?;

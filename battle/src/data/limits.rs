@@ -36,3 +36,5 @@ pub const PIERCE: u32 = 7;
 pub const TIME_SCALE: f32 = 16.0;
 /// Levels of conditions within conditions.
 pub const CONDITION_DEPTH: usize = 32;
+/// Trees, veins of ore, or monsters of a camp, in one chunk of a frontier.
+pub const PER_CHUNK: u32 = 256;

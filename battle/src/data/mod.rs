@@ -20,8 +20,8 @@ pub use ids::{
 };
 pub use item::{ItemRow, LootEntry, LootRow, QuestGoal, QuestRow, Slot};
 pub use scenario::{
-    Armies, Condition, GroundItem, Objective, Outcome, Players, Portal, Scenario, Seat, Spawn,
-    Team, TimeScale, Troop, Wave,
+    Armies, Condition, Frontier, GroundItem, Objective, Outcome, Players, Portal, Scenario, Seat,
+    Spawn, Team, TimeScale, Troop, Wave,
 };
 pub use skill::{Aim, BulletSpec, Effect, EffectRow, Filter, Recipient, Shape, SkillRow};
 pub use table::{Extra, Row, Table, Tables};

@@ -272,6 +272,20 @@ impl Default for Armies {
     }
 }
 
+/// Land that is generated around the players' heroes, and streamed in chunks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frontier {
+    /// The team of the camps.
+    pub team: TeamId,
+    /// About how many trees a chunk has.
+    pub trees: u32,
+    /// About how many veins of ore a chunk has.
+    pub ore: u32,
+    /// The make-up of each sort of camp.
+    pub camps: Vec<Vec<Troop>>,
+}
+
 /// One fight, but for its map and tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -305,6 +319,8 @@ pub struct Scenario {
     pub objectives: Vec<Objective>,
     /// Who can play.
     pub players: Players,
+    /// Generated land.
+    pub frontier: Option<Frontier>,
 }
 
 impl Default for Scenario {
@@ -324,6 +340,7 @@ impl Default for Scenario {
             portals: Vec::new(),
             objectives: Vec::new(),
             players: Players::default(),
+            frontier: None,
         }
     }
 }

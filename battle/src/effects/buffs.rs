@@ -65,6 +65,14 @@ impl Buffs {
         self.list[run_of(&self.list, unit)].iter().filter(|buff| buff.is_live())
     }
 
+    pub(crate) fn bearers(&self) -> impl Iterator<Item = Entity> {
+        self.list.iter().map(|buff| buff.bearer)
+    }
+
+    pub(crate) fn retain_bearers(&mut self, stays: impl Fn(Entity) -> bool) {
+        self.list.retain(|buff| stays(buff.bearer));
+    }
+
     pub(super) fn on_mut(&mut self, unit: Entity) -> impl Iterator<Item = &mut ActiveBuff> {
         let run = run_of(&self.list, unit);
         self.list[run].iter_mut().filter(|buff| buff.is_live())

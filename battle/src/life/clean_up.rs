@@ -31,6 +31,16 @@ pub(crate) struct Fallen {
     replacements: Vec<Recruit>,
 }
 
+impl Fallen {
+    /// Has a corpse revive at `due`, and not vanish.
+    pub(crate) fn spare(&mut self, unit: Entity, due: Ticks) {
+        if let Some(index) = self.corpses.iter().position(|&(corpse, _)| corpse == unit) {
+            self.corpses.remove(index);
+            self.reviving.push((unit, due));
+        }
+    }
+}
+
 type Corpse<'a> = (&'a Unit, &'a Position, &'a Facing, &'a Origin, Option<&'a Legion>);
 
 #[derive(SystemParam)]

@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embed![
     "scenarios/brawl.toml",
     "scenarios/dungeon.toml",
     "scenarios/standstill.toml",
+    "scenarios/frontier.toml",
 ];
 
 /// Each built-in table, map and scenario: its path within a content folder, and its text.

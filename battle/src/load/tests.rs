@@ -48,7 +48,7 @@ fn the_built_in_tables_fill_every_column() {
 
 #[test]
 fn the_built_in_scenarios_load_with_no_warning() {
-    assert_eq!(built_in_scenarios().count(), 4);
+    assert_eq!(built_in_scenarios().count(), 5);
     for name in built_in_scenarios() {
         let setup = Loader::new().load(name).unwrap_or_else(|problems| panic!("{problems}"));
         assert!(setup.warnings.is_empty(), "{}", setup.warnings);

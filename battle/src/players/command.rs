@@ -1,6 +1,7 @@
 //! The messages that players send.
 
 use retick::prelude::*;
+use retick_streaming::Arrival;
 use serde::{Deserialize, Serialize};
 
 use crate::data::ItemId;
@@ -61,6 +62,8 @@ pub enum Command {
         /// Its content.
         data: Vec<u8>,
     },
+    /// A chunk of a frontier enters. It comes from the host's streamer, under any player's id.
+    Chunk(Arrival),
 }
 
 impl Command {

@@ -50,6 +50,7 @@ pub(crate) fn obey(world: &mut World) {
                 })
             }
             Move::Leave => seats::leave(nursery.world, player),
+            Move::Play(Command::Chunk(_)) => Ok(()),
             Move::Play(command) => play(&mut nursery, player, command),
         };
         if let Err(reason) = outcome {
@@ -86,7 +87,7 @@ fn play(nursery: &mut Nursery, player: PlayerId, command: &Command) -> Result<()
         Command::Pause | Command::Resume => world
             .resource_mut::<Progress>()
             .map(|progress| progress.pause_wanted = *command == Command::Pause),
-        Command::Custom { .. } => Some(()),
+        Command::Custom { .. } | Command::Chunk(_) => Some(()),
     };
     done.ok_or(Refusal::NoHero)
 }

@@ -2,7 +2,7 @@
 
 use super::check::{Checked, at, index, length, rows, seconds, within};
 use crate::BattleError;
-use crate::data::{Armies, Condition, Scenario, Spawn, Tables, TimeScale, Troop, limits};
+use crate::data::{Armies, Condition, Frontier, Scenario, Spawn, Tables, TimeScale, Troop, limits};
 use crate::map::Map;
 use crate::math::Vec2;
 
@@ -78,7 +78,18 @@ impl Guard<'_> {
         within("the number of objectives", objectives.len(), 0..=limits::ROWS)?;
         within("the most players", players.max, 0..=limits::PLAYERS)?;
         within("the players present", players.present, 0..=players.max)?;
+        self.scenario.frontier.iter().try_for_each(|frontier| self.frontier(frontier))?;
         self.scenario.armies.iter().try_for_each(|armies| self.armies(armies))
+    }
+
+    fn frontier(&self, frontier: &Frontier) -> Checked {
+        index("the frontier's team", frontier.team.0, self.scenario.teams.len())?;
+        within("the trees in a chunk", frontier.trees, 0..=limits::PER_CHUNK)?;
+        within("the ore in a chunk", frontier.ore, 0..=limits::PER_CHUNK)?;
+        within("the number of sorts of camp", frontier.camps.len(), 0..=limits::ROWS)?;
+        frontier.camps.iter().try_for_each(|camp| {
+            within("the size of a camp", self.troops(camp)?, 0..=limits::PER_CHUNK.into())
+        })
     }
 
     fn armies(&self, armies: &Armies) -> Checked {

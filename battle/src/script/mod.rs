@@ -3,6 +3,7 @@
 mod brawler;
 mod combat;
 mod errands;
+mod wanderer;
 
 use retick_rewind::{Action, Input, PlayerId};
 
@@ -25,6 +26,8 @@ pub enum Script {
     Brawl,
     /// Enters and does nothing.
     Idle,
+    /// Walks a wide round of a frontier, fighting what it meets, felling trees and mining ore.
+    Wander,
 }
 
 /// Players that all follow one [`Script`].
@@ -49,12 +52,14 @@ struct View<'a> {
 
 impl ScriptedPlayers {
     /// The players that suit the battle's scenario: four who brawl if its seats are each against
-    /// all, none if it has no seats, and otherwise those present from the start, who try to win.
+    /// all, none if it has no seats, and otherwise those present from the start, who try to win
+    /// or wander a frontier.
     pub fn new(battle: &Battle) -> Self {
         let (players, teams) = (&battle.scenario().players, &battle.scenario().teams);
         let (script, count) = match players.seats.first() {
             None => (Script::Idle, 0),
             Some(seat) if teams[usize::from(seat.hero.team.0)].free_for_all => (Script::Brawl, 4),
+            Some(_) if battle.scenario().frontier.is_some() => (Script::Wander, 1),
             Some(_) => (Script::Win, 1),
         };
         let mut regions = Regions::default();
@@ -100,6 +105,10 @@ impl ScriptedPlayers {
             Script::Lose if turn / THINK_EVERY == 1 => Some(view.halt_legion()),
             Script::Lose => view.next_enemy().map(|enemy| Command::MoveTo(enemy.position())),
             Script::Brawl => view.brawl(turn / THINK_EVERY),
+            Script::Wander => view.drink().or_else(|| match view.enemy_in_sight() {
+                Some(enemy) => view.fight(enemy),
+                None => view.wander(),
+            }),
             Script::Idle => None,
         }
     }

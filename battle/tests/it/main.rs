@@ -1,6 +1,7 @@
 //! Tests of the fight world through its public API.
 
 mod built_in_scenarios;
+mod frontier;
 mod reading_scenarios;
 mod reading_tables;
 mod rules;

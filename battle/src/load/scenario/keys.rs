@@ -4,7 +4,7 @@ use super::values::Keys;
 
 pub(super) const TOP: Keys = Keys(
     "team name seed tick_rate time_scale map collision_layer tables separation spawn item armies \
-     wave portal objective players",
+     wave portal objective players frontier",
     1,
 );
 pub(super) const OPEN_MAP: Keys = Keys("width height", 2);
@@ -18,6 +18,7 @@ pub(super) const ARMY: Keys =
 pub(super) const TROOP: Keys = Keys("character count", 1);
 pub(super) const ITEM: Keys = Keys("item at", 2);
 pub(super) const ARMIES: Keys = Keys("teams squads units", 2);
+pub(super) const FRONTIER: Keys = Keys("team trees ore camps", 1);
 pub(super) const WAVE: Keys = Keys("spawn when times every", 1);
 pub(super) const PORTAL: Keys = Keys("name at to radius opens", 3);
 pub(super) const OBJECTIVE: Keys = Keys("when name outcome", 1);
@@ -44,7 +45,7 @@ pub(super) const PLAIN_CONDITIONS: [&str; 3] = ["always", "heroes_dead", "waves_
 pub(in crate::load) fn every_key() -> impl Iterator<Item = &'static str> {
     let tables = [
         TOP, OPEN_MAP, TIME_SCALE, TEAM, SPAWN, HERO, ARMY, TROOP, ITEM, ARMIES, WAVE, PORTAL,
-        OBJECTIVE, PLAYERS, SEAT,
+        OBJECTIVE, PLAYERS, SEAT, FRONTIER,
     ];
     let keys = tables.into_iter().chain(CONDITIONS).flat_map(|keys| keys.0.split_whitespace());
     keys.chain(PLAIN_CONDITIONS)

@@ -116,6 +116,7 @@ impl Document {
                 .collect(),
             objectives: root.each("objective").iter().map(|node| objective(node, scope)).collect(),
             players: root.get("players").map_or(default.players, |node| scope.players(node)),
+            frontier: root.get("frontier").map(|node| scope.frontier(node)),
         };
         (scenario, self.values.0.take())
     }

@@ -1,10 +1,10 @@
-//! The parts of a scenario that place units: spawns, waves, armies and players' seats.
+//! The parts of a scenario that place units: spawns, waves, armies, camps and players' seats.
 
-use super::keys::{ARMIES, ARMY, HERO, PLAYERS, SEAT, SPAWN, TROOP, WAVE};
+use super::keys::{ARMIES, ARMY, FRONTIER, HERO, PLAYERS, SEAT, SPAWN, TROOP, WAVE};
 use super::node::Node;
 use super::scope::Scope;
 use super::values::Keys;
-use crate::data::{Armies, CharacterId, Kind, Players, Seat, Spawn, Troop, Wave, limits};
+use crate::data::{Armies, CharacterId, Frontier, Kind, Players, Seat, Spawn, Troop, Wave, limits};
 use crate::load::bounds::{AMOUNT, Bounds, LENGTH, SPAN};
 use crate::problem::quoted;
 
@@ -88,6 +88,25 @@ impl Scope<'_> {
         }
         let squads = node.each("squads").iter().map(|squad| self.troops(squad.items(), None));
         Armies { units, teams: teams.unwrap_or_default(), squads: squads.collect() }
+    }
+
+    pub(super) fn frontier(&self, node: &Node) -> Frontier {
+        let (values, most) = (self.values, limits::PER_CHUNK);
+        values.table(node, FRONTIER);
+        let density = |key| values.whole(node.get(key), Bounds(0.0, most.into())).unwrap_or(0);
+        let camp = |camp: &Node| {
+            let troops = self.troops(camp.items(), None);
+            if troops.iter().map(|troop| u64::from(troop.count)).sum::<u64>() > most.into() {
+                values.report(camp.problem(format!("is past the limit of {most} units in a camp")));
+            }
+            troops
+        };
+        Frontier {
+            team: self.team(node.get("team")).unwrap_or_default(),
+            trees: density("trees"),
+            ore: density("ore"),
+            camps: node.each("camps").iter().map(camp).collect(),
+        }
     }
 
     pub(super) fn players(&self, node: &Node) -> Players {

@@ -1,0 +1,48 @@
+//! Land that is generated around the heroes and streamed in chunks.
+//!
+//! Whatever blocks the way is an entity with a [`Footprint`](crate::map::Footprint), as a building
+//! is. So collision and paths know nothing of chunks, and work across their borders.
+
+mod generation;
+mod harvest;
+mod land;
+mod upkeep;
+
+use retick::prelude::*;
+use retick_streaming::{Generator, Streaming};
+
+pub use land::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
+
+use crate::Battle;
+use crate::crowd::Position;
+
+fn settings() -> Streaming {
+    Streaming::new::<Position>().chunk_size(CHUNK_CELLS.into())
+}
+
+/// Makes a battle's world a streamed one, and adds the systems for that.
+pub(crate) fn install(
+    world: &mut World,
+    schedule: &mut Schedule,
+) -> Result<(), Box<dyn std::error::Error>> {
+    settings().install(world)?;
+    world.register::<Ground>()?;
+    world.register::<land::Camp>()?;
+    schedule.add_stage_before("start", "stream")?;
+    schedule.add_to("stream", "streaming", upkeep::stream)?;
+    Ok(schedule.add_before("revival", "harvest", harvest::harvest)?)
+}
+
+impl Battle {
+    /// What makes the chunks, if the scenario has a frontier. Layer a store over it, open a
+    /// [`Streamer`](retick_streaming::Streamer), and pass its arrivals to each step as
+    /// [`Command::Chunk`](crate::Command::Chunk).
+    ///
+    /// The land follows from the scenario's seed, so continue a stored world with the seed that it
+    /// began with.
+    pub fn generator(&self) -> Option<Generator> {
+        let plan = generation::Plan::new(self.scenario(), self.map())?;
+        let fill = move |world: &mut World, chunk| plan.fill(world, chunk);
+        Some(Generator::new(&settings(), self.scenario().seed, fill))
+    }
+}
