@@ -19,3 +19,4 @@ samples!(engine, "docs/engine.md");
 samples!(saves, "docs/saves.md");
 
 samples!(navigation, "docs/navigation.md");
+samples!(streaming, "docs/streaming.md");

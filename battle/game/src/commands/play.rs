@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::fight::{SetupArgs, replays};
+use crate::fight::{SetupArgs, WorldArgs, replays};
 use crate::online::{self, MatchArgs};
 use crate::play::{self, Recipe, Session};
 
@@ -29,14 +29,18 @@ use crate::play::{self, Recipe, Session};
 pub(crate) struct Args {
     #[command(flatten)]
     setup: SetupArgs,
+    #[command(flatten)]
+    world: WorldArgs,
     /// Play a match with others, through the hall at this address
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", conflicts_with = "world")]
     hall: Option<String>,
     #[command(flatten)]
     matching: MatchArgs,
 }
 
-fn open(Args { setup, hall, matching }: Args, console: &Console) -> Result<Session, Failure> {
+fn open(args: Args, console: &Console) -> Result<Session, Failure> {
+    let Args { mut setup, world, hall, matching } = args;
+    let store = world.open(&mut setup, true)?;
     let scenario = setup.scenario.clone();
     if let Some(url) = hall {
         let battle = setup.battle(console)?;
@@ -45,7 +49,7 @@ fn open(Args { setup, hall, matching }: Args, console: &Console) -> Result<Sessi
         let (overrides, replay) = (setup.try_into()?, replays::read(&scenario, console)?);
         Ok(Session::replay(replays::open(&scenario, replay, overrides, console)?))
     } else {
-        Session::live(Recipe { scenario, loader: setup.loader(), threads: setup.threads() })
+        Session::live(Recipe { scenario, loader: setup.loader(), threads: setup.threads(), store })
     }
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::console::{Console, count};
 use crate::failure::Failure;
-use crate::fight::{Fight, FightArgs, Report, Spread};
+use crate::fight::{Fight, FightArgs, Keeping, Report, Spread};
 
 /// Fight with no window, recording every tick; then rewind, and fight again to the same checksum
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ struct Ran {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    let mut fight = Fight::new(args.fight, console)?;
+    let mut fight = Fight::new(args.fight, Keeping::Behind(args.history), console)?;
     let mut history = History::new(args.history as usize + 1);
     history.record(fight.battle.world())?;
     // The inputs of the ticks that the ring holds.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::console::{Console, count};
 use crate::failure::Failure;
-use crate::fight::{Fight, FightArgs, Report, Spread};
+use crate::fight::{Fight, FightArgs, Keeping, Report, Spread};
 
 /// Fight as `run` does, but roll back before every tick and check that the past repeats
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ struct Verified {
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let Args { fight, rollback, drop_caches } = args;
-    let mut fight = Fight::new(fight, console)?;
+    let mut fight = Fight::new(fight, Keeping::Untouched, console)?;
     let mut verifier = Verifier::new(rollback);
     if drop_caches {
         verifier = verifier.with_cache_drops(fight.battle.scenario().seed);

@@ -8,19 +8,22 @@ use retick_battle::{Battle, Script, ScriptedPlayers};
 
 use super::record::RecordArgs;
 use super::setup::{SetupArgs, given};
+use super::stream::WorldArgs;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
 pub(crate) struct FightArgs {
     #[command(flatten)]
     pub(super) setup: SetupArgs,
-    /// Ticks to run [default: 600, or until it is won or lost if the scenario has objectives]
+    #[command(flatten)]
+    pub(super) world: WorldArgs,
+    /// Ticks to run [default: 600; 3600 on a frontier; until it is won or lost if the scenario has objectives]
     #[arg(long, value_name = "N")]
     pub(super) ticks: Option<u32>,
     /// Scripted players [default: 4 in a brawl, else 1 if the scenario has a seat]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(limits::PLAYERS)))]
     players: Option<u32>,
-    /// How the scripted players play [default: brawl in a brawl, else win]
+    /// How the scripted players play [default: brawl in a brawl, wander on a frontier, else win]
     #[arg(long)]
     script: Option<ScriptName>,
     #[command(flatten)]
@@ -42,6 +45,7 @@ enum ScriptName {
     Lose,
     Brawl,
     Idle,
+    Wander,
 }
 
 impl FightArgs {
@@ -55,6 +59,7 @@ impl FightArgs {
             ScriptName::Lose => Script::Lose,
             ScriptName::Brawl => Script::Brawl,
             ScriptName::Idle => Script::Idle,
+            ScriptName::Wander => Script::Wander,
         });
         let players = given(ScriptedPlayers::new(battle), script, ScriptedPlayers::with_script);
         Ok(given(players, self.players, ScriptedPlayers::with_count))

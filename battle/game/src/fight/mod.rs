@@ -9,9 +9,13 @@ pub(crate) mod replays;
 mod report;
 mod session;
 mod setup;
+mod stream;
 
 pub(crate) use args::FightArgs;
 pub(crate) use meter::Spread;
 pub(crate) use report::Report;
 pub(crate) use session::Fight;
 pub(crate) use setup::SetupArgs;
+pub(crate) use stream::Keeping;
+#[cfg(feature = "window")]
+pub(crate) use stream::{Store, Stream, WorldArgs};

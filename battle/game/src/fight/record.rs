@@ -6,10 +6,11 @@ use std::time::Duration;
 use retick_battle::crowd::Position;
 use retick_battle::map::Footprint;
 use retick_battle::{
-    Animation, Battle, BattleEvent, Bullet, Command, Facing, Gate, Health, HealthBar, Loot, Mind,
-    Roster, Stats, Statuses, Unit,
+    Animation, Battle, BattleEvent, Bullet, Command, Deposit, Facing, Gate, Ground, Health,
+    HealthBar, Loot, Mind, Roster, Stats, Statuses, Unit,
 };
 use retick_rewind::{Input, Recorder, Recording, Stopped};
+use retick_streaming::Chunks;
 
 use super::metadata;
 use super::setup::SetupArgs;
@@ -19,7 +20,7 @@ use crate::failure::Failure;
 pub(crate) struct RecordArgs {
     /// Write a replay as the fight goes
     #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    pub(super) record: Option<PathBuf>,
     /// Seconds between the replay's keyframes, from which it seeks; 0 for none [default: 10]
     #[arg(long, value_name = "SECONDS", requires = "record")]
     keyframes: Option<u32>,
@@ -47,6 +48,9 @@ fn what_is_drawn() -> Recording {
         .component::<Bullet>()
         .component::<Loot>()
         .component::<Gate>()
+        .component::<Ground>()
+        .component::<Deposit>()
+        .resource::<Chunks>()
         .resource::<Roster>()
         .event::<BattleEvent>()
 }

@@ -7,6 +7,7 @@ use retick_rewind::History;
 use serde::Serialize;
 
 use super::meter::{Meter, OPENING_SECONDS, Spread, game_seconds, milliseconds, share};
+use super::stream::Streamed;
 use crate::console::count;
 
 #[derive(Serialize)]
@@ -29,6 +30,8 @@ pub(crate) struct Report {
     tick_ms: Spread,
     systems: Vec<SystemCost>,
     snapshot: Snapshot,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chunks: Option<Streamed>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +64,13 @@ struct Snapshot {
 }
 
 impl Report {
-    pub(super) fn new(battle: &Battle, meter: Meter, history: &History, threads: usize) -> Self {
+    pub(super) fn new(
+        battle: &Battle,
+        meter: Meter,
+        history: &History,
+        threads: usize,
+        chunks: Option<Streamed>,
+    ) -> Self {
         let (census, totals, ring) = (battle.census(), battle.statistics(), history.stats());
         let armies = battle.scenario().armies.as_ref();
         let units = armies.map_or(meter.most_alive.max(census.alive), |armies| armies.units);
@@ -75,6 +84,7 @@ impl Report {
             scenario: battle.scenario().name.clone(),
             map: battle.map().name().to_owned(),
             threads,
+            chunks,
             ticks: battle.world().tick().0,
             game_seconds: seconds,
             outcome: match battle.state() {
@@ -143,6 +153,10 @@ impl Report {
             row(if line == 0 { "systems, µs" } else { "" }, costs)?;
         }
         row("snapshot", &self.snapshot)?;
+        self.chunks
+            .iter()
+            .flat_map(Streamed::rows)
+            .try_for_each(|(label, text)| row(label, &text))?;
         more.iter().try_for_each(|(label, text)| row(label, text))?;
         write!(f, "{:<11} {}", "checksum", self.checksum)
     }

@@ -10,12 +10,15 @@ use super::args::FightArgs;
 use super::dump;
 use super::meter::Meter;
 use super::report::Report;
+use super::stream::{Keeping, Stream};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::scene::picture;
 
 /// How long a fight that cannot end runs, unless `--ticks` is given.
 const DEFAULT_TICKS: u32 = 600;
+/// As that, for a frontier, whose first chunks take a while to be left behind.
+const FRONTIER_TICKS: u32 = 3600;
 /// How long a fight that can end is given to do so.
 const LONGEST_SECONDS: u32 = 600;
 
@@ -24,16 +27,25 @@ pub(crate) struct Fight {
     args: FightArgs,
     players: ScriptedPlayers,
     meter: Meter,
+    stream: Option<Stream>,
+    keeping: Keeping,
 }
 
 impl Fight {
-    pub(crate) fn new(args: FightArgs, console: &Console) -> Result<Self, Failure> {
+    pub(crate) fn new(
+        mut args: FightArgs,
+        keeping: Keeping,
+        console: &Console,
+    ) -> Result<Self, Failure> {
         args.png.as_deref().map(dump::check_writable).transpose()?;
         args.save.as_deref().map(dump::check_writable).transpose()?;
         args.dump.as_deref().map(dump::check_writable).transpose()?;
-        let battle = args.setup.battle(console)?;
+        let store = args.world.open(&mut args.setup, keeping != Keeping::Untouched)?;
+        store.refuse_to_share([&args.png, &args.save, &args.dump, &args.record.record])?;
+        let mut battle = args.setup.battle(console)?;
+        let stream = store.serve(&mut battle)?;
         let players = args.players(&battle)?;
-        Ok(Self { battle, args, players, meter: Meter::default() })
+        Ok(Self { battle, args, players, meter: Meter::default(), stream, keeping })
     }
 
     /// Calls `step` for each tick, with the players' inputs. It gives back what the tick took.
@@ -43,7 +55,8 @@ impl Fight {
     ) -> Result<(), Failure> {
         let scenario = self.battle.scenario();
         let to_the_end = self.args.ticks.is_none() && !scenario.objectives.is_empty();
-        let most = if to_the_end { LONGEST_SECONDS * scenario.tick_rate } else { DEFAULT_TICKS };
+        let endless = if self.stream.is_some() { FRONTIER_TICKS } else { DEFAULT_TICKS };
+        let most = if to_the_end { LONGEST_SECONDS * scenario.tick_rate } else { endless };
         let ticks = self.args.ticks.unwrap_or(most);
 
         // The bar draws nothing unless standard error is a terminal.
@@ -56,7 +69,11 @@ impl Fight {
             .with_finish(ProgressFinish::AndClear);
         let mut tape = self.args.record.start(&self.battle, &self.args.setup)?;
         for _ in 0..ticks {
-            let inputs = self.players.inputs(&self.battle);
+            let mut inputs = self.players.inputs(&self.battle);
+            if let Some(stream) = &mut self.stream {
+                let horizon = self.keeping.horizon(self.battle.world().tick());
+                inputs.extend(stream.inputs(&mut self.battle, horizon)?);
+            }
             let took = tape.step(&mut self.battle, inputs, &mut step)?;
             self.meter.after_tick(&self.battle, took);
             bar.inc(1);
@@ -68,7 +85,8 @@ impl Fight {
     }
 
     /// Writes the files that were asked for, and sums the fight up.
-    pub(crate) fn finish(self, history: &History) -> Result<Report, Failure> {
+    pub(crate) fn finish(mut self, history: &History) -> Result<Report, Failure> {
+        let chunks = self.stream.map(|stream| stream.finish(&mut self.battle)).transpose()?;
         if let Some(path) = &self.args.save {
             retick::write_save(path, &self.battle.world().save()?)?;
         }
@@ -78,6 +96,6 @@ impl Fight {
         if let Some(path) = &self.args.png {
             picture::write(path, &self.battle)?;
         }
-        Ok(Report::new(&self.battle, self.meter, history, self.args.setup.threads()))
+        Ok(Report::new(&self.battle, self.meter, history, self.args.setup.threads(), chunks))
     }
 }

@@ -10,6 +10,7 @@ use super::source::{Live, Match, Playback, Request, Source};
 use super::traces::Traces;
 use super::watch::Watch;
 use crate::failure::Failure;
+use crate::fight::Store;
 use crate::online::Online;
 
 /// How to start a fight on this machine, as often as needed.
@@ -18,6 +19,7 @@ pub(crate) struct Recipe {
     pub(crate) scenario: PathBuf,
     pub(crate) loader: Loader,
     pub(crate) threads: usize,
+    pub(crate) store: Store,
 }
 
 /// What a key or a panel asks for.
@@ -52,7 +54,7 @@ impl Session {
     pub(crate) fn live(recipe: Recipe) -> Result<Self, Failure> {
         let setup = recipe.loader.load(&recipe.scenario)?;
         let watch = Watch::new(setup.files.clone());
-        let mut session = Self::new(Box::new(Live::new(&setup, recipe.threads)?));
+        let mut session = Self::new(Box::new(Live::new(&setup, recipe.threads, &recipe.store)?));
         session.files = Some((recipe, watch));
         session.warn(&setup.warnings);
         Ok(session)
@@ -113,7 +115,7 @@ impl Session {
             Wish::Open(name) => {
                 let Some((Recipe { threads, .. }, _)) = self.files else { return };
                 let (scenario, loader) = (name.into(), Loader::new());
-                self.replace(Recipe { scenario, loader, threads });
+                self.replace(Recipe { scenario, loader, threads, store: Store::default() });
             }
         }
     }
@@ -125,6 +127,13 @@ impl Session {
 
     /// Starts another fight, or else keeps this one and says why.
     fn replace(&mut self, recipe: Recipe) -> bool {
+        // A world that is kept in a file goes on from where it stands, so it is stored first.
+        if recipe.store.is_kept()
+            && let Err(failure) = self.close()
+        {
+            self.complain("The world cannot be stored, so the old fight goes on", &failure);
+            return false;
+        }
         let failure = match Self::live(recipe) {
             Ok(next) => {
                 let restarts = self.restarts + 1;

@@ -4,6 +4,7 @@
 
 mod glyph;
 pub(crate) mod ground;
+mod land;
 pub(crate) mod outline;
 pub(crate) mod palette;
 pub(crate) mod picture;
@@ -78,6 +79,7 @@ impl Scene {
     pub(crate) fn of(battle: &Battle, view: View, pose: &dyn Fn(Entity, Pose) -> Pose) -> Self {
         let stage = Stage { battle, view, teams: Teams::of(battle.scenario()), pose };
         let mut scene = Self::default();
+        land::add(&stage, &mut scene);
         things::portals(&stage, &mut scene);
         things::loot(&stage, &mut scene);
         units::add(&stage, &mut scene);

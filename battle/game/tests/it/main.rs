@@ -10,3 +10,4 @@ mod replays;
 mod saves;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
+mod worlds;

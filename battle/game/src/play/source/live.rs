@@ -14,6 +14,7 @@ use tempfile::TempPath;
 
 use super::{Flow, Playback, Request, Source};
 use crate::failure::Failure;
+use crate::fight::{Store, Stream};
 use crate::play::traces::Traces;
 
 const ME: PlayerId = PlayerId(0);
@@ -40,6 +41,7 @@ pub(in crate::play) struct Live {
     /// Where the last rewind ended, unless play has gone on. The timeline still has later ticks.
     rewound_to: Option<Tick>,
     tape: Option<Tape>,
+    stream: Option<Stream>,
 }
 
 /// The recording of a fight in which time follows the player, to replay its win.
@@ -51,9 +53,14 @@ struct Tape {
 }
 
 impl Live {
-    pub(in crate::play) fn new(setup: &Setup, threads: usize) -> Result<Self, Failure> {
+    pub(in crate::play) fn new(
+        setup: &Setup,
+        threads: usize,
+        store: &Store,
+    ) -> Result<Self, Failure> {
         let mut battle = setup.clone().start()?;
         battle.schedule_mut().set_threads(threads)?;
+        let stream = store.serve(&mut battle)?;
         let rate = battle.scenario().tick_rate;
         let is_taped = matches!(battle.scenario().time_scale, TimeScale::Player { .. });
         let frames = SPAN.as_secs() as usize * rate as usize + 1;
@@ -67,6 +74,7 @@ impl Live {
             rewinder: Rewinder::new().with_span(SPAN).with_budget(RING_BUDGET),
             rewound_to: None,
             tape: is_taped.then(|| Tape::new(setup, &battle)).transpose()?,
+            stream,
             battle,
         };
         live.record()?;
@@ -89,6 +97,12 @@ impl Live {
         inputs.retain(|input| input.player != ME || !matches!(input.action, Action::Play(_)));
         let mine = self.commands.drain(..).map(Action::Play);
         inputs.extend(mine.map(|action| Input { player: ME, action }));
+        if let Some(stream) = &mut self.stream {
+            let oldest = [self.timeline.oldest(), self.rewinder.history().oldest()];
+            let horizon = oldest.into_iter().flatten().min().unwrap_or(tick);
+            inputs.extend(stream.inputs(&mut self.battle, horizon)?);
+            stream.problems().into_iter().for_each(|problem| traces.news.tell(problem));
+        }
         let stepped = match &mut self.tape {
             Some(tape) => tape.recorder.step(&mut self.battle, &inputs),
             None => self.battle.step(&inputs).map(|()| None),
@@ -241,7 +255,13 @@ impl Source for Live {
     }
 
     fn close(&mut self) -> Result<(), Failure> {
-        self.end_rewind()
+        self.end_rewind()?;
+        let Some(stream) = &mut self.stream else { return Ok(()) };
+        // The fight may yet go on, but no longer back before this commit.
+        self.timeline.clear();
+        self.rewinder.clear();
+        self.rewound_to = None;
+        stream.commit(&mut self.battle)
     }
 }
 

@@ -1,0 +1,58 @@
+//! A frontier's ground, trees and ore.
+
+use retick_battle::crowd::Position;
+use retick_battle::math::Vec2;
+use retick_battle::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
+use retick_streaming::{ChunkState, Chunks};
+
+use super::palette::{Colour, GOLD, GREY, NIGHT, RED};
+use super::{Glyph, Scene, Sprite, Stage};
+
+const LEAVES: Colour = Colour::hex(0x3f9459);
+
+fn colour(soil: Soil) -> Colour {
+    Colour::hex(match soil {
+        Soil::Moss => 0x1f3529,
+        Soil::Scree => 0x3a3d44,
+        Soil::Water => 0x1c3f63,
+        _ => 0x2b4230,
+    })
+}
+
+pub(super) fn add(Stage { battle, view, .. }: &Stage, scene: &mut Scene) {
+    let Some(chunks) = battle.world().resource::<Chunks>() else { return };
+    let side = f32::from(CHUNK_CELLS);
+    // Blocks overlap by about a pixel, so that no seam shows between them.
+    let overlap = Vec2::splat(0.75 / view.zoom);
+    let mut block = |corner: Vec2, size: Vec2, colour| {
+        let (centre, reach) = (corner + size / 2.0, size / 2.0 + overlap);
+        if view.shows(centre, side) {
+            scene.sprites.push(Sprite {
+                glyph: Glyph::Block,
+                centre,
+                reach,
+                facing: Vec2::X,
+                colour,
+            });
+        }
+    };
+    for (ground, &Position(origin)) in battle.world().query::<(&Ground, &Position)>() {
+        ground.strips().for_each(|(soil, corner, size)| block(origin + corner, size, colour(soil)));
+    }
+    for (chunk, _) in chunks.iter().filter(|(_, state)| matches!(state, ChunkState::Failed(_))) {
+        block(Vec2::new(chunk.x as f32, chunk.y as f32) * side, Vec2::splat(side), RED.faded(0.2));
+    }
+    for (deposit, &Position(at)) in battle.world().query::<(&Deposit, &Position)>() {
+        let share = f32::from(deposit.left) / f32::from(deposit.material.blows());
+        if !view.shows(at, 1.0) {
+            continue;
+        }
+        if deposit.material == Material::Ore {
+            scene.dot(Glyph::Hexagon, at, 0.65, GREY);
+            scene.dot(Glyph::Diamond, at, 0.15 + 0.3 * share, GOLD);
+        } else {
+            scene.dot(Glyph::Glow, at + Vec2::splat(0.2), 1.1, NIGHT);
+            scene.dot(Glyph::Burr, at, 0.45 + 0.35 * share, LEAVES);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! `frontier` and `--world`.
+
+use std::fs;
+
+use crate::program::Program;
+
+/// The built-in frontier, smaller and at a lower tick rate, so that a short run gets far.
+fn with_small_frontier() -> Program {
+    let program = Program::new();
+    program.json("init .");
+    let scenario = "scenarios/frontier.toml";
+    program.edit(
+        scenario,
+        "width = 1024, height = 1024 }",
+        "width = 512, height = 64 }\ntick_rate = 20",
+    );
+    program.edit(scenario, "[528.5, 528.5]", "[16.5, 32.5]");
+    program
+}
+
+#[test]
+fn a_frontier_continues_from_its_file_and_verify_and_replays_leave_that_alone() {
+    let program = with_small_frontier();
+    let call = |rest: &str| program.json(&format!("{rest} scenarios/frontier.toml --threads 1"));
+    let straight = call("run --seed 3 --ticks 1300");
+    assert_eq!(straight["chunks"]["stored"], false);
+
+    let first = call("run --seed 3 --ticks 1200 --world land");
+    assert!(first["chunks"]["unloads"].as_u64().unwrap() > 0, "{}", first["chunks"]);
+    let stored = fs::read(program.path("land")).unwrap();
+    let verified = call("verify --ticks 100 --rollback 2 --drop-caches --world land --record tape");
+    let replayed = program.json("replay tape");
+    assert!(fs::read(program.path("land")).unwrap() == stored);
+
+    let second = call("run --ticks 100 --world land");
+    assert_eq!((&second["chunks"]["first_tick"], &second["ticks"]), (&1200.into(), &1300.into()));
+    assert_eq!(second["chunks"]["problems"], serde_json::json!([]));
+    for other in [verified, replayed, second] {
+        assert_eq!(other["checksum"], straight["checksum"]);
+    }
+}
+
+#[test]
+fn the_built_in_frontier_passes_verify_as_its_chunks_arrive() {
+    let verified = Program::new().json("verify frontier --ticks 24 --rollback 2");
+    assert!(verified["chunks"]["loaded"].as_u64().unwrap() >= 25);
+}
+
+#[test]
+fn a_world_that_cannot_be_used_is_refused_and_no_file_is_made_or_changed() {
+    let program = Program::new();
+    assert!(program.refusal(2, "run dungeon --world land").contains("[frontier]"));
+    assert!(program.refusal(1, "verify frontier --world land").contains("land"));
+    assert!(!program.path("land").exists());
+
+    fs::write(program.path("notes"), "milk").unwrap();
+    assert!(program.refusal(1, "run frontier --world notes").contains("not a chunk database"));
+    assert_eq!(fs::read(program.path("notes")).unwrap(), b"milk");
+
+    program.json("run frontier --ticks 0 --seed 4 --world land");
+    assert!(program.refusal(2, "run frontier --seed 5 --world land").contains("has the seed 4"));
+    let stored = fs::read(program.path("land")).unwrap();
+    program.refusal(2, "verify frontier --world land --record ./land");
+    assert!(fs::read(program.path("land")).unwrap() == stored);
+}
