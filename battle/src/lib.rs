@@ -23,6 +23,7 @@ mod roster;
 mod rulebook;
 mod script;
 mod sheet;
+mod sift;
 mod skills;
 mod story;
 mod unit;

@@ -8,6 +8,7 @@ use crate::data::Status;
 use crate::math::Vec2;
 use crate::nav::Route;
 use crate::rulebook::{Profile, Side, gap, is_building, nearest_point, sees};
+use crate::sift::sift;
 use crate::unit::{Action, Duty, March, Mind, Post, Statuses, Task, Unit};
 
 /// How near to its home a unit counts as there, so that one that is taken keeps nobody out.
@@ -25,6 +26,47 @@ pub(super) type Columns = (
     &'static mut Action,
     &'static mut Motion,
 );
+
+type Block<'a> = (
+    &'a [Entity],
+    &'a [Unit],
+    &'a [Position],
+    &'a [Statuses],
+    &'a [Route],
+    &'a mut [Mind],
+    &'a mut [Post],
+    &'a mut [Action],
+    &'a mut [Motion],
+);
+
+/// Calls `decide` with each living unit of a block, and its row. Those that are likely to take the
+/// same task come together, which is quicker and changes no decision.
+#[inline(always)]
+pub(super) fn each_agent(block: Block, senses: &Senses, mut decide: impl FnMut(usize, Agent)) {
+    let (entities, units, positions, statuses, routes, minds, posts, actions, motions) = block;
+    let clock = senses.clock;
+    let alike = sift(entities.len(), |row| {
+        let busy = actions[row].is_busy();
+        let chasing = (minds[row].task == Task::Enemy) & !clock.is_turn_of(entities[row]);
+        [busy, !busy & chasing, !busy & !chasing]
+    });
+    for rows in &alike {
+        for row in rows.iter().filter(|&row| statuses[row].is_alive()) {
+            let agent = Agent {
+                entity: entities[row],
+                unit: &units[row],
+                mind: &mut minds[row],
+                post: &mut posts[row],
+                motion: &mut motions[row],
+                route: &routes[row],
+                position: &positions[row],
+                statuses: &statuses[row],
+                action: &mut actions[row],
+            };
+            decide(row, agent);
+        }
+    }
+}
 
 type Row<'a> = (
     Entity,
@@ -68,7 +110,7 @@ impl<'a> Agent<'a> {
     /// Takes the most urgent task open to it, as far down as its grudge, and acts on it. If that
     /// leaves it [`Task::Idle`], [`Self::help_or_idle`] must follow. Tells whether it has just
     /// come home.
-    #[inline]
+    #[inline(always)]
     pub(super) fn act_urgently(&mut self, senses: &Senses) -> bool {
         let profile = senses.book.profile(self.unit.character);
         let was_returning = self.mind.returning;
@@ -76,7 +118,7 @@ impl<'a> Agent<'a> {
         was_returning && !self.mind.returning
     }
 
-    #[inline]
+    #[inline(always)]
     fn urgent_task(&mut self, senses: &Senses, profile: &Profile) -> Task {
         if self.statuses.has(Status::Stun) {
             return Task::Stunned;
@@ -118,7 +160,7 @@ impl<'a> Agent<'a> {
         Task::Idle
     }
 
-    #[inline]
+    #[inline(always)]
     fn must_go_home(&mut self, profile: &Profile) -> bool {
         if profile.home_radius == 0.0 {
             return false;
@@ -139,7 +181,7 @@ impl<'a> Agent<'a> {
     }
 
     /// The enemy that it remembers, unless it is its turn to look or that one has just gone.
-    #[inline]
+    #[inline(always)]
     fn enemy_in_sight(&self, senses: &Senses, profile: &Profile) -> Option<Found> {
         let remembered = self.mind.target.filter(|_| self.mind.sighted);
         let current = remembered.and_then(|enemy| senses.index.get(enemy));
@@ -157,11 +199,13 @@ impl<'a> Agent<'a> {
         self.unit.is_mobile() && self.post.duty != Duty::Hold
     }
 
-    #[inline]
+    #[inline(always)]
     fn pursue(&mut self, senses: &Senses, profile: &Profile, enemy: Found, sighted: bool) {
         (self.mind.target, self.mind.sighted) = (Some(enemy.entity), sighted);
         let at = self.position.0;
-        let near = gap(at, &enemy) <= profile.reach && (sighted || sees(senses.walls, at, &enemy));
+        let in_reach = gap(at, &enemy) <= profile.reach;
+        self.mind.out_of_reach = !in_reach & !profile.tends;
+        let near = in_reach && (sighted || sees(senses.walls, at, &enemy));
         self.motion.goal = if near || !self.is_free_to_move() {
             Goal::Hold
         } else if is_building(&enemy) {
@@ -174,14 +218,14 @@ impl<'a> Agent<'a> {
     }
 
     /// Goes after the enemy of a mate, or else sees to its duty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn help_or_idle(&mut self, senses: &Senses, enemy: Option<Found>) {
         let Some(enemy) = enemy else { return self.idle() };
         self.mind.task = Task::Help;
         self.pursue(senses, senses.book.profile(self.unit.character), enemy, false);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn idle(&mut self) {
         let home = self.post.home;
         let beyond = |cells: f32| self.position.0.distance_squared(home) > cells * cells;
@@ -195,7 +239,7 @@ impl<'a> Agent<'a> {
     }
 
     /// Home is wherever it has got to, so a chase that strays too far leads back to the road.
-    #[inline]
+    #[inline(always)]
     fn march(&mut self, march: March) {
         let at: Vec2 = self.position.0;
         let arrived = self.motion.goal == march.goal() && self.route.arrived_at(march.to);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use retick::prelude::*;
 
-use super::agent::{Agent, Columns};
+use super::agent::{Agent, Columns, each_agent};
 use super::senses::Surroundings;
 use crate::crowd::Goal;
 use crate::effects::{Application, Effects, Work};
@@ -50,20 +50,24 @@ pub(crate) fn decide(
 ) {
     calls.clear(progress.groups_seen.len());
     let (senses, calls) = (&surroundings.senses(), &*calls);
-    monsters.par_for_each_with(&mut effects.queue, |row, queue| {
-        let Some(mut agent) = Agent::new(row) else { return };
-        let (came_home, owned) = (agent.act_urgently(senses), agent.unit.owner().is_some());
-        if came_home && !owned {
-            queue.push(Application::upkeep(Work::Reset, agent.entity));
-        }
-        match (agent.mind.task, agent.mind.target) {
-            (Task::Harmless, _) if owned => agent.idle(),
-            (Task::Harmless, _) if !agent.unit.is_mobile() => agent.motion.goal = Goal::Hold,
-            (Task::Combo | Task::Attack | Task::Taunt | Task::Enemy | Task::Grudge, Some(foe)) => {
-                calls.raise(agent.unit, foe);
+    monsters.par_slices_with(&mut effects.queue, |_, block, queue| {
+        each_agent(block, senses, |_, mut agent| {
+            let (came_home, owned) = (agent.act_urgently(senses), agent.unit.owner().is_some());
+            if came_home && !owned {
+                queue.push(Application::upkeep(Work::Reset, agent.entity));
             }
-            _ => {}
-        }
+            match (agent.mind.task, agent.mind.target) {
+                (Task::Harmless, _) if owned => agent.idle(),
+                (Task::Harmless, _) if !agent.unit.is_mobile() => agent.motion.goal = Goal::Hold,
+                (
+                    Task::Combo | Task::Attack | Task::Taunt | Task::Enemy | Task::Grudge,
+                    Some(foe),
+                ) => {
+                    calls.raise(agent.unit, foe);
+                }
+                _ => {}
+            }
+        });
     });
     monsters.par_for_each(|row| {
         if row.5.task == Task::Idle

@@ -73,7 +73,7 @@ impl Senses<'_, '_> {
         };
         let nearest = self.index.nearest(at, profile.sight, mask, visible)?;
         // A wider unit can be within reach though its centre is further off.
-        let further = crate::math::min(profile.reach + self.book.widest, profile.sight);
+        let further = crate::math::min(profile.reach + self.index.largest_radius(), profile.sight);
         if in_reach(&nearest) || at.distance_squared(nearest.position) > further * further {
             return Some(nearest);
         }

@@ -12,6 +12,7 @@ use crate::roster::Roster;
 use crate::rulebook::Rulebook;
 use crate::unit::{
     Action, Avatar, Caster, Facing, Health, Inventory, Mind, Names, Stats, Statuses, Task, Unit,
+    Weapon,
 };
 
 type Columns = (
@@ -170,7 +171,7 @@ impl<'a> UnitView<'a> {
 
     /// Seconds of game time until its plain attack is ready.
     pub fn attack_cooldown(&self) -> f32 {
-        self.seconds_until(self.world.get::<Action>(self.id).map(|action| &action.attack_ready))
+        self.seconds_until(self.world.get::<Weapon>(self.id).map(|weapon| &weapon.attack_ready))
     }
 
     fn seconds_until(&self, ready: Option<&Ticks>) -> f32 {

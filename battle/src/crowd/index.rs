@@ -208,6 +208,12 @@ impl SpatialIndex {
         self.bodies.is_empty()
     }
 
+    /// The radius of the widest body.
+    #[inline]
+    pub(crate) fn largest_radius(&self) -> f32 {
+        self.largest_radius
+    }
+
     /// The body of an entity, if it is present.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Found> {

@@ -15,7 +15,7 @@ use crate::progress::Progress;
 use crate::rulebook::{Rulebook, building_side};
 use crate::unit::{
     Action, Avatar, Caster, Duty, Facing, Health, Hero, Inventory, Legion, March, Mind, Monster,
-    Origin, Past, Post, Stats, Statuses, Unit,
+    Origin, Past, Post, Stats, Statuses, Unit, Weapon,
 };
 
 /// All that tells one new unit from another.
@@ -93,7 +93,7 @@ impl<'a> Nursery<'a> {
         let parts = (
             nav::body(origin.at, body, speed),
             (unit, origin, Facing(facing), health, stats, Statuses::default()),
-            (mind, post, Action::FREE, Animation::default(), HealthBar::FULL),
+            (mind, post, Action::FREE, Weapon::READY, Animation::default(), HealthBar::FULL),
         );
         let entity = match (legion, unit.kind) {
             _ if avatar => world.spawn((parts, Avatar::default())),

@@ -4,8 +4,7 @@ use retick::prelude::*;
 
 use crate::crowd::{Heading, Motion};
 use crate::data::{SkillId, Status};
-use crate::math::Vec2;
-use crate::unit::{Action, Statuses, Step};
+use crate::unit::{Action, Statuses, Step, is_walking};
 
 /// What a unit is seen to do.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,19 +58,25 @@ pub(crate) fn animate(
     time: Res<Time>,
 ) {
     let delta = time.delta_seconds();
-    units.par_for_each(|(animation, statuses, action, motion, heading)| {
-        let clip = match action.step {
-            _ if !statuses.is_alive() => Clip::Dead,
-            _ if motion.is_shoved() && statuses.flags & Statuses::DASHING != 0 => Clip::Dash,
-            _ if motion.is_shoved() => Clip::KnockedBack,
-            _ if statuses.has(Status::Stun) => Clip::Stunned,
-            Step::WindUp => Clip::WindUp,
-            Step::Channel => Clip::Channel,
-            Step::Recover => Clip::Recover,
-            Step::Free if motion.rooted || heading.0 == Vec2::ZERO => Clip::Idle,
-            Step::Free => Clip::Walk,
+    units.par_for_each(|(animation, statuses, action, motion, &heading)| {
+        // The first that holds is shown. It is found by a bit scan, as branches would be mispredicted.
+        const CLIPS: [Clip; 9] = {
+            use Clip::*;
+            [Dead, Dash, KnockedBack, Stunned, WindUp, Channel, Recover, Walk, Idle]
         };
-        let same = clip == animation.clip && action.skill == animation.skill;
+        let holds = [
+            !statuses.is_alive(),
+            motion.is_shoved() & (statuses.flags & Statuses::DASHING != 0),
+            motion.is_shoved(),
+            statuses.has(Status::Stun),
+            action.step == Step::WindUp,
+            action.step == Step::Channel,
+            action.step == Step::Recover,
+            is_walking(motion, heading),
+        ];
+        let bits = holds.iter().rfold(0, |bits: u8, &holds| bits << 1 | u8::from(holds));
+        let clip = CLIPS[bits.trailing_zeros() as usize];
+        let same = (clip == animation.clip) & (action.skill == animation.skill);
         let elapsed = if same { animation.elapsed + delta } else { delta };
         *animation = Animation { elapsed, skill: action.skill, clip, uses_skill: action.is_busy() };
     });

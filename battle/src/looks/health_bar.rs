@@ -2,7 +2,7 @@
 
 use retick::prelude::*;
 
-use crate::data::Rank;
+use crate::math::{floor, min};
 use crate::rulebook::Rulebook;
 use crate::unit::{Health, Statuses, Unit};
 
@@ -37,15 +37,14 @@ pub(crate) fn fill_bars(
     let (clock, second) = (book.clock(&time), book.ticks(1.0).raw());
     let fallen = |time: Ticks| u128::from(time.raw()) * u128::from(TRAIL_FALL) / u128::from(second);
     let fall = (fallen(clock.end) - fallen(clock.now)).min(255) as u8;
-    units.par_for_each(|(bar, health, statuses, unit)| {
-        let part = |amount: i32| {
-            let exact = amount as f32 * 255.0 / health.max as f32;
-            (exact as u8).saturating_add(u8::from(f32::from(exact as u8) < exact))
-        };
+    let book = &*book;
+    units.par_for_each(move |(bar, health, statuses, unit)| {
+        let part =
+            |amount: i32| -floor(-min(amount as f32 * 255.0 / health.max as f32, 255.0)) as u8;
         let fill = part(health.current);
         let shield = if statuses.shield > 0 { part(statuses.shield) } else { 0 };
-        let is_boss = || book.tables.characters[unit.character].rank == Rank::Boss;
-        let visible = fill > 0 && (health.current < health.max || shield > 0 || is_boss());
+        let is_boss = book.profile(unit.character).is_boss;
+        let visible = (fill > 0) & ((health.current < health.max) | (shield > 0) | is_boss);
         *bar = HealthBar { fill, trail: bar.trail.saturating_sub(fall).max(fill), shield, visible };
     });
 }

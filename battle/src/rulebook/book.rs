@@ -6,8 +6,8 @@ use retick::prelude::*;
 
 use super::{Clock, Sides, building_side};
 use crate::data::{
-    CharacterId, CharacterRow, Effect, Kind, Kinds, RowId, Scenario, Shape, SkillId, SkillRow,
-    Tables,
+    Aim, CharacterId, CharacterRow, Effect, Filter, Kind, Kinds, Rank, RowId, Scenario, Shape,
+    SkillId, SkillRow, Tables,
 };
 use crate::math::{Vec2, max};
 
@@ -24,6 +24,9 @@ pub(crate) struct Profile {
     pub(crate) attack: Option<SkillId>,
     /// Whether one of its own skills is a recall.
     pub(crate) recalls: bool,
+    /// Whether its attack is aimed at an ally.
+    pub(crate) tends: bool,
+    pub(crate) is_boss: bool,
 }
 
 impl Profile {
@@ -45,6 +48,8 @@ impl Profile {
             },
             targets: kinds.fold(0, |bits, kind| bits | 1 << kind as u32) & Sides::FIGHTERS,
             attack: row.attack,
+            tends: row.attack.is_some_and(|attack| tends(&tables.skills[attack])),
+            is_boss: row.rank == Rank::Boss,
             recalls: effects.any(|&id| matches!(tables.effects[id].effect, Effect::Recall { .. })),
         }
     }
@@ -59,6 +64,8 @@ pub(crate) struct SkillPlan {
     pub(crate) cooldown: Ticks,
     pub(crate) strikes: u16,
     pub(crate) heals: bool,
+    /// Whether it is aimed at an ally, and so not at its user's target.
+    pub(crate) tends: bool,
     /// The radius around the shape's origin that holds all of it.
     pub(crate) extent: f32,
     /// Of half a cone's opening.
@@ -96,11 +103,16 @@ impl SkillPlan {
             cooldown: ticks(row.cooldown),
             strikes: repeats as u16 + 1,
             heals: effects.any(|effect| matches!(effect, Effect::Heal { .. })),
+            tends: tends(row),
             extent,
             cosine,
             corners,
         }
     }
+}
+
+fn tends(skill: &SkillRow) -> bool {
+    skill.filter == Filter::Allies && skill.aim != Aim::Caster
 }
 
 /// Goes through whole microseconds, since 0.1 as an `f32` is a hair over a tenth, and a hair over

@@ -8,7 +8,7 @@ use crate::events::Refusal;
 use crate::map::{Terrain, Walls};
 use crate::math::Vec2;
 use crate::rulebook::{Clock, Rulebook, Side, gap, nearest_point, sees};
-use crate::unit::{Action, Caster, Facing, Statuses, Step, Unit};
+use crate::unit::{Action, Caster, Facing, Statuses, Step, Unit, Weapon};
 
 #[derive(SystemParam)]
 pub(crate) struct Surroundings<'w> {
@@ -68,6 +68,7 @@ pub(super) struct Actor<'a> {
     pub(super) statuses: Statuses,
     pub(super) facing: &'a mut Facing,
     pub(super) action: &'a mut Action,
+    pub(super) weapon: &'a mut Weapon,
     pub(super) caster: Option<&'a mut Caster>,
 }
 
@@ -81,7 +82,7 @@ impl Actor<'_> {
         clock: Clock,
     ) -> Result<(), Refusal> {
         let caster = self.caster.as_deref();
-        let ready = slot.zip(caster).map_or(self.action.attack_ready, |(slot, it)| it.ready[slot]);
+        let ready = slot.zip(caster).map_or(self.weapon.attack_ready, |(slot, it)| it.ready[slot]);
         if slot.is_some() && self.statuses.has(Status::Silence) {
             Err(Refusal::Silenced)
         } else if ready > clock.now {
@@ -99,21 +100,22 @@ impl Actor<'_> {
         let ready = now + field.book.plan(skill).cooldown;
         match (slot, &mut self.caster) {
             (Some(slot), Some(caster)) => caster.ready[slot] = ready,
-            _ => self.action.attack_ready = ready,
+            _ => self.weapon.attack_ready = ready,
         }
         if let Some(caster) = &mut self.caster {
             caster.mana -= row.cost;
         }
         self.facing.0 = (mark.point - self.at).normalize_or(self.facing.0);
-        (self.action.target, self.action.point) = (mark.unit, mark.point);
+        (self.weapon.target, self.weapon.point) = (mark.unit, mark.point);
         self.action.plain = slot.is_none();
-        wind_up(self.action, skill, self.at, now, field.book);
+        wind_up(self.action, self.weapon, skill, self.at, now, field.book);
     }
 }
 
 /// Sets an action that has its mark to wind up a skill from the game time `start`.
 pub(super) fn wind_up(
     action: &mut Action,
+    weapon: &mut Weapon,
     skill: SkillId,
     at: Vec2,
     start: Ticks,
@@ -123,6 +125,6 @@ pub(super) fn wind_up(
     (action.skill, action.step) = (skill, Step::WindUp);
     (action.due, action.strikes_left) = (start + plan.wind_up, plan.strikes);
     if row.aim == Aim::Point {
-        action.point = at + (action.point - at).clamp_length(row.range);
+        weapon.point = at + (weapon.point - at).clamp_length(row.range);
     }
 }

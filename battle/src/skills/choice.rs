@@ -5,14 +5,16 @@ use retick::prelude::*;
 use super::aim::{Actor, Field, Mark, Surroundings};
 use super::wishes;
 use crate::crowd::{Found, Motion, Position};
-use crate::data::{Aim, Filter, SkillId, Status};
+use crate::data::{SkillId, Status};
 use crate::events::{BattleEvent, Refusal};
 use crate::rulebook::{Side, Sides};
-use crate::unit::{Action, Avatar, Caster, Facing, Health, Mind, Statuses, Unit};
+use crate::sift::sift;
+use crate::unit::{Action, Avatar, Caster, Facing, Health, Mind, Statuses, Unit, Weapon};
 
 type Columns<'a> = (
     (Entity, &'a Unit, &'a Position, &'a Statuses, &'a Mind, &'a Motion),
-    (&'a mut Facing, &'a mut Action, Option<&'a mut Caster>, Option<&'a mut Avatar>),
+    (&'a mut Facing, &'a mut Action, &'a mut Weapon),
+    (Option<&'a mut Caster>, Option<&'a mut Avatar>),
 );
 
 /// Starts what each player asked for. Any other unit with a target starts the first of its skills
@@ -24,29 +26,43 @@ pub(crate) fn choose(
     surroundings: Surroundings,
 ) {
     let field = &surroundings.field();
-    units.par_for_each_with(&mut events, |(read, (facing, action, caster, avatar)), events| {
-        let (entity, unit, at, statuses, mind, motion) = read;
-        let is_avatar = avatar.is_some();
-        let wish = avatar.and_then(|avatar| avatar.wish.take());
-        if wish.is_none() && (action.is_busy() || mind.target.is_none() || mind.steered) {
-            return;
-        }
-        let busy = action.is_busy()
-            || motion.is_shoved()
-            || statuses.has(Status::Stun)
-            || !statuses.is_alive();
-        let (side, at, statuses) = (Side::of(entity, unit), at.0, *statuses);
-        let actor = &mut Actor { side, at, statuses, facing, action, caster };
-        let started = match wish {
-            Some(_) if busy => Err(Refusal::Busy),
-            Some(wish) => wishes::grant(actor, unit, wish, field).map(Some),
-            None if busy => return,
-            None => Ok(by_itself(actor, unit, mind, !is_avatar, &healths, field)),
-        };
-        match (started, unit.owner()) {
-            (Ok(Some(skill)), _) => events.send(BattleEvent::Cast { caster: entity, skill }),
-            (Err(reason), Some(player)) => events.send(BattleEvent::Ignored { player, reason }),
-            _ => {}
+    units.par_slices_with(&mut events, |_, (read, written, (mut casters, mut avatars)), events| {
+        let (entities, units, positions, statuses, minds, motions) = read;
+        let ((facings, actions, weapons), is_avatar) = (written, avatars.is_some());
+        let has_skills = casters.is_some();
+        let [may_start] = sift(entities.len(), |row| {
+            let mind = &minds[row];
+            let has_use = mind.target.is_some() & (has_skills | !mind.out_of_reach);
+            [is_avatar | has_use & !actions[row].is_busy()]
+        });
+        for row in may_start.iter() {
+            let (entity, unit, mind, statuses) =
+                (entities[row], &units[row], &minds[row], statuses[row]);
+            let wish = avatars.as_mut().and_then(|avatars| avatars[row].wish.take());
+            let busy = actions[row].is_busy()
+                || motions[row].is_shoved()
+                || statuses.has(Status::Stun)
+                || !statuses.is_alive();
+            let actor = &mut Actor {
+                side: Side::of(entity, unit),
+                at: positions[row].0,
+                statuses,
+                facing: &mut facings[row],
+                action: &mut actions[row],
+                weapon: &mut weapons[row],
+                caster: casters.as_mut().map(|casters| &mut casters[row]),
+            };
+            let started = match wish {
+                Some(_) if busy => Err(Refusal::Busy),
+                Some(wish) => wishes::grant(actor, unit, wish, field).map(Some),
+                None if busy || mind.steered => continue,
+                None => Ok(by_itself(actor, unit, mind, !is_avatar, &healths, field)),
+            };
+            match (started, unit.owner()) {
+                (Ok(Some(skill)), _) => events.send(BattleEvent::Cast { caster: entity, skill }),
+                (Err(reason), Some(player)) => events.send(BattleEvent::Ignored { player, reason }),
+                _ => {}
+            }
         }
     });
 }
@@ -61,7 +77,7 @@ fn by_itself(
     field: &Field,
 ) -> Option<SkillId> {
     let (book, caster) = (field.book, actor.caster.as_deref().filter(|_| may_cast));
-    if caster.is_none() && actor.action.attack_ready > field.clock.now {
+    if caster.is_none() && actor.weapon.attack_ready > field.clock.now {
         return None;
     }
     let target = field.index.get(mind.target?)?;
@@ -71,7 +87,7 @@ fn by_itself(
     let (slot, skill, mark) = skills.chain(attack).find_map(|(slot, skill)| {
         let row = &book.tables.skills[skill];
         actor.can_use(slot, row, field.clock).ok()?;
-        let mark = if row.filter == Filter::Allies && row.aim != Aim::Caster {
+        let mark = if book.plan(skill).tends {
             neediest_ally(actor, skill, healths, field)?
         } else {
             Some(target).filter(|target| field.reaches(actor.at, row, target))?

@@ -9,11 +9,12 @@ use crate::data::Aim;
 use crate::effects::{Application, Effects, Source};
 use crate::events::BattleEvent;
 use crate::math::Vec2;
-use crate::unit::{Action, Caster, Facing, Stats, Statuses, Step, Unit};
+use crate::sift::sift;
+use crate::unit::{Action, Caster, Facing, Stats, Statuses, Step, Unit, Weapon, is_walking};
 
 type Columns<'a> = (
     (Entity, &'a Unit, &'a Stats, &'a Position, &'a Statuses, &'a Heading),
-    (&'a mut Action, &'a mut Facing, &'a mut Motion),
+    (&'a mut Action, &'a mut Weapon, &'a mut Facing, &'a mut Motion),
 );
 
 /// Carries every skill on, roots its caster, turns the rest the way they walk, and restores mana.
@@ -25,20 +26,29 @@ pub(crate) fn advance(
     surroundings: Surroundings,
 ) {
     let field = &surroundings.field();
-    units.par_for_each_with((&mut effects.queue, &mut events), |row, (queue, events)| {
-        let ((entity, unit, stats, at, statuses, heading), (action, facing, motion)) = row;
-        motion.rooted = action.is_busy() || statuses.is_pinned();
-        if !motion.rooted && !motion.is_shoved() && heading.0 != Vec2::ZERO {
-            facing.0 = heading.0.normalize_or(facing.0);
+    units.par_slices_with((&mut effects.queue, &mut events), |_, columns, (queue, events)| {
+        let ((entities, units, stats, positions, statuses, headings), written) = columns;
+        let ((actions, weapons, facings, motions), clock) = (written, field.clock);
+        let [walking, due] = sift(entities.len(), |row| {
+            let (action, motion) = (&actions[row], &mut motions[row]);
+            motion.rooted = action.is_busy() | statuses[row].is_pinned();
+            [is_walking(motion, headings[row]), action.is_busy() & clock.reaches(action.due)]
+        });
+        for row in walking.iter() {
+            facings[row].0 = headings[row].0.normalize_or(facings[row].0);
         }
-        while action.is_busy() && field.clock.reaches(action.due) {
-            let source = Source::new(entity, unit, stats);
-            if let Some(event) = step(source, at.0, action, facing, field, |it| queue.push(it)) {
-                events.send(event);
-            }
-            // A combo's next link starts with the next tick, as any other skill would.
-            if action.step == Step::WindUp {
-                break;
+        for row in due.iter() {
+            let (source, at) =
+                (Source::new(entities[row], &units[row], &stats[row]), positions[row].0);
+            let (action, weapon, facing) =
+                (&mut actions[row], &mut weapons[row], &mut facings[row]);
+            while action.is_busy() && clock.reaches(action.due) {
+                let event = step(source, at, action, weapon, facing, field, |it| queue.push(it));
+                event.into_iter().for_each(|event| events.send(event));
+                // A combo's next link starts with the next tick, as any other skill would.
+                if action.step == Step::WindUp {
+                    break;
+                }
             }
         }
     });
@@ -58,13 +68,14 @@ fn step(
     source: Source,
     at: Vec2,
     action: &mut Action,
+    weapon: &mut Weapon,
     facing: &mut Facing,
     field: &Field,
     queue: impl FnMut(Application),
 ) -> Option<BattleEvent> {
     let (book, caster, skill) = (field.book, source.entity(), action.skill);
     if action.step != Step::Recover {
-        let origin = strike(source, at, action, facing, field, queue);
+        let origin = strike(source, at, skill, weapon, facing, field, queue);
         action.strikes_left -= 1;
         (action.step, action.due) = match action.strikes_left {
             0 => (Step::Recover, action.due + book.plan(skill).recovery),
@@ -72,14 +83,14 @@ fn step(
         };
         return Some(BattleEvent::Struck { caster, skill, at: origin, facing: facing.0 });
     }
-    let has_target = action.target.is_some_and(|target| field.index.get(target).is_some());
+    let has_target = weapon.target.is_some_and(|target| field.index.get(target).is_some());
     let next = book.tables.skills[skill].combo;
     let Some(skill) = next.filter(|&it| has_target || book.tables.skills[it].aim != Aim::Unit)
     else {
         action.end();
         return None;
     };
-    wind_up(action, skill, at, action.due, book);
+    wind_up(action, weapon, skill, at, action.due, book);
     action.chained = true;
     Some(BattleEvent::Cast { caster, skill })
 }

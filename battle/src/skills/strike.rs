@@ -4,11 +4,11 @@ use retick::prelude::*;
 use smallvec::SmallVec;
 
 use super::aim::Field;
-use crate::data::{Aim, Shape, SkillRow};
+use crate::data::{Aim, Shape, SkillId, SkillRow};
 use crate::effects::{Application, Cause, Source};
 use crate::math::{Vec2, in_polygon};
 use crate::rulebook::{Sides, SkillPlan, gap, nearest_point};
-use crate::unit::{Action, Facing};
+use crate::unit::{Facing, Weapon};
 
 /// How far beyond its range a skill still lands on a unit that was in range when it started.
 const GRACE: f32 = 0.5;
@@ -17,19 +17,20 @@ const GRACE: f32 = 0.5;
 pub(super) fn strike(
     source: Source,
     at: Vec2,
-    action: &mut Action,
+    skill: SkillId,
+    weapon: &mut Weapon,
     facing: &mut Facing,
     field: &Field,
     mut queue: impl FnMut(Application),
 ) -> Vec2 {
-    let (tables, plan) = (&field.book.tables, field.book.plan(action.skill));
-    let row = &tables.skills[action.skill];
-    let aimed = action.target.and_then(|target| field.index.get(target));
+    let (tables, plan) = (&field.book.tables, field.book.plan(skill));
+    let row = &tables.skills[skill];
+    let aimed = weapon.target.and_then(|target| field.index.get(target));
     if let Some(aimed) = aimed.filter(|_| row.aim == Aim::Unit) {
-        action.point = nearest_point(at, &aimed);
-        facing.0 = (action.point - at).normalize_or(facing.0);
+        weapon.point = nearest_point(at, &aimed);
+        facing.0 = (weapon.point - at).normalize_or(facing.0);
     }
-    let (point, radius) = (action.point, field.book.profile(source.character).radius);
+    let (point, radius) = (weapon.point, field.book.profile(source.character).radius);
     let (origin, to, dash_limit) = match (row.aim, &row.shape) {
         (Aim::Caster, _) => (at, at, f32::MAX),
         (Aim::Direction, _) => (at, at + facing.0 * row.range, f32::MAX),

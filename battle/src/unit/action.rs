@@ -2,6 +2,7 @@
 
 use retick::prelude::*;
 
+use crate::crowd::{Heading, Motion};
 use crate::data::{CharacterRow, SkillId, limits};
 use crate::math::Vec2;
 
@@ -16,16 +17,13 @@ pub(crate) enum Step {
     Recover,
 }
 
-/// The attack or skill under way. Times are deadlines, so that waiting writes nothing.
+/// The attack or skill under way. Times are deadlines, so that waiting writes nothing. Most systems
+/// read this in every tick, so what only a start or a strike needs is in the [`Weapon`].
 #[derive(Component, Clone, Copy)]
 #[retick(name = "battle::Action")]
 pub(crate) struct Action {
     /// When it next strikes, or ends.
     pub(crate) due: Ticks,
-    /// When the cooldown of the plain attack ends.
-    pub(crate) attack_ready: Ticks,
-    pub(crate) target: Option<Entity>,
-    pub(crate) point: Vec2,
     pub(crate) skill: SkillId,
     pub(crate) strikes_left: u16,
     pub(crate) step: Step,
@@ -38,9 +36,6 @@ pub(crate) struct Action {
 impl Action {
     pub(crate) const FREE: Self = Self {
         due: Ticks::ZERO,
-        attack_ready: Ticks::ZERO,
-        target: None,
-        point: Vec2::ZERO,
         skill: SkillId(0),
         strikes_left: 0,
         step: Step::Free,
@@ -56,8 +51,29 @@ impl Action {
     /// Ends the skill, and with it any combo. Its cost and cooldown stay paid.
     #[inline]
     pub(crate) fn end(&mut self) {
-        *self = Self { attack_ready: self.attack_ready, ..Self::FREE };
+        *self = Self::FREE;
     }
+}
+
+/// Whether a unit is going somewhere on its own feet.
+#[inline]
+pub(crate) fn is_walking(motion: &Motion, Heading(way): Heading) -> bool {
+    !motion.rooted & !motion.is_shoved() & ((way.x != 0.0) | (way.y != 0.0))
+}
+
+/// What a unit's last skill was aimed at, and when it can attack again.
+#[derive(Component, Clone, Copy)]
+#[retick(name = "battle::Weapon")]
+pub(crate) struct Weapon {
+    /// When the cooldown of the plain attack ends.
+    pub(crate) attack_ready: Ticks,
+    pub(crate) target: Option<Entity>,
+    pub(crate) point: Vec2,
+}
+
+impl Weapon {
+    pub(crate) const READY: Self =
+        Self { attack_ready: Ticks::ZERO, target: None, point: Vec2::ZERO };
 }
 
 /// Mana and cooldowns, which only characters with mana or skills have.

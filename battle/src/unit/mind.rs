@@ -47,6 +47,8 @@ pub struct Mind {
     pub(crate) task: Task,
     /// Whether it saw the target for itself, and so remembers it until its next look.
     pub(crate) sighted: bool,
+    /// Whether the decision found the target too far for its attack, which saves looking again.
+    pub(crate) out_of_reach: bool,
     pub(crate) returning: bool,
     /// Whether a player steers it directly, so that it decides nothing.
     pub(crate) steered: bool,
@@ -62,7 +64,7 @@ impl Mind {
     /// they are ready and in range.
     pub fn set_target(&mut self, target: Option<Entity>) {
         self.target = target;
-        self.sighted = false;
+        (self.sighted, self.out_of_reach) = (false, false);
     }
 
     /// The enemy that last hit it, unless it has forgotten.

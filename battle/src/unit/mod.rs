@@ -11,7 +11,7 @@ mod mind;
 mod past;
 mod vitals;
 
-pub(crate) use action::{Action, Caster, Step};
+pub(crate) use action::{Action, Caster, Step, Weapon, is_walking};
 pub(crate) use avatar::{Avatar, Wish};
 pub use avatar::{Direction, Target};
 pub use identity::{Facing, Legion, Monster, Unit};

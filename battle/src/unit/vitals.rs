@@ -89,6 +89,6 @@ impl Statuses {
 
     #[inline]
     pub(crate) fn is_pinned(self) -> bool {
-        self.has(Status::Stun) || self.has(Status::Root)
+        self.has(Status::Stun) | self.has(Status::Root)
     }
 }

@@ -105,29 +105,36 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
     /// archetypes that match. The slices are the same at any thread count.
     #[inline]
     pub fn par_slices<'a>(&'a mut self, body: impl Fn(usize, D::Slice<'a>) + Sync) {
+        self.par_slices_with((), |first, slices, ()| body(first, slices));
+    }
+
+    /// As [`par_slices`](Self::par_slices), with the outputs of
+    /// [`par_for_each_with`](Self::par_for_each_with).
+    #[inline]
+    pub fn par_slices_with<'a, S: Sinks>(
+        &'a mut self,
+        sinks: S,
+        body: impl for<'s> Fn(usize, D::Slice<'a>, <S as Lend<'s>>::Lent) + Sync,
+    ) {
         let plan = self.plan;
-        self.workers.split(plan.row_count().div_ceil(BLOCK), (), |blocks, _| {
-            plan.walk(
-                blocks.start * BLOCK..blocks.end * BLOCK,
-                |(data, filter), mut rows, number| {
-                    let offset = number - rows.start;
-                    while !rows.is_empty() {
-                        let block_end = (rows.start + offset + 1).next_multiple_of(BLOCK) - offset;
-                        // SAFETY: the rows exist, the query is borrowed exclusively, and blocks do not
-                        // overlap.
-                        unsafe {
-                            let end = end_of_run::<F>(filter, rows.start..rows.end.min(block_end));
-                            if end > rows.start {
-                                body(
-                                    rows.start + offset,
-                                    D::slice(data, rows.start, end - rows.start),
-                                );
-                            }
-                            rows.start = end.max(rows.start + 1);
+        self.workers.split(plan.row_count().div_ceil(BLOCK), sinks, |blocks, mut output| {
+            let stretch = blocks.start * BLOCK..blocks.end * BLOCK;
+            plan.walk(stretch, |(data, filter), mut rows, number| {
+                let offset = number - rows.start;
+                while !rows.is_empty() {
+                    let block_end = (rows.start + offset + 1).next_multiple_of(BLOCK) - offset;
+                    // SAFETY: the rows exist, the query is borrowed exclusively, and blocks do not
+                    // overlap.
+                    unsafe {
+                        let end = end_of_run::<F>(filter, rows.start..rows.end.min(block_end));
+                        if end > rows.start {
+                            let slices = D::slice(data, rows.start, end - rows.start);
+                            body(rows.start + offset, slices, output.lend());
                         }
+                        rows.start = end.max(rows.start + 1);
                     }
-                },
-            );
+                }
+            });
         });
     }
 
