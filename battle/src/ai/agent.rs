@@ -46,9 +46,11 @@ pub(super) fn each_agent(block: Block, senses: &Senses, mut decide: impl FnMut(u
     let (entities, units, positions, statuses, routes, minds, posts, actions, motions) = block;
     let clock = senses.clock;
     let alike = sift(entities.len(), |row| {
-        let busy = actions[row].is_busy();
-        let chasing = (minds[row].task == Task::Enemy) & !clock.is_turn_of(entities[row]);
-        [busy, !busy & chasing, !busy & !chasing]
+        let free = !matches!(posts[row].duty, Duty::Move(_));
+        let busy = free & actions[row].is_busy();
+        let chasing =
+            free & !busy & (minds[row].task == Task::Enemy) & !clock.is_turn_of(entities[row]);
+        [busy, chasing, !busy & !chasing]
     });
     for rows in &alike {
         for row in rows.iter().filter(|&row| statuses[row].is_alive()) {

@@ -71,7 +71,11 @@ impl Senses<'_, '_> {
         let visible = |found: &Found| {
             sides.admits(side, Filter::Enemies, found, self.units) && sees(self.walls, at, found)
         };
-        let nearest = self.index.nearest(at, profile.sight, mask, visible)?;
+        // The nearest is seldom further than the one that it has, and a short search is quicker.
+        let within = |range| self.index.nearest(at, range, mask, visible);
+        let known =
+            current.map(|it| at.distance(it.position) * 1.001).filter(|&it| it < profile.sight);
+        let nearest = known.and_then(within).or_else(|| within(profile.sight))?;
         // A wider unit can be within reach though its centre is further off.
         let further = crate::math::min(profile.reach + self.index.largest_radius(), profile.sight);
         if in_reach(&nearest) || at.distance_squared(nearest.position) > further * further {

@@ -214,7 +214,7 @@ impl<'a> UnitView<'a> {
 
     /// Its health bar.
     pub fn health_bar(&self) -> HealthBar {
-        self.world.get(self.id).copied().unwrap_or(HealthBar::FULL)
+        self.world.get(self.id).copied().unwrap_or(HealthBar::full(false))
     }
 }
 

@@ -93,7 +93,14 @@ impl<'a> Nursery<'a> {
         let parts = (
             nav::body(origin.at, body, speed),
             (unit, origin, Facing(facing), health, stats, Statuses::default()),
-            (mind, post, Action::FREE, Weapon::READY, Animation::default(), HealthBar::FULL),
+            (
+                mind,
+                post,
+                Action::FREE,
+                Weapon::READY,
+                Animation::default(),
+                HealthBar::full(profile.is_boss),
+            ),
         );
         let entity = match (legion, unit.kind) {
             _ if avatar => world.spawn((parts, Avatar::default())),

@@ -3,8 +3,8 @@
 use retick::prelude::*;
 
 use crate::crowd::{Heading, Motion};
-use crate::data::{SkillId, Status};
-use crate::unit::{Action, Statuses, Step, is_walking};
+use crate::data::SkillId;
+use crate::unit::{Action, Statuses, is_walking};
 
 /// What a unit is seen to do.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,26 +58,29 @@ pub(crate) fn animate(
     time: Res<Time>,
 ) {
     let delta = time.delta_seconds();
-    units.par_for_each(|(animation, statuses, action, motion, &heading)| {
-        // The first that holds is shown. It is found by a bit scan, as branches would be mispredicted.
-        const CLIPS: [Clip; 9] = {
-            use Clip::*;
-            [Dead, Dash, KnockedBack, Stunned, WindUp, Channel, Recover, Walk, Idle]
+    units.par_for_each(move |(animation, statuses, action, motion, &heading)| {
+        let clip = if motion.is_shoved() | statuses.is_down() {
+            helpless_clip(*statuses, motion)
+        } else {
+            // A look-up, since branches on what each unit is doing would be mispredicted.
+            const CLIPS: [[Clip; 2]; 4] = {
+                use Clip::*;
+                [[Idle, Walk], [WindUp; 2], [Channel; 2], [Recover; 2]]
+            };
+            CLIPS[action.step as usize][usize::from(is_walking(motion, heading))]
         };
-        let holds = [
-            !statuses.is_alive(),
-            motion.is_shoved() & (statuses.flags & Statuses::DASHING != 0),
-            motion.is_shoved(),
-            statuses.has(Status::Stun),
-            action.step == Step::WindUp,
-            action.step == Step::Channel,
-            action.step == Step::Recover,
-            is_walking(motion, heading),
-        ];
-        let bits = holds.iter().rfold(0, |bits: u8, &holds| bits << 1 | u8::from(holds));
-        let clip = CLIPS[bits.trailing_zeros() as usize];
         let same = (clip == animation.clip) & (action.skill == animation.skill);
-        let elapsed = if same { animation.elapsed + delta } else { delta };
+        let elapsed = animation.elapsed * f32::from(u8::from(same)) + delta;
         *animation = Animation { elapsed, skill: action.skill, clip, uses_skill: action.is_busy() };
     });
+}
+
+#[cold]
+fn helpless_clip(statuses: Statuses, motion: &Motion) -> Clip {
+    match motion.is_shoved() {
+        _ if !statuses.is_alive() => Clip::Dead,
+        true if statuses.flags & Statuses::DASHING != 0 => Clip::Dash,
+        true => Clip::KnockedBack,
+        false => Clip::Stunned,
+    }
 }

@@ -2,7 +2,6 @@
 
 use retick::prelude::*;
 
-use crate::math::{floor, min};
 use crate::rulebook::Rulebook;
 use crate::unit::{Health, Statuses, Unit};
 
@@ -26,7 +25,30 @@ pub struct HealthBar {
 }
 
 impl HealthBar {
-    pub(crate) const FULL: Self = Self { fill: 255, trail: 255, shield: 0, visible: false };
+    /// A new unit's bar.
+    pub(crate) fn full(is_boss: bool) -> Self {
+        Self { fill: 255, trail: 255, shield: 0, visible: is_boss }
+    }
+
+    /// Whether the bar shows this health and no shield, and has come to rest. Nearly all have, and
+    /// it takes no division to tell.
+    #[inline]
+    fn rests_at(self, Health { current, max }: Health) -> bool {
+        let excess = i64::from(self.fill) * i64::from(max) - i64::from(current) * 255;
+        ((excess as u64) < max as u64)
+            & (self.trail == self.fill)
+            & (self.shield == 0)
+            & (self.visible == (current < max))
+    }
+
+    #[inline(never)]
+    fn update(&mut self, Health { current, max }: Health, shield: i32, is_boss: bool, fall: u8) {
+        let part =
+            |amount: i32| (amount.max(0) as u64 * 255).div_ceil(max.max(1) as u64).min(255) as u8;
+        let (fill, shield) = (part(current), part(shield));
+        let visible = fill > 0 && (current < max || shield > 0 || is_boss);
+        *self = Self { fill, trail: self.trail.saturating_sub(fall).max(fill), shield, visible };
+    }
 }
 
 pub(crate) fn fill_bars(
@@ -37,14 +59,12 @@ pub(crate) fn fill_bars(
     let (clock, second) = (book.clock(&time), book.ticks(1.0).raw());
     let fallen = |time: Ticks| u128::from(time.raw()) * u128::from(TRAIL_FALL) / u128::from(second);
     let fall = (fallen(clock.end) - fallen(clock.now)).min(255) as u8;
-    let book = &*book;
-    units.par_for_each(move |(bar, health, statuses, unit)| {
-        let part =
-            |amount: i32| -floor(-min(amount as f32 * 255.0 / health.max as f32, 255.0)) as u8;
-        let fill = part(health.current);
-        let shield = if statuses.shield > 0 { part(statuses.shield) } else { 0 };
-        let is_boss = book.profile(unit.character).is_boss;
-        let visible = (fill > 0) & ((health.current < health.max) | (shield > 0) | is_boss);
-        *bar = HealthBar { fill, trail: bar.trail.saturating_sub(fall).max(fill), shield, visible };
+    units.par_slices(|_, (bars, healths, statuses, units)| {
+        let rows = bars.iter_mut().zip(healths).zip(statuses).zip(units);
+        for (((bar, &health), statuses), unit) in rows {
+            if !bar.rests_at(health) | (statuses.shield > 0) {
+                bar.update(health, statuses.shield, book.profile(unit.character).is_boss, fall);
+            }
+        }
     });
 }

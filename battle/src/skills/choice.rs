@@ -5,7 +5,7 @@ use retick::prelude::*;
 use super::aim::{Actor, Field, Mark, Surroundings};
 use super::wishes;
 use crate::crowd::{Found, Motion, Position};
-use crate::data::{SkillId, Status};
+use crate::data::SkillId;
 use crate::events::{BattleEvent, Refusal};
 use crate::rulebook::{Side, Sides};
 use crate::sift::sift;
@@ -39,10 +39,7 @@ pub(crate) fn choose(
             let (entity, unit, mind, statuses) =
                 (entities[row], &units[row], &minds[row], statuses[row]);
             let wish = avatars.as_mut().and_then(|avatars| avatars[row].wish.take());
-            let busy = actions[row].is_busy()
-                || motions[row].is_shoved()
-                || statuses.has(Status::Stun)
-                || !statuses.is_alive();
+            let busy = actions[row].is_busy() || motions[row].is_shoved() || statuses.is_down();
             let actor = &mut Actor {
                 side: Side::of(entity, unit),
                 at: positions[row].0,

@@ -58,7 +58,8 @@ impl Action {
 /// Whether a unit is going somewhere on its own feet.
 #[inline]
 pub(crate) fn is_walking(motion: &Motion, Heading(way): Heading) -> bool {
-    !motion.rooted & !motion.is_shoved() & ((way.x != 0.0) | (way.y != 0.0))
+    let has_heading = (way.x.to_bits() | way.y.to_bits()) << 1 != 0;
+    !motion.rooted & !motion.is_shoved() & has_heading
 }
 
 /// What a unit's last skill was aimed at, and when it can attack again.

@@ -87,6 +87,12 @@ impl Statuses {
         self.shield
     }
 
+    /// Whether it is dead or stunned.
+    #[inline]
+    pub(crate) fn is_down(self) -> bool {
+        self.flags & (Self::DEAD | Self::flag(Status::Stun)) != 0
+    }
+
     #[inline]
     pub(crate) fn is_pinned(self) -> bool {
         self.has(Status::Stun) | self.has(Status::Root)
