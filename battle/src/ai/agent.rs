@@ -109,6 +109,15 @@ impl<'a> Agent<'a> {
         Side::of(self.entity, self.unit)
     }
 
+    /// Whether it is fighting within half its home radius of another unit.
+    #[inline(always)]
+    pub(super) fn fights_beside(&self, other: Option<Entity>, senses: &Senses) -> bool {
+        let near = 0.5 * senses.book.profile(self.unit.character).home_radius;
+        let is_near = |other: Found| other.position.distance_squared(self.position.0) < near * near;
+        matches!(self.mind.task, Task::Combo | Task::Attack | Task::Enemy)
+            && other.and_then(|other| senses.index.get(other)).is_some_and(is_near)
+    }
+
     /// Takes the most urgent task open to it, as far down as its grudge, and acts on it. If that
     /// leaves it [`Task::Idle`], [`Self::help_or_idle`] must follow. Tells whether it has just
     /// come home.
@@ -143,7 +152,9 @@ impl<'a> Agent<'a> {
             self.mind.grudge = None;
             return if self.action.chained { Task::Combo } else { Task::Attack };
         }
+        // One that has only just come home is about to be rid of its taunt.
         if self.statuses.has(Status::Taunt)
+            && self.mind.task != Task::GoHome
             && let Some(taunter) = senses.taunter(self.side())
         {
             self.pursue(senses, profile, taunter, false);

@@ -7,7 +7,8 @@ use super::senses::Surroundings;
 use crate::crowd::Position;
 use crate::unit::{Duty, Facing, Legion, Mind, Statuses, Task};
 
-/// A legion that follows has its home in its hero's formation, and its hero for a mate.
+/// A legion that follows has its home in its hero's formation, and its hero for a mate. While it
+/// fights beside the hero it has no use for that place, and works it out only in its turn.
 pub(crate) fn decide(
     mut legions: Query<(Columns, &Legion)>,
     leaders: Query<(&Position, &Facing, &Statuses, &Mind), Without<Legion>>,
@@ -17,11 +18,9 @@ pub(crate) fn decide(
     legions.par_slices(|_, (block, legions)| {
         each_agent(block, senses, |row, mut agent| {
             let legion = &legions[row];
-            let leader = legion.leader.filter(|_| agent.post.duty == Duty::Follow);
-            let leader = || leaders.get(leader?).filter(|it| it.2.is_alive());
-            // In a fight its place only sets how far it may stray, so it need not be so fresh.
-            let fights = matches!(agent.mind.task, Task::Combo | Task::Attack | Task::Enemy);
-            if (!fights || senses.clock.is_turn_of(agent.entity))
+            let hero = legion.leader.filter(|_| agent.post.duty == Duty::Follow);
+            let leader = || leaders.get(hero?).filter(|it| it.2.is_alive());
+            if (senses.clock.is_turn_of(agent.entity) || !agent.fights_beside(hero, senses))
                 && let Some((at, facing, ..)) = leader()
             {
                 let place = legion.place(at.0, facing.0);

@@ -9,7 +9,7 @@ use retick_rewind::{Game, Input, PlayerId};
 
 use super::{Census, Statistics, UnitView, Units, pipeline, setup};
 use crate::BattleError;
-use crate::data::{Objective, Scenario, Spawn, Tables};
+use crate::data::{Objective, Scenario, Tables};
 use crate::events::BattleEvent;
 use crate::map::{Footprint, Map};
 use crate::math::Vec2;
@@ -170,14 +170,6 @@ impl Battle {
     pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
         self.map.walls().line_of_sight(from, to)
             && !self.world.query::<&Footprint>().iter().any(|building| building.blocks(from, to))
-    }
-
-    /// Adds units from outside the simulation, and returns them. See [`spawn`](crate::spawn).
-    ///
-    /// # Errors
-    /// If the spawn refers to what the battle lacks, stands in a wall, or is too large for the map.
-    pub fn spawn(&mut self, spawn: &Spawn) -> Result<Vec<Entity>, BattleError> {
-        crate::life::spawn(&mut self.world, spawn)
     }
 }
 

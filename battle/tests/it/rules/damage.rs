@@ -132,3 +132,23 @@ fn a_health_bar_shows_the_hurt_and_its_trail_falls_a_bar_a_second() {
     fight.run(48);
     assert_eq!(fight.view(victim).health_bar().trail, 55);
 }
+
+#[test]
+fn a_bar_shows_a_scratch_too_small_to_shorten_it_and_a_boss_at_full_health() {
+    let mut stage = Stage::new("characters king: kind=monster, rank=boss, health=9");
+    stage.put("king", BLUE, 5.5, 5.5);
+    stage.put("dummy", RED, 9.5, 5.5);
+    let mut fight = stage.start();
+    let (king, dummy) = (fight.the("king"), fight.the("dummy"));
+    let bars = |fight: &Fight| {
+        [king, dummy].map(|unit| fight.view(unit).health_bar()).map(|bar| (bar.fill, bar.visible))
+    };
+    fight.run(1);
+    assert_eq!(bars(&fight), [(255, true), (255, false)]);
+    // 999 of 1,000 is 254.7 of 255, and 996 is 253.98.
+    for (damage, fill) in [(1, 255), (3, 254)] {
+        fight.hurt(king, dummy, damage);
+        fight.run(1);
+        assert_eq!(bars(&fight), [(255, true), (fill, true)]);
+    }
+}

@@ -24,8 +24,10 @@ fn stress_keeps_its_numbers_up_a_third_of_them_fighting_and_every_system_busy() 
     for map in [None, Some(rooms())] {
         let mut battle = stress(1000, map).unwrap();
         assert_eq!((battle.units().of_team(RED).count(), battle.census().alive), (500, 1000));
+        let mut picked_up = false;
         for step in 1..=1500 {
             battle.step(&[]).unwrap();
+            picked_up |= battle.events().iter().any(|it| matches!(it, Happened::PickedUp { .. }));
             let Census { alive, engaged, .. } = battle.census();
             assert!((900..=1000).contains(&alive), "{alive} alive in step {step}");
             assert!(step <= 180 || engaged * 3 >= 1000, "{engaged} engaged in step {step}");
@@ -34,6 +36,7 @@ fn stress_keeps_its_numbers_up_a_third_of_them_fighting_and_every_system_busy() 
             battle.statistics();
         let counts = [hits, kills, casts, buffs, bullets, paths, revivals];
         assert!(counts.iter().all(|&count| count >= 25), "{counts:?}");
+        assert!(picked_up);
         assert!(battle.units().all(|it| battle.map().walls().fits(it.position(), it.radius())));
         assert!(battle.world().find_nan().is_none());
     }
@@ -76,4 +79,20 @@ fn battles_in_one_process_agree_at_any_thread_count_through_rollbacks_and_droppe
         }
     }
     assert!(straight.statistics().kills > 0);
+}
+
+#[test]
+fn a_tick_allocates_only_when_a_list_outgrows_all_earlier_ticks() {
+    let mut battle = stress(400, None).unwrap();
+    battle.schedule_mut().set_threads(1).unwrap();
+    let mut start = History::new(1);
+    start.record(battle.world()).unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        start.restore(battle.world_mut(), Tick(0)).unwrap();
+        (0..300).for_each(|_| battle.step(&[]).unwrap());
+        let fight = || (0..1200).for_each(|_| battle.step(&[]).unwrap());
+        allocation_counter::measure(fight).count_total
+    });
+    assert!(first > 0, "the counter must see the lists grow");
+    assert_eq!(second, 0);
 }

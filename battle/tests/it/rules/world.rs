@@ -108,10 +108,13 @@ fn a_refused_spawn_changes_nothing() {
     let stage = Stage::new("");
     let mut fight = stage.start();
     let before = fight.world().checksum();
-    assert!(fight.spawn(&stage.spawn("orc", RED, 64.5, 1.5)).is_err());
+    assert!(spawn(fight.world_mut(), &stage.spawn("orc", RED, 64.5, 1.5)).is_err());
     assert_eq!(fight.world().checksum(), before);
     assert!(matches!(spawn(&mut World::new(), &Spawn::default()), Err(BattleError::NotABattle)));
-    assert_eq!(fight.spawn(&stage.spawn("orc", RED, 1.5, 1.5)).unwrap(), fight.all("orc"));
+    assert_eq!(
+        spawn(fight.world_mut(), &stage.spawn("orc", RED, 1.5, 1.5)).unwrap(),
+        fight.all("orc")
+    );
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_minute_of_two_busy_players_adds_under_20_kb_at_any_unit_count() {
             crowd.character = battle.tables().characters.find("elder").unwrap();
             (crowd.count, crowd.team) = (bystanders, TeamId(0));
             if bystanders > 0 {
-                assert_eq!(battle.spawn(&crowd).unwrap().len(), 150);
+                assert_eq!(retick_battle::spawn(battle.world_mut(), &crowd).unwrap().len(), 150);
             }
             record(file.path(), &mut battle, Recording::inputs().keyframes(None), inputs);
             fs::metadata(&file).unwrap().len()
