@@ -8,24 +8,27 @@ use crate::{Command, Deposit, Material, Target};
 
 /// How far it goes out of its way for ore, in cells.
 const DETOUR: f32 = 9.0;
+/// How far it goes out of its way for a camp.
+const HUNT: f32 = 32.0;
 /// How far ahead it aims: past any lake, and within the chunks that are loaded.
 const STRIDE: f32 = 40.0;
 /// The radius of its round about the middle of the map, as a share of the map's shorter side.
 const ROUND: f32 = 0.15;
-/// Of every this many seconds it works for the first half, so that no vein can hold it for long.
+/// Of every this many seconds it roams for the second half, so that nothing on an island holds it.
 const SHIFT: u64 = 20;
 
 impl View<'_> {
     pub(super) fn wander(self) -> Option<Command> {
         let second = self.battle.world().tick().0 / u64::from(self.battle.scenario().tick_rate);
-        let work = self.deposit().filter(|_| second % SHIFT < SHIFT / 2);
-        match work {
+        let camp = || self.nearest(self.enemies().filter(|it| self.distance(it.position()) < HUNT));
+        match self.deposit() {
             _ if self.hero.is_busy() => None,
+            _ if second % SHIFT >= SHIFT / 2 => self.roam(),
             Some(at) if self.distance(at) < 0.9 * Deposit::REACH => {
                 Some(Command::Attack(Target::Point(at)))
             }
             Some(at) => Some(Command::MoveTo(at)),
-            None => self.roam(),
+            None => camp().map(|enemy| Command::MoveTo(enemy.position())).or_else(|| self.roam()),
         }
     }
 

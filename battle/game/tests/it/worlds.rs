@@ -22,10 +22,10 @@ fn with_small_frontier() -> Program {
 fn a_frontier_continues_from_its_file_and_verify_and_replays_leave_that_alone() {
     let program = with_small_frontier();
     let call = |rest: &str| program.json(&format!("{rest} scenarios/frontier.toml --threads 1"));
-    let straight = call("run --seed 3 --ticks 1300");
+    let straight = call("run --seed 3 --ticks 3100");
     assert_eq!(straight["chunks"]["stored"], false);
 
-    let first = call("run --seed 3 --ticks 1200 --world land");
+    let first = call("run --seed 3 --ticks 3000 --world land");
     assert!(first["chunks"]["unloads"].as_u64().unwrap() > 0, "{}", first["chunks"]);
     let stored = fs::read(program.path("land")).unwrap();
     let verified = call("verify --ticks 100 --rollback 2 --drop-caches --world land --record tape");
@@ -33,7 +33,7 @@ fn a_frontier_continues_from_its_file_and_verify_and_replays_leave_that_alone() 
     assert!(fs::read(program.path("land")).unwrap() == stored);
 
     let second = call("run --ticks 100 --world land");
-    assert_eq!((&second["chunks"]["first_tick"], &second["ticks"]), (&1200.into(), &1300.into()));
+    assert_eq!((&second["chunks"]["first_tick"], &second["ticks"]), (&3000.into(), &3100.into()));
     assert_eq!(second["chunks"]["problems"], serde_json::json!([]));
     for other in [verified, replayed, second] {
         assert_eq!(other["checksum"], straight["checksum"]);
