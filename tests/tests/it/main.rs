@@ -1,4 +1,5 @@
 //! Tests that cross crates.
 
+mod released_chunks;
 mod saves;
 mod time;
