@@ -48,8 +48,8 @@ pub(crate) fn run(Args { file, to, overrides }: Args, console: &Console) -> Resu
     let is_state = replay.kind() == ReplayKind::State;
     let mut warnings = replay.warnings().to_vec();
     let mut player = match is_state {
-        // With nothing to draw or simulate, it needs only the types, which any battle has.
-        true => Player::new(replay, Loader::new().load("brawl")?.start()?).map_err(in_file)?,
+        // With nothing to draw or simulate, it needs only the types, and a frontier has them all.
+        true => Player::new(replay, Loader::new().load("frontier")?.start()?).map_err(in_file)?,
         false => replays::open(&file, replay, overrides, console)?,
     };
     match to {
