@@ -67,11 +67,15 @@ impl Description {
         self.rust.is_some_and(|(id, _)| id == TypeId::of::<T>())
     }
 
-    /// Whether a value of either type is a value of the other.
+    /// Whether the two are one type, so that a value of either is a value of the other.
     pub(crate) fn same_type(&self, other: &Self) -> bool {
         match (self.rust, other.rust) {
             (Some((ours, _)), Some((theirs, _))) => ours == theirs,
-            (None, None) => self.shape == other.shape && self.ops.same_as(&*other.ops),
+            (None, None) => {
+                self.name == other.name
+                    && self.shape == other.shape
+                    && self.ops.same_as(&*other.ops)
+            }
             _ => false,
         }
     }

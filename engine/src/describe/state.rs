@@ -112,5 +112,9 @@ pub(crate) fn to_bytes<T: State>(value: &T) -> Vec<u8> {
 
 /// `Bare<First, Second>`, or `Bare` if there are no arguments.
 pub fn generic_name(bare: &str, arguments: &[String]) -> String {
-    if arguments.is_empty() { bare.to_owned() } else { format!("{bare}<{}>", arguments.join(", ")) }
+    if arguments.is_empty() {
+        return bare.to_owned();
+    }
+    // A `char` argument can be `#`, which marks the store's own names.
+    format!("{bare}<{}>", arguments.join(", ").replace('#', r"\u{23}"))
 }

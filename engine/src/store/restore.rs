@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::capture::{ColumnCopy, ColumnKey, Stamp};
+use super::column::Column;
 use super::table::{Table, TableId};
 use super::{Catalog, Store};
 use crate::error::WorldError;
@@ -170,6 +171,10 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
     let (len, rows) = (table.len(), run.columns[0].rows);
     table.settle();
     table.reserve(rows.saturating_sub(len));
+    if len != rows {
+        // A snapshot has no stamp for these, and yet their canonical bytes can grow with the rows.
+        table.columns.iter().filter(|column| column.is_void()).for_each(Column::touch);
+    }
     // SAFETY: the table counts no rows until all are filled, so a panic only leaks. The run has a
     // column of the same type for each of the table's that is not void, and there is room.
     unsafe {

@@ -7,7 +7,7 @@ use super::Store;
 use super::moment::Moment;
 use super::registry::{ComponentId, check_same};
 use super::table::{Table, TableId, TableKey, TableKind};
-use crate::describe::{Description, State};
+use crate::describe::{Description, RowChanges, State};
 use crate::entity::Entity;
 use crate::error::WorldError;
 
@@ -16,7 +16,7 @@ impl Store {
     pub(crate) fn table_for(&mut self, key: &Arc<TableKey>) -> Result<TableId, WorldError> {
         if key.kind == TableKind::Archetype {
             // The hidden columns come back with the components that they belong to.
-            let visible = key.columns[1..].iter().filter(|ty| !ty.name.contains('#'));
+            let visible = key.columns[1..].iter().filter(|ty| !ty.is::<RowChanges>());
             let ids = visible.map(|ty| self.registry.register(Arc::clone(ty)));
             let ids = ids.collect::<Result<Vec<_>, _>>()?;
             return Ok(self.archetype(ids));

@@ -382,3 +382,17 @@ fn a_bad_definition_is_refused_with_its_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_defined_type_never_blends_toward_another_with_the_same_fields() {
+    let [pace, place] =
+        ["Pace", "Place"].map(|name| Definition::new(name).field("x", Shape::F32).build().unwrap());
+    let value = |ty: &Type, x: f32| ty.instance(&x.to_le_bytes()).unwrap();
+    let mut world = World::new();
+    let walker = world.spawn_dynamic(&[value(&place, 10.0)]).unwrap();
+    let mut later = world.clone();
+    later.insert_dynamic(walker, &value(&place, 20.0)).unwrap();
+    later.insert_dynamic(walker, &value(&pace, -100.0)).unwrap();
+    retick::__private::blend_worlds(&mut world, &later, 0.5);
+    assert_eq!(world.field(walker, "Place", "x").unwrap().to_string(), "15.0");
+}

@@ -162,3 +162,38 @@ fn a_restore_mends_a_world_whose_system_panicked() {
     schedule.step(&mut world).unwrap();
     assert_eq!(world.query::<&Count>().iter().map(|count| count.0).collect::<Vec<_>>(), [1, 10]);
 }
+
+#[test]
+fn a_component_whose_name_would_hold_a_hash_restores_into_another_world() {
+    #[derive(Component)]
+    struct Tile<const GLYPH: char>(u64);
+    #[derive(Component)]
+    struct Title(String);
+
+    let (mut world, mut history) = (World::new(), History::new(1));
+    let wall = world.spawn((Tile::<'#'>(7), Title("wall".into())));
+    history.record(&world).unwrap();
+    let mut other = World::new();
+    history.restore(&mut other, Tick(0)).unwrap();
+    assert_eq!(other.get::<Tile<'#'>>(wall).unwrap().0, 7);
+    assert_eq!(other.get::<Title>(wall).unwrap().0, "wall");
+    assert!(!Tile::<'#'>::stable_name().contains('#'));
+}
+
+#[test]
+fn a_running_checksum_follows_a_restore_of_values_that_have_bytes_but_no_size() {
+    #[derive(Component)]
+    enum Kind {
+        Only,
+    }
+
+    let (mut world, mut history) = (World::new(), History::new(1));
+    let mut running = retick::__private::Checksummer::default();
+    world.spawn(Kind::Only);
+    history.record(&world).unwrap();
+    let recorded = running.checksum(&world);
+    world.spawn(Kind::Only);
+    assert_eq!(running.checksum(&world), world.checksum());
+    history.restore(&mut world, Tick(0)).unwrap();
+    assert_eq!(running.checksum(&world), recorded);
+}
