@@ -120,7 +120,8 @@ impl Schedule {
         Ok(())
     }
 
-    /// Removes the named system. The next step drops its locals.
+    /// Removes the named system. The next step drops its locals, but for those that a new system of
+    /// the same name takes.
     ///
     /// # Errors
     /// [`ScheduleError::UnknownSystem`].

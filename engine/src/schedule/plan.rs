@@ -1,5 +1,6 @@
 //! What a schedule works out once for a world: the dependencies, and what to see to before a tick.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Schedule;
@@ -31,8 +32,8 @@ pub(super) struct Plan {
     opening: Vec<((usize, usize), Needs)>,
     /// The queues that must keep events for more than a tick.
     slow_queues: Vec<(TableId, u64)>,
-    /// Locals of removed and replaced systems.
-    orphans: Vec<TableId>,
+    /// The locals of all the systems, enabled or not.
+    owned: Vec<TableId>,
 }
 
 /// For each system, the earlier ones that it waits for, without those implied by others.
@@ -81,17 +82,17 @@ impl Plan {
             needs: Needs::default(),
             opening: Vec::new(),
             slow_queues: Vec::new(),
-            orphans: Vec::new(),
+            owned: Vec::new(),
         };
         // Until an exclusive system or a command could have run, what is absent will stay so.
-        let (mut is_opening, mut owned) = (true, Vec::new());
+        let mut is_opening = true;
         for (stage, systems) in
             schedule.stages.iter_mut().map(|stage| &mut stage.systems).enumerate()
         {
             for (index, entry) in systems.iter_mut().enumerate() {
                 let name = entry.name.clone();
                 let mut needs = entry.work_mut().bind(world, &name)?;
-                owned.extend(needs.locals.iter().map(|&(table, _)| table));
+                plan.owned.extend(needs.locals.iter().map(|&(table, _)| table));
                 if !entry.enabled {
                     continue;
                 }
@@ -107,13 +108,6 @@ impl Plan {
             }
             is_opening &= !systems.iter().any(|entry| entry.enabled && entry.access.defers);
         }
-        plan.orphans = (world.store.singles_of(TableKind::Local))
-            .filter(|(table, name)| {
-                let owner = name.split('#').next().unwrap_or_default();
-                schedule.retired.contains(owner) && !owned.contains(table)
-            })
-            .map(|(table, _)| table)
-            .collect();
         Ok(plan)
     }
 
@@ -123,9 +117,21 @@ impl Plan {
         waits.map(|&(_, ticks)| ticks).max().unwrap_or(1)
     }
 
-    /// Drops orphaned locals, and gives the others their first values.
-    pub(super) fn settle_locals(&self, world: &mut World) {
-        self.orphans.iter().for_each(|&table| world.store.clear_value(table));
+    /// Drops the locals that `retired` systems left, and gives the others their first values.
+    pub(super) fn settle_locals(&self, world: &mut World, retired: &BTreeSet<String>) {
+        // They are sought in each tick, since a restore can bring one that this world never had.
+        if !retired.is_empty() {
+            let store = &mut world.store;
+            let is_orphan = |&(table, name): &(TableId, &str)| {
+                let owner = name.split('#').next().unwrap_or_default();
+                store.table(table).len() > 0
+                    && retired.contains(owner)
+                    && !self.owned.contains(&table)
+            };
+            let orphans = store.singles_of(TableKind::Local).filter(is_orphan);
+            let orphans: Vec<_> = orphans.map(|(table, _)| table).collect();
+            orphans.into_iter().for_each(|table| store.clear_value(table));
+        }
         for &(table, start) in &self.needs.locals {
             if world.store.table(table).len() == 0 {
                 start(&mut world.store, table);

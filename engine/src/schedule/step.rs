@@ -189,7 +189,7 @@ impl Schedule {
         // Users' code runs here too: an old event's `Drop`, and a new local's `Default`.
         let opened = guarded("the start of the tick", || {
             world.begin_tick(&self.crew, |queue| plan.kept_for(queue));
-            plan.settle_locals(world);
+            plan.settle_locals(world, &self.retired);
             Ok(())
         });
         opened.inspect_err(|error| world.mark_broken(error.to_string()))?;

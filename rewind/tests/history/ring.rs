@@ -191,3 +191,19 @@ fn a_frame_restores_into_a_world_that_numbers_its_types_differently() {
     assert!(history.restore(&mut confused, Tick(1)).unwrap_err().to_string().contains("`Hot`"));
     assert_eq!(confused.get::<Impostor>(impostor).unwrap().0, "text");
 }
+
+#[test]
+fn a_removed_system_s_local_is_dropped_from_any_world_that_a_frame_brings_it_to() {
+    let (mut world, mut history, mut schedule) = (World::new(), History::new(1), Schedule::new());
+    schedule.add("count", |mut count: Local<u32>| *count += 1).unwrap();
+    schedule.step(&mut world).unwrap();
+    history.record(&world).unwrap();
+    schedule.remove("count").unwrap();
+    schedule.step(&mut world).unwrap();
+
+    let mut other = World::new();
+    schedule.step(&mut other).unwrap();
+    history.restore(&mut other, Tick(1)).unwrap();
+    schedule.step(&mut other).unwrap();
+    assert_eq!(other.checksum(), world.checksum());
+}
