@@ -26,7 +26,7 @@ impl World {
     /// order of their components' names. They are rules: a restore or a load fires none.
     ///
     /// # Errors
-    /// [`WorldError::NameCollision`].
+    /// [`WorldError::NameCollision`], or [`WorldError::MidStep`] from a system or its commands.
     pub fn on_add<C: Component>(
         &mut self,
         hook: impl Fn(&World, Entity, &mut Commands<'_>) + Send + Sync + 'static,
@@ -40,7 +40,7 @@ impl World {
     /// In all else it is like [`on_add`](Self::on_add).
     ///
     /// # Errors
-    /// [`WorldError::NameCollision`].
+    /// [`WorldError::NameCollision`], or [`WorldError::MidStep`] from a system or its commands.
     pub fn on_remove<C: Component>(
         &mut self,
         hook: impl Fn(&World, Entity, &mut Commands<'_>) + Send + Sync + 'static,
@@ -51,6 +51,7 @@ impl World {
     }
 
     fn watch<C: Component>(&mut self) -> Result<ComponentId, WorldError> {
+        self.check_rules_editable()?;
         let id = self.store.registry.register_type::<C>()?;
         self.store.watch(id);
         Ok(id)

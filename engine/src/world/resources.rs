@@ -1,6 +1,6 @@
 //! What a world holds one of: resources, constants and caches.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use crate::rules::Rules;
 struct Entry {
     id: TypeId,
     name: fn() -> String,
+    path: &'static str,
     value: Arc<dyn Any + Send + Sync>,
     /// Its part in the rules, taken when it was inserted: a constant never changes.
     part: (String, u64),
@@ -21,6 +22,17 @@ struct Entry {
 /// A world has few, so a list serves.
 #[derive(Clone, Default)]
 pub(super) struct Constants(Vec<Entry>);
+
+impl Constants {
+    /// Refuses a second type under the name of a first.
+    fn check_name<C: Constant>(&self) -> Result<(), WorldError> {
+        let name = C::name();
+        let is_rival = |entry: &&Entry| entry.id != TypeId::of::<C>() && (entry.name)() == name;
+        let Some(rival) = self.0.iter().find(is_rival) else { return Ok(()) };
+        let (first, second) = (rival.path.to_owned(), type_name::<C>().to_owned());
+        Err(WorldError::NameCollision { name, first, second })
+    }
+}
 
 impl World {
     /// Makes a resource type known without giving it a value, as a load needs.
@@ -58,19 +70,34 @@ impl World {
         self.store.value_mut(self.store.find_resource::<R>()?)
     }
 
-    /// Sets a constant. That edits the rules.
+    /// Sets a constant. That edits the rules, so it is for the host to do between ticks.
+    ///
+    /// # Panics
+    /// In the middle of a step, or if another constant type has the same name.
+    #[track_caller]
     pub fn insert_constant<C: Constant>(&mut self, value: C) {
         self.insert_shared_constant(Arc::new(value));
     }
 
     /// Sets a constant that other worlds may hold too.
+    ///
+    /// # Panics
+    /// As [`insert_constant`](Self::insert_constant) does.
+    #[track_caller]
     pub fn insert_shared_constant<C: Constant>(&mut self, value: Arc<C>) {
+        assert!(
+            self.check_rules_editable().is_ok(),
+            "the constant `{}` cannot be set in a step, since no restore would take that \
+             back; make it a resource",
+            C::name()
+        );
+        or_panic(self.constants.check_name::<C>());
         let (id, part) = (TypeId::of::<C>(), (C::part_name(), value.digest()));
         let entries = &mut self.constants.0;
         entries.retain(|entry| entry.id != id);
         entries.insert(
             entries.partition_point(|entry| entry.part < part),
-            Entry { id, name: C::name, value, part },
+            Entry { id, name: C::name, path: type_name::<C>(), value, part },
         );
     }
 

@@ -32,6 +32,11 @@ impl World {
         }
     }
 
+    /// Refuses an edit to the rules from within a step: no restore would take it back.
+    pub(super) fn check_rules_editable(&self) -> Result<(), WorldError> {
+        if self.status == Status::Stepping { Err(WorldError::MidStep) } else { Ok(()) }
+    }
+
     pub(crate) fn mark_broken(&mut self, cause: String) {
         self.status = Status::Broken(cause);
     }

@@ -205,3 +205,19 @@ fn a_world_and_its_schedule_can_be_stepped_on_another_thread() {
     std::thread::scope(|scope| scope.spawn(|| schedule.step(&mut world)).join().unwrap()).unwrap();
     assert_eq!(Log::take(&mut world), ["hello"]);
 }
+
+#[test]
+fn two_constants_with_one_name_are_refused() {
+    #[derive(Constant)]
+    struct Limit(u32);
+    #[derive(Constant)]
+    #[retick(name = "Limit")]
+    struct Rival(u32);
+
+    let mut world = World::new();
+    world.insert_constant(Limit(1));
+    world.insert_constant(Limit(2));
+    assert!(panic_of(|| world.insert_constant(Rival(3))).contains("both named `Limit`"));
+    assert_eq!(world.constant::<Limit>().unwrap().0, 2);
+    assert!(world.constant::<Rival>().is_none());
+}

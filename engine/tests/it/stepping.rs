@@ -144,3 +144,21 @@ fn the_clock_neither_drifts_nor_catches_up_past_its_limit() {
     assert_eq!(clock.advance(Duration::from_millis(10_025)), 5);
     assert_eq!((clock.advance(Duration::ZERO), clock.fraction()), (0, 0.5));
 }
+
+#[test]
+fn a_system_cannot_edit_the_rules_that_no_restore_would_take_back() {
+    #[derive(Constant)]
+    struct Gravity(u32);
+
+    let (mut world, mut schedule) = (World::new(), Schedule::new());
+    let edit = |world: &mut World| {
+        assert_eq!(world.on_add::<A>(|_, _, _| {}), Err(WorldError::MidStep));
+        assert_eq!(world.on_remove::<A>(|_, _, _| {}), Err(WorldError::MidStep));
+        world.insert_constant(Gravity(9));
+    };
+    schedule.add("edit", edit).unwrap();
+    let before = schedule.rules(&world);
+    let error = schedule.step(&mut world).unwrap_err().to_string();
+    assert!(error.contains("`edit`") && error.contains("`Gravity`"), "{error}");
+    assert_eq!(schedule.rules(&world), before);
+}
