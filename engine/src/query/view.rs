@@ -105,6 +105,15 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         unsafe { look_up(&self.plan, entity) }
     }
 
+    /// As [`get_mut`](Self::get_mut), but gives the query up, so that the item can outlive it.
+    ///
+    /// It lends several components of one entity: `world.query_mut::<(&mut A, &B)>().into_item(e)`.
+    #[inline]
+    pub fn into_item(self, entity: Entity) -> Option<D::Item<'w>> {
+        // SAFETY: the query is given up.
+        unsafe { look_up(&self.plan, entity) }
+    }
+
     /// The items of several different entities at once.
     ///
     /// # Errors
@@ -145,6 +154,14 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// [`WorldError::NotSingle`], with the number that match.
     pub fn single_mut(&mut self) -> Result<D::Item<'_>, WorldError> {
         only(self.count(), self.iter_mut())
+    }
+
+    /// As [`single_mut`](Self::single_mut), but gives the query up, so that the item can outlive it.
+    ///
+    /// # Errors
+    /// [`WorldError::NotSingle`], with the number that match.
+    pub fn into_single(self) -> Result<D::Item<'w>, WorldError> {
+        only(self.count(), self.into_iter())
     }
 
     /// How many entities match. It visits rows only under `Added` or `Changed`.

@@ -68,7 +68,8 @@ impl World {
         Ok(())
     }
 
-    /// Despawns every entity that passes `F`, with its descendants.
+    /// Despawns every entity that passes `F`, with its descendants. Like the other `_where` calls,
+    /// it skips [`Disabled`](crate::Disabled) entities unless `F` mentions that component.
     pub fn despawn_where<F: Filter>(&mut self) {
         let tables = self.tables_where::<F>();
         if F::BY_ROW || tables.iter().any(|&table| self.store.table(table).watched) {

@@ -81,7 +81,8 @@ pub struct NanField {
 
 impl fmt::Display for NanField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}.{}`", self.name, self.path)?;
+        let dot = if self.path.is_empty() { "" } else { "." };
+        write!(f, "`{}{dot}{}`", self.name, self.path)?;
         self.entity.map_or(Ok(()), |entity| write!(f, " of entity {entity}"))
     }
 }

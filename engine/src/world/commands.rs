@@ -8,8 +8,8 @@ use crate::error::WorldError;
 use crate::executor::{Buffer, Fork, Lease};
 use crate::store::{Bundle, Queue};
 
-/// An entity that a command will spawn. It has no id yet, so only later commands from the same run
-/// of the same system accept it; to any others it is a dead entity.
+/// An entity that a command will spawn. It has no id yet, so only the [`Commands`] that made it
+/// accepts it, in the same run; to any other, even of the same system, it is a dead entity.
 #[derive(Clone, Copy)]
 pub struct Spawned {
     origin: u64,
@@ -102,7 +102,8 @@ impl World {
 }
 
 /// Edits to the world that are applied at the end of the stage, in the systems' declared order and
-/// then in the order in which they were made.
+/// then in the order in which they were made. If a system takes two, as it can through a parameter
+/// struct, all of the first's edits come before the second's.
 ///
 /// A command on an entity that has meanwhile died is skipped. A bundle that [`World::spawn`] would
 /// refuse fails the step.

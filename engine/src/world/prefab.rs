@@ -12,7 +12,8 @@ impl World {
     /// Spawns a copy of `original` and of its descendants, and returns the copy of `original`.
     ///
     /// The copy has no parent. None of the copies is [`Disabled`](crate::Disabled), so a disabled
-    /// entity can serve as a prefab. Fields that refer to one of the originals refer to its copy.
+    /// entity can serve as a prefab. Fields that refer to one of the originals refer to its copy,
+    /// except within a `#[retick(serde)]` field.
     ///
     /// # Errors
     /// [`WorldError::NoSuchEntity`].

@@ -129,3 +129,10 @@ fn a_nan_is_found_by_entity_and_field() {
         Stance::Guarding { post: (0.0, f32::NAN), ward: None };
     assert_eq!(world.find_nan().unwrap().to_string(), "`Sheet.stance.post.1` of entity 1v1");
 }
+
+#[test]
+fn a_nan_that_is_a_whole_value_is_named_without_a_path() {
+    let mut world = World::new();
+    run(&mut world, |mut mean: Local<f32>| *mean = f32::NAN);
+    assert_eq!(world.find_nan().unwrap().to_string(), "`only#f32#0`");
+}

@@ -163,3 +163,15 @@ fn an_untracked_component_is_lent_as_a_plain_reference() {
     plain.0 = 7;
     assert_eq!(world.get(first), Some(&A(7)));
 }
+
+#[test]
+fn an_item_outlives_a_query_that_was_given_up_for_it() {
+    let mut world = World::new();
+    let (both, lone) = (world.spawn((A(1), B(2))), world.spawn(A(5)));
+    let (a, b) = world.query_mut::<(&mut A, &mut B)>().into_item(both).unwrap();
+    std::mem::swap(&mut a.0, &mut b.0);
+    let b = world.query::<&B>().into_single().unwrap();
+    assert_eq!((values_of_a(&world), b), (vec![2, 5], &B(1)));
+    assert_eq!(world.query::<&B>().into_item(lone), None);
+    assert_eq!(world.query::<&A>().into_single(), Err(WorldError::NotSingle { found: 2 }));
+}
