@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, net::SocketAddr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, PlayerId, RoomId, UserId};
+use crate::{Digest, PlayerId, RoomId, UserId, wire::printable};
 
 /// Named values that mean something to the game alone, such as the map.
 pub type Properties = BTreeMap<String, String>;
@@ -285,7 +285,7 @@ pub enum HallEvent {
 
 /// Why the hall said no.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("{message}")]
+#[error("{}", printable(.message))]
 #[non_exhaustive]
 pub struct Refusal {
     /// The kind, for a program.

@@ -32,10 +32,10 @@ pub enum Reason {
     #[error("the same player connected from somewhere else")]
     Replaced,
     /// Something arrived that the protocol does not allow.
-    #[error("the protocol was broken by {0}")]
+    #[error("the protocol was broken by {}", printable(.0))]
     Malformed(String),
     /// A limit was exceeded.
-    #[error("a limit was exceeded: {0}")]
+    #[error("a limit was exceeded: {}", printable(.0))]
     Limit(String),
     /// Nothing arrived from the client for too long.
     #[error("the relay heard nothing from this client for too long")]
@@ -65,8 +65,13 @@ pub enum Reason {
     #[error("the server is shutting down")]
     Shutdown,
     /// The relay could not be reached, or refused the ticket.
-    #[error("the relay cannot be reached: {0}")]
+    #[error("the relay cannot be reached: {}", printable(.0))]
     Unreachable(String),
+}
+
+/// Text from another machine is shown on terminals, where a control character does more than print.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 impl Reason {
@@ -77,5 +82,19 @@ impl Reason {
     /// Whether a new connection may do better, so that the client tries one by itself.
     pub(crate) fn is_passing(&self) -> bool {
         matches!(self, Self::Silent | Self::NotReading)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::{Refusal, RefusalKind};
+
+    #[test]
+    fn what_a_server_says_cannot_steer_a_terminal() {
+        let text = "a\u{1b}[2J\nb".to_owned();
+        let refusal = Refusal { error: RefusalKind::Other, message: text.clone() };
+        assert_eq!(refusal.to_string(), "a [2J b");
+        assert!(Reason::Limit(text).to_string().ends_with("a [2J b"));
     }
 }
