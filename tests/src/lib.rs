@@ -20,3 +20,4 @@ samples!(saves, "docs/saves.md");
 
 samples!(navigation, "docs/navigation.md");
 samples!(streaming, "docs/streaming.md");
+samples!(hosting, "docs/hosting.md");

@@ -4,6 +4,7 @@ mod calls;
 mod content;
 mod fights;
 mod paths;
+mod online;
 mod pictures;
 mod program;
 mod replays;

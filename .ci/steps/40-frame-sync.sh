@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Plays the long matches in virtual time, and holds 100 rooms of 8 on loopback.
+set -euo pipefail
+
+if ! command -v jq >/dev/null; then
+    apt-get update -qq
+    apt-get install -y -qq jq >/dev/null
+fi
+
+cargo test --locked --release --no-default-features --test matches -- --nocapture
+cargo build --locked --release --no-default-features --example load
+
+work=$(mktemp -d)
+server=
+trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
+# Each of the 800 clients has a connection to the hall and a socket for the relay.
+ulimit -n 4096
+RETICK_SECRET=$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
+export RETICK_SECRET
+
+mkfifo "$work/serving"
+target/release/retick serve --hall 127.0.0.1:0 --relay 127.0.0.1:0 --desyncs "$work" --json \
+    >"$work/serving" 2>"$work/log" &
+server=$!
+hall=$(head -n 1 "$work/serving" | jq -er '.hall | ltrimstr("http://")')
+target/release/examples/load --hall "$hall" --rooms 100 --players 8 --seconds 10 | tee "$work/load"
+jq -e '.rooms == 100 and .players == 800 and .inputs > 0' "$work/load" >/dev/null
+
+kill "$server"
+wait "$server"
+server=
+if grep -qF "$RETICK_SECRET" "$work/log"; then
+    echo "the server logged its secret"
+    exit 1
+fi

@@ -1,0 +1,129 @@
+//! `retick serve` and `retick bot`, as real processes on loopback.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::program::Program;
+
+const ANY_PORTS: &str = "--hall 127.0.0.1:0 --relay 127.0.0.1:0";
+
+/// A process that does not outlive its test.
+struct Running(Child);
+
+impl Running {
+    fn start(program: &Program, arguments: &str) -> Self {
+        let mut command = program.command(&format!("{arguments} --json"));
+        command
+            .env("TMPDIR", program.path(""))
+            .env_remove("RETICK_TOKEN")
+            .env_remove("RETICK_SECRET");
+        Self(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    fn serve(program: &Program, arguments: &str) -> (Self, String) {
+        let mut server = Self::start(program, &format!("serve {ANY_PORTS} {arguments}"));
+        let mut line = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let serving: Value = serde_json::from_str(&line).unwrap();
+        (server, serving["hall"].as_str().expect(&line).to_owned())
+    }
+
+    fn wait_to_hear(&mut self, words: &str) {
+        let mut lines = BufReader::new(self.0.stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(words)), "it never said {words:?}");
+    }
+
+    /// Waits for this exit status, and gives the standard output.
+    #[track_caller]
+    fn finish(mut self, status: i32) -> String {
+        let start = Instant::now();
+        while self.0.try_wait().unwrap().is_none() {
+            assert!(start.elapsed() < Duration::from_secs(90), "it did not end");
+            sleep(Duration::from_millis(20));
+        }
+        let (mut out, mut errors) = (String::new(), String::new());
+        self.0.stdout.take().unwrap().read_to_string(&mut out).unwrap();
+        self.0.stderr.take().unwrap().read_to_string(&mut errors).unwrap();
+        assert_eq!(self.0.wait().unwrap().code(), Some(status), "{out}{errors}");
+        out
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+#[test]
+fn bots_print_one_checksum_though_one_is_killed_and_started_again() {
+    let program = Program::new();
+    let (_server, hall) = Running::serve(&program, "");
+    let bot = || Running::start(&program, &format!("bot --hall {hall} --players 3 --ticks 900"));
+    let (first, second, mut doomed) = (bot(), bot(), bot());
+    doomed.wait_to_hear("Playing in room");
+    sleep(Duration::from_secs(4));
+    drop(doomed);
+    let reports = [bot(), first, second].map(|bot| bot.finish(0).parse::<Value>().unwrap());
+    for report in &reports {
+        assert_eq!((&report["ticks"], &report["checksum"]), (&900.into(), &reports[0]["checksum"]));
+        assert!(report["inputs"].as_u64() > Some(0), "{report}");
+    }
+    assert_eq!(reports[0]["snapshots"], 1, "{}", reports[0]);
+    assert!(reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)));
+    assert_eq!(std::fs::read_dir(program.path("")).unwrap().count(), 0, "nothing is left behind");
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_tells_the_players_and_finishes_the_replay() {
+    let program = Program::new();
+    let (server, hall) = Running::serve(&program, "--record replays");
+    let mut bot = Running::start(&program, &format!("bot --hall {hall} --players 1 --ticks 9000"));
+    bot.wait_to_hear("Playing in room");
+    let replay = (0..3000).find_map(|_| {
+        sleep(Duration::from_millis(10));
+        std::fs::read_dir(program.path("replays")).unwrap().next()
+    });
+    sleep(Duration::from_secs(1));
+    let kill =
+        std::process::Command::new("sh").arg("-c").arg(format!("kill {}", server.0.id())).status();
+    assert!(kill.unwrap().success());
+    server.finish(0);
+    let ending = bot.finish(1);
+    let name = replay.unwrap().unwrap().file_name();
+    let played = program.run(&format!("replay replays/{} --json", name.display()));
+    assert_eq!((played.status, played.errors.as_str()), (0, ""));
+    let ticks = &played.out.parse::<Value>().unwrap()["ticks"];
+    assert!(ending.contains(&format!("at tick {ticks}: the server is shutting down")), "{ending}");
+}
+
+#[test]
+fn a_bot_says_why_it_cannot_play() {
+    let program = Program::new();
+    std::fs::write(program.path("secret"), "only-for-this-test\r\n").unwrap();
+    let (_closed, hall) = Running::serve(&program, "--no-guests --secret-file secret");
+    let refusal = Running::start(&program, &format!("bot --hall {hall}")).finish(1);
+    assert!(refusal.contains("guest login is off"), "{refusal}");
+    let (_open, hall) = Running::serve(&program, "");
+    let alone =
+        Running::start(&program, &format!("bot --hall {hall} --search-timeout 1")).finish(1);
+    assert!(alone.contains("no match of 2 was found in 1 s"), "{alone}");
+    assert!(program.refusal(2, "bot --hall ftp://127.0.0.1").contains("must start with http://"));
+}
+
+#[test]
+fn a_server_that_nobody_could_use_is_refused_before_it_listens() {
+    let program = Program::new();
+    std::fs::write(program.path("secret"), "hunter2").unwrap();
+    let refusal =
+        |status, arguments| Running::start(&program, &format!("serve {arguments}")).finish(status);
+    assert!(refusal(2, format!("{ANY_PORTS} --no-guests")).contains("nobody could log in"));
+    assert!(refusal(2, "--relay 0.0.0.0:0".to_owned()).contains("--public-relay"));
+    let weak = refusal(1, format!("{ANY_PORTS} --secret-file secret"));
+    assert!(weak.contains("at least 16") && !weak.contains("hunter2"), "{weak}");
+}
