@@ -84,6 +84,8 @@ fn checksums_at_every_tick_raise_no_false_alarm_after_wrong_predictions_and_miss
     // The window covers the whole round trip, so the first tick is run before its frame arrives.
     (table.config.window, table.config.max_steps) = (30, 30);
     table.connect(0..2);
+    // A client predicts only once it has read the relay's clock, which takes a round trip.
+    table.run(2.0);
     table.connect_faulty(2, 700..701);
     while table.clients[&0].settled() == Tick(0) {
         table.run(0.005);
