@@ -4,7 +4,7 @@ use eframe::egui::{Pos2, Rect, vec2};
 use retick_battle::map::Map;
 use retick_battle::math::Vec2;
 
-use crate::scene::View;
+use crate::scene::{View, ground};
 
 /// Points to a cell, when there is a hero to follow.
 const HERO_ZOOM: f32 = 32.0;
@@ -26,7 +26,7 @@ pub(super) struct Camera {
 impl Camera {
     /// Close on the hero, or else far enough out to show the whole map.
     pub(super) fn new(screen: Rect, map: &Map, hero: Option<Vec2>) -> Self {
-        let size = Vec2::new(map.width() as f32, map.height() as f32);
+        let size = ground::extent(map).1;
         let mut camera = Self { screen, size, centre: size * 0.5, zoom: HERO_ZOOM, follows: true };
         match hero {
             Some(hero) => camera.centre = camera.framing(hero),

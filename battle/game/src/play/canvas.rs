@@ -1,4 +1,4 @@
-//! Puts a scene on the screen. All its sprites are quads of one mesh, and so one draw call.
+//! Puts a scene on the screen. A layer's sprites are quads of one mesh, and so one draw call.
 
 use eframe::egui::epaint::Vertex;
 use eframe::egui::{
@@ -30,7 +30,6 @@ const GLYPHS: [Glyph; 10] = [
 const CELL: u32 = 128;
 /// How much larger that square is than its glyph, so that no mipmap mixes two glyphs.
 const PADDING: f32 = 1.34;
-const GROUND_SCALE: u32 = 24;
 
 pub(super) struct Canvas {
     atlas: TextureHandle,
@@ -66,12 +65,13 @@ impl Canvas {
     pub(super) fn draw(&mut self, painter: &Painter, camera: &Camera, map: &Map, scene: &Scene) {
         self.ground.take_if(|(digest, _)| *digest != map.digest());
         let (_, ground) = self.ground.get_or_insert_with(|| {
-            let (image, _) = ground::image(map, GROUND_SCALE);
+            let (image, _) = ground::image(map, ground::extent(map));
             (map.digest(), upload(painter.ctx(), "ground", &image, TextureFilter::Nearest))
         });
         let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         painter.image(ground.id(), camera.map_rect(), whole, Color32::WHITE);
 
+        painter.add(self.batch(camera, &scene.floor));
         for Area { corners, fill, edge } in &scene.areas {
             let corners: Vec<Pos2> =
                 corners.iter().map(|&corner| camera.on_screen(corner)).collect();
@@ -79,11 +79,15 @@ impl Canvas {
             painter.add(Shape::closed_line(corners, (1.2, tint(*edge))));
         }
 
+        painter.add(self.batch(camera, &scene.sprites));
+    }
+
+    fn batch(&self, camera: &Camera, sprites: &[Sprite]) -> Mesh {
         let mut mesh = Mesh::with_texture(self.atlas.id());
-        mesh.reserve_vertices(4 * scene.sprites.len());
-        mesh.reserve_triangles(2 * scene.sprites.len());
-        scene.sprites.iter().for_each(|sprite| add_quad(&mut mesh, camera, sprite));
-        painter.add(mesh);
+        mesh.reserve_vertices(4 * sprites.len());
+        mesh.reserve_triangles(2 * sprites.len());
+        sprites.iter().for_each(|sprite| add_quad(&mut mesh, camera, sprite));
+        mesh
     }
 }
 

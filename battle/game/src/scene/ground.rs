@@ -1,31 +1,40 @@
 //! The map as an image.
 
 use retick_battle::map::Map;
+use retick_battle::math::Vec2;
 use tiny_skia::{IntSize, Pixmap};
 
 use super::palette::{Colour, NIGHT};
 
 /// The longest side of the image, unless the map has more cells than that.
 const SIDE: u32 = 2048;
+/// Pixels to a cell, on a small map.
+const FINEST: u32 = 24;
 const FLOORS: [Colour; 2] = [Colour::hex(0x232a38), Colour::hex(0x252d3c)];
 const WALL_TOP: Colour = Colour::hex(0x4a556e);
 const WALL_FACE: Colour = Colour::hex(0x333c51);
 
-/// The whole map, and how many pixels wide a cell is in it, which is `finest` for a small map.
-pub(crate) fn image(map: &Map, finest: u32) -> (Pixmap, u32) {
-    let scale = (SIDE / map.width().max(map.height())).clamp(1, finest);
-    let (width, side) = (map.width() as usize, scale as usize);
+/// The corners of the whole map.
+pub(crate) fn extent(map: &Map) -> (Vec2, Vec2) {
+    (Vec2::ZERO, Vec2::new(map.width() as f32, map.height() as f32))
+}
+
+/// The cells between two corners, and how many pixels wide each is.
+pub(crate) fn image(map: &Map, (min, max): (Vec2, Vec2)) -> (Pixmap, u32) {
+    let [width, height] = (max - min).to_array().map(|cells| cells as u32);
+    let scale = (SIDE / width.max(height)).clamp(1, FINEST);
+    let side = scale as usize;
     let tiles = Tile::ALL.map(|tile| tile.pixels(side));
-    let mut bytes = Vec::with_capacity(width * map.height() as usize * side * side * 4);
-    for y in 0..map.height() as i32 {
-        let row: Vec<Tile> = (0..width as i32).map(|x| Tile::at(map, x, y)).collect();
+    let mut bytes = Vec::with_capacity((width * height) as usize * side * side * 4);
+    for y in min.y as i32..max.y as i32 {
+        let row: Vec<Tile> = (min.x as i32..max.x as i32).map(|x| Tile::at(map, x, y)).collect();
         for line in 0..side {
             for &tile in &row {
                 bytes.extend_from_slice(&tiles[tile as usize][line * side * 4..][..side * 4]);
             }
         }
     }
-    let size = IntSize::from_wh(map.width() * scale, map.height() * scale);
+    let size = IntSize::from_wh(width * scale, height * scale);
     let image = size.and_then(|size| Pixmap::from_vec(bytes, size));
     (image.expect("a map has cells, and each was filled"), scale)
 }

@@ -2,13 +2,48 @@
 
 use retick_battle::crowd::Position;
 use retick_battle::math::Vec2;
-use retick_battle::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
+use retick_battle::{Battle, CHUNK_CELLS, Deposit, Ground, Material, Soil};
 use retick_streaming::{ChunkState, Chunks};
 
 use super::palette::{Colour, GOLD, GREY, NIGHT, RED};
-use super::{Glyph, Scene, Sprite, Stage};
+use super::{Glyph, Scene, Sprite, Stage, View};
 
+const GRID_ZOOM: f32 = 12.0;
 const LEAVES: Colour = Colour::hex(0x3f9459);
+
+/// The corners of the land that is loaded, if the battle has any.
+pub(super) fn extent(battle: &Battle) -> Option<(Vec2, Vec2)> {
+    let grounds = battle.world().query::<(&Ground, &Position)>();
+    let chunks = grounds.iter().map(|(_, at)| (at.0, at.0 + Vec2::splat(CHUNK_CELLS.into())));
+    chunks.reduce(|(min, max), (low, high)| {
+        (
+            Vec2::new(min.x.min(low.x), min.y.min(low.y)),
+            Vec2::new(max.x.max(high.x), max.y.max(high.y)),
+        )
+    })
+}
+
+/// The borders of the cells, without which a walk over open ground would not show.
+fn grid(view: &View, scene: &mut Scene) {
+    if view.zoom < GRID_ZOOM {
+        return;
+    }
+    let (middle, half, thin) =
+        (view.min.lerp(view.max, 0.5), (view.max - view.min) / 2.0, 0.5 / view.zoom);
+    let borders = |from: f32, to: f32| (from as u32..=to as u32).map(|border| border as f32);
+    let upright =
+        borders(view.min.x, view.max.x).map(|x| (Vec2::new(x, middle.y), Vec2::new(thin, half.y)));
+    let level =
+        borders(view.min.y, view.max.y).map(|y| (Vec2::new(middle.x, y), Vec2::new(half.x, thin)));
+    let (glyph, facing, colour) = (Glyph::Block, Vec2::X, NIGHT.faded(0.14));
+    scene.floor.extend(upright.chain(level).map(|(centre, reach)| Sprite {
+        glyph,
+        centre,
+        reach,
+        facing,
+        colour,
+    }));
+}
 
 fn colour(soil: Soil) -> Colour {
     Colour::hex(match soil {
@@ -27,7 +62,7 @@ pub(super) fn add(Stage { battle, view, .. }: &Stage, scene: &mut Scene) {
     let mut block = |corner: Vec2, size: Vec2, colour| {
         let (centre, reach) = (corner + size / 2.0, size / 2.0 + overlap);
         if view.shows(centre, side) {
-            scene.sprites.push(Sprite {
+            scene.floor.push(Sprite {
                 glyph: Glyph::Block,
                 centre,
                 reach,
@@ -42,6 +77,7 @@ pub(super) fn add(Stage { battle, view, .. }: &Stage, scene: &mut Scene) {
     for (chunk, _) in chunks.iter().filter(|(_, state)| matches!(state, ChunkState::Failed(_))) {
         block(Vec2::new(chunk.x as f32, chunk.y as f32) * side, Vec2::splat(side), RED.faded(0.2));
     }
+    grid(view, scene);
     for (deposit, &Position(at)) in battle.world().query::<(&Deposit, &Position)>() {
         let share = f32::from(deposit.left) / f32::from(deposit.material.blows());
         if !view.shows(at, 1.0) {

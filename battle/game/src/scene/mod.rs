@@ -59,9 +59,10 @@ impl View {
     }
 }
 
-/// All that lies over the ground: the areas, then the sprites, each from back to front.
+/// All that lies over the map's image: the floor, the areas, then the sprites, each from back to front.
 #[derive(Default)]
 pub(crate) struct Scene {
+    pub(crate) floor: Vec<Sprite>,
     pub(crate) areas: Vec<Area>,
     pub(crate) sprites: Vec<Sprite>,
 }

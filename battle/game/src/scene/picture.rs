@@ -3,37 +3,39 @@
 use std::path::Path;
 
 use retick_battle::Battle;
-use retick_battle::math::Vec2;
-use tiny_skia::{FillRule, Paint, Shader, Stroke, Transform};
+use tiny_skia::{FillRule, Paint, Pixmap, Shader, Stroke, Transform};
 
 use super::glyph::polygon;
 use super::palette::Colour;
-use super::{Scene, Sprite, View, ground};
+use super::{Scene, Sprite, View, ground, land};
 use crate::failure::Failure;
 
-/// Pixels to a cell, on a small map.
-const FINEST: u32 = 24;
-
+/// Of a frontier, it draws only the land that is loaded.
 pub(crate) fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
-    let map = battle.map();
-    let (mut image, scale) = ground::image(map, FINEST);
-    let (zoom, max) = (scale as f32, Vec2::new(map.width() as f32, map.height() as f32));
-    let scene = Scene::of(battle, View { min: Vec2::ZERO, max, zoom }, &|_, pose| pose);
-    let to_pixels = Transform::from_scale(zoom, zoom);
+    let (min, max) = land::extent(battle).unwrap_or(ground::extent(battle.map()));
+    let (mut image, scale) = ground::image(battle.map(), (min, max));
+    let zoom = scale as f32;
+    let scene = Scene::of(battle, View { min, max, zoom }, &|_, pose| pose);
+    let to_pixels = Transform::from_translate(-min.x, -min.y).post_scale(zoom, zoom);
     let paint =
         |colour: Colour| Paint { shader: Shader::SolidColor(colour.into()), ..Paint::default() };
+    draw(&mut image, &scene.floor, to_pixels);
     for area in scene.areas {
         let Some(path) = polygon(area.corners.into_iter()) else { continue };
         let stroke = Stroke { width: 1.0 / zoom, ..Stroke::default() };
         image.fill_path(&path, &paint(area.fill), FillRule::EvenOdd, to_pixels, None);
         image.stroke_path(&path, &paint(area.edge), &stroke, to_pixels, None);
     }
-    for Sprite { glyph, centre, reach, facing, colour } in scene.sprites {
-        let (along, across) = (facing * reach.x, facing.perp() * reach.y);
-        let placing = Transform::from_row(along.x, along.y, across.x, across.y, centre.x, centre.y);
-        glyph.paint(&mut image, placing.post_concat(to_pixels), colour);
-    }
+    draw(&mut image, &scene.sprites, to_pixels);
     image
         .save_png(path)
         .map_err(|cause| Failure::file(path, format_args!("cannot be written: {cause}")))
+}
+
+fn draw(image: &mut Pixmap, sprites: &[Sprite], to_pixels: Transform) {
+    for &Sprite { glyph, centre, reach, facing, colour } in sprites {
+        let (along, across) = (facing * reach.x, facing.perp() * reach.y);
+        let placing = Transform::from_row(along.x, along.y, across.x, across.y, centre.x, centre.y);
+        glyph.paint(image, placing.post_concat(to_pixels), colour);
+    }
 }
