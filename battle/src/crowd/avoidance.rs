@@ -10,6 +10,8 @@ use crate::math::Vec2;
 
 /// The slots that one task handles.
 pub(super) const BLOCK: usize = 256;
+/// Set beside the number of a row or a slot if its body can move.
+pub(super) const MOVES: u32 = 1 << 31;
 /// A squared length below this has no direction.
 const TINY: f32 = 1e-14;
 
@@ -55,12 +57,12 @@ pub struct Horizons {
     pub insistence: f32,
 }
 
-/// The motion and the will of the agents in a vector's worth of slots.
+/// The motion and the will of the agents in a vector's worth of rows.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, agents: &[Agent], slots: &[u32]) -> ([S::f32s; 4], [S::f32s; 4]) {
+fn gather<S: Simd>(simd: S, agents: &[Agent], rows: &[u32]) -> ([S::f32s; 4], [S::f32s; 4]) {
     let [mut motions, mut wills] = [[[0.0; 4]; LANES]; 2];
     for lane in 0..S::f32s::LEN {
-        let agent = &agents[slots[lane] as usize];
+        let agent = &agents[rows[lane] as usize];
         (motions[lane], wills[lane]) = (agent.motion, agent.will);
     }
     (transpose(simd, &motions), transpose(simd, &wills))
@@ -70,19 +72,21 @@ fn gather<S: Simd>(simd: S, agents: &[Agent], slots: &[u32]) -> ([S::f32s; 4], [
 struct Movers {
     count: usize,
     slots: [u32; BLOCK + LANES],
-    /// Where a body has no more neighbours, the slot is its own.
+    /// The place of each among the agents.
+    rows: [u32; BLOCK + LANES],
+    /// The places of its neighbours among the agents, and then its own for those that it lacks.
     neighbours: [[u32; BLOCK + LANES]; NEIGHBOURS],
 }
 
 impl Movers {
-    const NONE: Self = Self { count: 0, slots: [0; _], neighbours: [[0; _]; _] };
+    const NONE: Self = Self { count: 0, slots: [0; _], rows: [0; _], neighbours: [[0; _]; _] };
 }
 
-/// A point in a tiny square that differs from slot to slot, to tell apart bodies on one spot.
+/// A point in a tiny square that differs from row to row, to tell apart bodies on one spot.
 #[inline(always)]
-fn scatter<S: Simd>(slots: S::u32s) -> Vec2s<S> {
-    let x = S::f32s::from_bits((slots * 0xc13f_a9a9) >> 9 | 1.0_f32.to_bits());
-    let y = S::f32s::from_bits((slots * 0x91e1_0da5) >> 9 | 1.0_f32.to_bits());
+fn scatter<S: Simd>(rows: S::u32s) -> Vec2s<S> {
+    let x = S::f32s::from_bits((rows * 0xc13f_a9a9) >> 9 | 1.0_f32.to_bits());
+    let y = S::f32s::from_bits((rows * 0x91e1_0da5) >> 9 | 1.0_f32.to_bits());
     Vec2s::new(x / 256.0, y / 256.0)
 }
 
@@ -95,7 +99,7 @@ fn avoid<S: Simd>(
     first: usize,
     horizons: Horizons,
 ) -> Vec2s<S> {
-    let own = &movers.slots[first..first + S::f32s::LEN];
+    let own = &movers.rows[first..first + S::f32s::LEN];
     let ([x, y, vx, vy], [radius, speed, hx, hy]) = gather(simd, agents, own);
     let own = S::u32s::from_slice(simd, own);
     let (position, velocity) = (Vec2s::<S>::new(x, y), Vec2s::<S>::new(vx, vy));
@@ -107,13 +111,13 @@ fn avoid<S: Simd>(
     let (mut count, mut hindrance, stands) = (0, -one, heading.dot(heading).simd_eq(0.0));
 
     for (plane, neighbours) in planes.iter_mut().zip(&movers.neighbours) {
-        let slots = &neighbours[first..first + S::f32s::LEN];
-        let others = S::u32s::from_slice(simd, slots);
+        let rows = &neighbours[first..first + S::f32s::LEN];
+        let others = S::u32s::from_slice(simd, rows);
         let exists = others.simd_ne(own);
         if exists.all_false() {
             break;
         }
-        let ([x, y, vx, vy], [other_radius, other_speed, hx, hy]) = gather(simd, agents, slots);
+        let ([x, y, vx, vy], [other_radius, other_speed, hx, hy]) = gather(simd, agents, rows);
         let mut apart = Vec2s::new(x, y) - position;
         let on_one_spot = apart.dot(apart).simd_lt(TINY) & exists;
         if on_one_spot.any_true() {
@@ -168,9 +172,9 @@ fn avoid_all(
     first: usize,
     velocities: &mut [Vec2],
 ) {
-    // Spare lanes hold slot 0, with no neighbours.
-    for slots in movers.neighbours.iter_mut().chain([&mut movers.slots]) {
-        slots[movers.count..][..LANES].fill(0);
+    // Spare lanes hold agent 0, with no neighbours.
+    for rows in movers.neighbours.iter_mut().chain([&mut movers.rows]) {
+        rows[movers.count..][..LANES].fill(0);
     }
     with_lanes!(instructions, simd => {
         let lanes = lanes_of(simd);
@@ -183,19 +187,22 @@ fn avoid_all(
     });
 }
 
-/// Fills `velocities`, at most [`BLOCK`] of them, for the slots from `first` on.
+/// Fills `velocities`, at most [`BLOCK`] of them, for the slots from `first` on. `rows` tells where
+/// each slot's agent is, with its [`MOVES`] bit.
 pub(super) fn avoid_block(
     index: &SpatialIndex,
-    agents: &[Agent],
+    (agents, rows): (&[Agent], &[u32]),
     horizons: Horizons,
     first: usize,
     velocities: &mut [Vec2],
 ) {
     let mut movers = Movers::NONE;
-    for (slot, agent) in (first as u32..).zip(&agents[first..first + velocities.len()]) {
-        movers.slots[movers.count] = slot;
-        movers.count += usize::from(agent.will[1] > 0.0);
+    let mut count = 0;
+    for (slot, row) in (first as u32..).zip(&rows[first..first + velocities.len()]) {
+        (movers.slots[count], movers.rows[count]) = (slot, row & !MOVES);
+        count += usize::from(row & MOVES != 0);
     }
+    movers.count = count;
     let mut done = 0;
     with_lanes!(index.instructions, simd => while done < movers.count {
         let rest = &movers.slots[done..movers.count];
@@ -208,6 +215,11 @@ pub(super) fn avoid_block(
         }
         done += taken;
     });
+    for neighbours in &mut movers.neighbours {
+        for neighbour in &mut neighbours[..count] {
+            *neighbour = rows[*neighbour as usize] & !MOVES;
+        }
+    }
     velocities.fill(Vec2::ZERO);
     avoid_all(index.instructions, agents, &mut movers, horizons, first, velocities);
 }
@@ -225,7 +237,7 @@ pub fn avoid_given_neighbours(
     for (first, velocities) in (0..).step_by(BLOCK).zip(velocities.chunks_mut(BLOCK)) {
         movers.count = velocities.len();
         for (row, list) in lists[first..first + movers.count].iter().enumerate() {
-            movers.slots[row] = (first + row) as u32;
+            [movers.slots[row], movers.rows[row]] = [(first + row) as u32; 2];
             for (all, &other) in movers.neighbours.iter_mut().zip(list) {
                 all[row] = other;
             }

@@ -1,30 +1,29 @@
 //! The grid in which bodies are found.
 //!
-//! A counting sort puts the bodies in horizontal strips, and in bins along each strip. A body's
-//! place in that order is its *slot*. Any stretch of a strip is then one run of slots, which vector
-//! code reads straight through. The sort is stable, so the order follows from the rows' alone.
+//! The bodies are sorted into horizontal strips, and into bins along each strip. A body's place in
+//! that order is its *slot*. Any stretch of a strip is then one run of slots, which vector code reads
+//! straight through.
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-use fearless_simd::u32x4;
 use retick::prelude::*;
 
-use super::lanes::{Instructions, LANES, with_lanes};
-use super::{Body, Position, VectorWidth};
-use crate::map::MAX_RADIUS;
-use crate::math::{Vec2, clamp, max, min};
+use super::VectorWidth;
+use super::lanes::Instructions;
+use crate::math::{Vec2, clamp, max};
 
 /// The bits of a slot.
 pub(super) const SLOT_BITS: u32 = 21;
 /// The most bodies that can be present at once.
 pub const MAX_BODIES: usize = (1 << SLOT_BITS) - 1;
+/// Any slot past the last body is none.
+pub(super) const NO_SLOT: u32 = u32::MAX;
 /// How far apart two small bodies notice each other, which is also the height of a strip.
 pub(super) const RANGE: f32 = 2.0;
 /// The largest radius of a small body.
 pub(super) const SMALL: f32 = 0.75;
 /// A tile is `1 << TILE_SHIFT[0]` bins by `1 << TILE_SHIFT[1]` strips.
-const TILE_SHIFT: [u32; 2] = [3, 2];
+pub(super) const TILE_SHIFT: [u32; 2] = [3, 2];
 
 /// The teams and kinds that a search looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,12 +87,12 @@ pub(super) struct Grid {
     scale: f32,
     /// The last column and the last strip.
     last: Vec2,
-    columns: usize,
+    pub(super) columns: usize,
 }
 
 impl Grid {
     /// The finest grid over a box whose bins do not far outnumber the bodies.
-    fn covering(low: Vec2, high: Vec2, bodies: usize) -> Self {
+    pub(super) fn covering(low: Vec2, high: Vec2, bodies: usize) -> Self {
         let (extent, mut scale) = (high - low, 2.0 / RANGE);
         while (extent.x * scale + 1.0) * (extent.y * scale / 2.0 + 1.0)
             > (16 * bodies + 4096) as f32
@@ -103,6 +102,15 @@ impl Grid {
         let (column, strip) = ((extent.x * scale) as u32, (extent.y * scale / 2.0) as u32);
         let last = Vec2::new(column as f32, strip as f32);
         Self { origin: low, scale, last, columns: column as usize + 1 }
+    }
+
+    /// Whether it is as fine as a grid can be.
+    pub(super) fn is_finest(&self) -> bool {
+        self.scale == 2.0 / RANGE
+    }
+
+    pub(super) fn strips(&self) -> usize {
+        self.last.y as usize + 1
     }
 
     #[inline(always)]
@@ -136,7 +144,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn tile_columns(&self) -> usize {
+    pub(super) fn tile_columns(&self) -> usize {
         (self.columns >> TILE_SHIFT[0]) + 1
     }
 
@@ -172,7 +180,7 @@ pub struct SpatialIndex {
     pub(super) instructions: Instructions,
     pub(super) grid: Grid,
     /// The first slot of each bin, and the end of the last.
-    starts: Vec<u32>,
+    pub(super) starts: Vec<u32>,
     pub(super) tiles: Vec<Tile>,
     /// The bodies by slot.
     pub(super) bodies: Vec<Found>,
@@ -181,16 +189,15 @@ pub struct SpatialIndex {
     pub(super) ys: Vec<f32>,
     /// A bit for the team in the low half, and one for the kind in the high, each modulo 16.
     pub(super) labels: Vec<u32>,
-    /// The slot by entity index. It is stale where that slot holds another entity.
-    slots: Vec<u32>,
-    /// The bin by row.
-    bins: Vec<u32>,
+    /// By entity index, the entity's generation and its slot, or [`NO_SLOT`].
+    pub(super) slots: Vec<[u32; 2]>,
+    /// The sort's working memory: each row's body and bin, and each slot's row.
+    pub(super) unsorted: Vec<Found>,
+    pub(super) bins: Vec<u32>,
+    pub(super) rows: Vec<u32>,
     pub(super) largest_radius: f32,
     pub(super) is_one_crowd: bool,
 }
-
-/// The columns of one archetype.
-pub(super) type Rows<'a> = (&'a [Entity], &'a [Position], &'a [Body]);
 
 impl SpatialIndex {
     /// Narrows the instructions that searches and separation use, until the cache is dropped.
@@ -199,6 +206,7 @@ impl SpatialIndex {
     }
 
     /// The number of bodies.
+    #[inline]
     pub fn len(&self) -> usize {
         self.bodies.len()
     }
@@ -222,8 +230,9 @@ impl SpatialIndex {
 
     #[inline]
     pub(super) fn slot(&self, entity: Entity) -> Option<usize> {
-        let slot = *self.slots.get(entity.index() as usize)? as usize;
-        (self.bodies.get(slot)?.entity == entity).then_some(slot)
+        let [generation, slot] = *self.slots.get(entity.index() as usize)?;
+        let is_present = (generation == entity.generation()) & ((slot as usize) < self.len());
+        is_present.then_some(slot as usize)
     }
 
     /// The slots of a strip from one column to another, inclusive.
@@ -238,133 +247,4 @@ impl SpatialIndex {
     pub(super) fn end_of(&self, strip: usize) -> usize {
         self.starts[(strip + 1) * self.grid.columns] as usize
     }
-
-    /// Indexes the present bodies of a map that ends at `size`. A body outside it goes in the
-    /// nearest bin. It is for an index of your own: `survey` sees to the one in the cache.
-    pub fn rebuild<'a, I>(&mut self, size: Vec2, rows: impl Fn() -> I)
-    where
-        I: Iterator<Item = Rows<'a>>,
-    {
-        let count = rows().map(|(entities, ..)| entities.len()).sum();
-        self.grid = Grid::covering(Vec2::ZERO, size, count);
-        if self.grid.scale < 2.0 / RANGE {
-            let (low, high) = bounds(size, rows().flat_map(|(_, positions, _)| positions));
-            self.grid = Grid::covering(low, high, count);
-        }
-        let present = self.count_bins(count, rows());
-        self.place(present, rows());
-        self.summarise();
-    }
-
-    /// Leaves the start of each bin in the entry after its own, and returns the bodies present.
-    fn count_bins<'a>(&mut self, count: usize, rows: impl Iterator<Item = Rows<'a>>) -> usize {
-        let grid = self.grid;
-        // Absent bodies go in one more bin, past the last.
-        let absent = grid.columns * (grid.last.y as usize + 1);
-        self.bins.clear();
-        self.bins.reserve(count);
-        for (_, positions, bodies) in rows {
-            self.bins.extend(positions.iter().zip(bodies).map(|(Position(at), body)| {
-                let bin = grid.strip(at.y) as u32 * grid.columns as u32 + grid.column(at.x) as u32;
-                if body.present { bin } else { absent as u32 }
-            }));
-        }
-        self.starts.clear();
-        self.starts.resize((absent + 2).next_multiple_of(4), 0);
-        for &bin in &self.bins {
-            self.starts[bin as usize + 1] += 1;
-        }
-        with_lanes!(self.instructions, simd => sum_before(simd, &mut self.starts));
-        self.starts[absent + 1] as usize
-    }
-
-    fn place<'a>(&mut self, present: usize, rows: impl Iterator<Item = Rows<'a>>) {
-        self.bodies.truncate(present);
-        let mut bins = &self.bins[..];
-        for (entities, positions, bodies) in rows {
-            let here;
-            (here, bins) = bins.split_at(entities.len());
-            let indices = entities.iter().map(|entity| entity.index() as usize + 1).max();
-            self.slots.resize(self.slots.len().max(indices.unwrap_or(0)), 0);
-            let all = entities.iter().zip(positions).zip(bodies).zip(here);
-            for (((&entity, &Position(position)), body), &bin) in all {
-                let next = &mut self.starts[bin as usize + 1];
-                let slot = std::mem::replace(next, *next + 1);
-                let Body { team, kind, crowd, .. } = *body;
-                let radius = clamp(body.radius, 0.0, MAX_RADIUS);
-                let found = Found { entity, position, radius, team, kind, crowd };
-                if self.bodies.len() < present {
-                    self.bodies.resize(present, found);
-                }
-                self.slots[entity.index() as usize] = slot;
-                if let Some(place) = self.bodies.get_mut(slot as usize) {
-                    *place = found;
-                }
-            }
-        }
-    }
-
-    fn summarise(&mut self) {
-        let (grid, count) = (self.grid, self.bodies.len());
-        for coordinates in [&mut self.xs, &mut self.ys] {
-            coordinates.resize(count + LANES, 0.0);
-            coordinates[count..].fill(f32::MAX);
-        }
-        self.labels.resize(count + LANES, 0);
-        let ([across, down], columns) = (TILE_SHIFT, grid.tile_columns());
-        self.tiles.clear();
-        self.tiles.resize(columns * ((grid.last.y as usize >> down) + 1), Tile::default());
-
-        let first_crowd = self.bodies.first().map_or(0, |body| body.crowd);
-        let (mut other_crowds, mut largest) = (0, 0);
-        for strip in 0..=grid.last.y as usize {
-            let run = self.run(strip, 0, grid.columns - 1);
-            let tiles = &mut self.tiles[(strip >> down) * columns..];
-            let places = self.xs[run.clone()].iter_mut().zip(&mut self.ys[run.clone()]);
-            let rows = self.bodies[run.clone()].iter().zip(places).zip(&mut self.labels[run]);
-            for ((body, (x, y)), label) in rows {
-                (*x, *y) = (body.position.x, body.position.y);
-                *label = 1 << (body.team % 16) | 0x1_0000 << (body.kind % 16);
-                tiles[grid.column(*x) >> across].labels |= *label;
-                other_crowds |= body.crowd ^ first_crowd;
-                largest = largest.max(body.radius.to_bits());
-            }
-        }
-        (self.is_one_crowd, self.largest_radius) = (other_crowds == 0, f32::from_bits(largest));
-        if self.largest_radius > SMALL {
-            for body in self.bodies.iter().filter(|body| body.radius > SMALL) {
-                let reach = Vec2::splat(RANGE * growth(body.radius));
-                for row in grid.tiles(grid.cover(body.position - reach, body.position + reach)) {
-                    for tile in &mut self.tiles[row] {
-                        tile.largest = max(tile.largest, body.radius);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Replaces each count by the sum of those before it. There is a multiple of four of them.
-#[inline(always)]
-fn sum_before<S: Simd>(simd: S, counts: &mut [u32]) {
-    let mut total = u32x4::splat(simd, 0);
-    for counts in counts.as_chunks_mut().0 {
-        let own = u32x4::load_array_ref(simd, counts);
-        let pairs = own + own.shift_elements_right::<1>(0);
-        let sums = pairs + pairs.shift_elements_right::<2>(0);
-        (total + (sums - own)).store_array(counts);
-        total += sums[3];
-    }
-}
-
-/// The corners of the box around the positions, cut to the map.
-fn bounds<'a>(size: Vec2, positions: impl Iterator<Item = &'a Position>) -> (Vec2, Vec2) {
-    let (low, high) = positions.fold((size, Vec2::ZERO), |(low, high), Position(at)| {
-        (
-            Vec2::new(min(at.x, low.x), min(at.y, low.y)),
-            Vec2::new(max(at.x, high.x), max(at.y, high.y)),
-        )
-    });
-    let low = Vec2::new(max(low.x, 0.0), max(low.y, 0.0));
-    (low, Vec2::new(clamp(high.x, low.x, size.x), clamp(high.y, low.y, size.y)))
 }

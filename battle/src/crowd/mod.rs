@@ -7,7 +7,9 @@ mod lanes;
 mod neighbours;
 mod queries;
 mod separation;
+mod shares;
 mod solver;
+mod sorting;
 mod survey;
 
 #[doc(hidden)]

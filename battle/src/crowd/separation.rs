@@ -2,9 +2,11 @@
 
 use retick::prelude::*;
 
-use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
+use super::avoidance::{Agent, BLOCK, Horizons, MOVES, avoid_block};
+use super::index::NO_SLOT;
+use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
-use crate::map::Terrain;
+use crate::map::{MAX_RADIUS, Terrain, Walls};
 use crate::math::{Vec2, clamp, max};
 
 /// How far ahead bodies look for collisions, in seconds.
@@ -14,10 +16,16 @@ const OVERLAP_HORIZON: f32 = 0.1;
 const SWERVE: f32 = 0.25;
 const INSISTENCE: f32 = 1.0 / 32.0;
 
-/// The working memory of [`separation`], by slot.
+/// The working memory of [`separation`].
 #[derive(Debug, Default)]
 pub struct SeparationScratch {
+    /// By row, with [`Agent::GONE`] at the end.
     agents: Vec<Agent>,
+    /// By row, the body's slot and its [`MOVES`] bit, or [`NO_SLOT`].
+    slots: Vec<u32>,
+    /// By slot, the body's row and its [`MOVES`] bit.
+    rows: Vec<u32>,
+    /// By slot.
     velocities: Vec<Vec2>,
 }
 
@@ -40,16 +48,12 @@ pub fn separation(
     workers: Workers,
 ) {
     let (index, walls) = (&*index, terrain.walls());
-    let SeparationScratch { agents, velocities } = &mut *scratch;
     let (ticks, rate) = (time.delta().as_f32(), time.rate() as f32);
     if ticks == 0.0 {
         return;
     }
-    agents.resize(index.len(), Agent::GONE);
-    if enlist(&mut movers, index, agents) < agents.len() {
-        agents.fill(Agent::GONE);
-        enlist(&mut movers, index, agents);
-    }
+    scratch.enlist(&mut movers, index, workers);
+    let SeparationScratch { agents, slots, rows, velocities } = &mut *scratch;
 
     let horizons = Horizons {
         collision: max(COLLISION_HORIZON * rate, ticks),
@@ -60,31 +64,53 @@ pub fn separation(
     };
     velocities.resize(index.len(), Vec2::ZERO);
     workers.for_each(velocities.chunks_mut(BLOCK).enumerate(), |(block, velocities)| {
-        avoid_block(index, agents, horizons, block * BLOCK, velocities);
+        avoid_block(index, (agents, rows), horizons, block * BLOCK, velocities);
     });
 
-    movers.par_for_each(|(entity, body, heading, motion, position, velocity)| {
-        if !body.present {
-            velocity.0 = Vec2::ZERO;
-            return;
-        }
-        let from = position.0;
-        let step;
-        (step, position.0) = if motion.is_shoved() {
-            let step = motion.take_shove(ticks);
-            velocity.0 = step / ticks;
-            (step, walls.slide(from, step, body.radius))
-        } else {
-            // A body that came after the survey has no neighbours yet.
-            let alone = || tame(heading.0).clamp_length(motion.yielding_speed());
-            velocity.0 = index.slot(entity).map_or_else(alone, |slot| velocities[slot]);
-            (velocity.0 * ticks, walls.walk(from, velocity.0 * ticks, body.radius))
-        };
-        motion.bumped = position.0 != from + step;
-        if motion.bumped {
-            velocity.0 = tame((position.0 - from) / ticks).clamp_length(velocity.0.length());
+    let (slots, velocities) = (&slots[..], &velocities[..]);
+    movers.par_slices(|first, (_, bodies, headings, motions, positions, moved)| {
+        let rows = bodies.iter().zip(headings).zip(motions).zip(positions).zip(moved);
+        for (((((body, heading), motion), position), velocity), slot) in rows.zip(&slots[first..]) {
+            velocity.0 = match velocities.get((slot & !MOVES) as usize) {
+                Some(&chosen) => chosen,
+                // A body that came after the survey has no neighbours yet.
+                None if body.present => tame(heading.0).clamp_length(motion.yielding_speed()),
+                None => {
+                    velocity.0 = Vec2::ZERO;
+                    continue;
+                }
+            };
+            advance(walls, body.radius, ticks, motion, &mut position.0, &mut velocity.0);
         }
     });
+}
+
+/// Moves a body by its shove or else at `velocity`, which becomes what the walls have left of it.
+#[inline(always)]
+fn advance(
+    walls: &Walls,
+    radius: f32,
+    ticks: f32,
+    motion: &mut Motion,
+    at: &mut Vec2,
+    velocity: &mut Vec2,
+) {
+    let (from, step);
+    (from, step, *at) = if motion.is_shoved() {
+        let step = motion.take_shove(ticks);
+        *velocity = step / ticks;
+        (*at, step, walls.slide(*at, step, radius))
+    } else {
+        (*at, *velocity * ticks, walls.walk(*at, *velocity * ticks, radius))
+    };
+    let bumped = *at != from + step;
+    // Most rows stay unwritten, and so stay in the caches of all the threads that read them.
+    if bumped | motion.bumped {
+        motion.bumped = bumped;
+        if bumped {
+            *velocity = tame((*at - from) / ticks).clamp_length(velocity.length());
+        }
+    }
 }
 
 /// A vector that anyone may have written, made finite.
@@ -93,18 +119,47 @@ fn tame(vector: Vec2) -> Vec2 {
     Vec2::new(clamp(vector.x, -1e4, 1e4), clamp(vector.y, -1e4, 1e4))
 }
 
-/// Writes the agent of each indexed body that is still present, and returns how many there are.
-fn enlist(movers: &mut Query<Mover>, index: &SpatialIndex, agents: &mut [Agent]) -> usize {
-    let mut count = 0;
-    for (entities, bodies, headings, motions, positions, velocities) in movers.slices_mut() {
-        let rows = entities.iter().zip(bodies).zip(headings).zip(&*motions).zip(&*positions);
-        for (((((&entity, body), heading), motion), position), velocity) in rows.zip(&*velocities) {
-            if let Some(slot) = index.slot(entity).filter(|_| body.present) {
-                let (radius, speed) = (index.bodies[slot].radius, motion.yielding_speed());
-                agents[slot] = Agent::new(position.0, velocity.0, radius, speed, heading.0);
-                count += 1;
+impl SeparationScratch {
+    /// Makes each row's agent, and pairs the rows with the slots of the bodies that are still present.
+    fn enlist(&mut self, movers: &mut Query<Mover>, index: &SpatialIndex, workers: Workers) {
+        let count = movers.count();
+        self.agents.resize(count + 1, Agent::GONE);
+        self.agents[count] = Agent::GONE;
+        self.slots.resize(count, NO_SLOT);
+        let (mut agents, mut slots) = (&mut self.agents[..], &mut self.slots[..]);
+        let mut shares = Shares::new();
+        for (entities, bodies, headings, motions, positions, velocities) in movers.slices_mut() {
+            let columns = (entities, bodies, headings, &*motions, &*positions, &*velocities);
+            for rows in shares_of(entities.len(), count) {
+                shares.push((
+                    columns,
+                    take(&mut agents, rows.len()),
+                    take(&mut slots, rows.len()),
+                    rows,
+                ));
+            }
+        }
+        threads_for(count, workers).for_each(&mut shares, |(columns, agents, slots, rows)| {
+            let (entities, bodies, headings, motions, positions, velocities) = *columns;
+            for ((agent, slot), row) in agents.iter_mut().zip(&mut **slots).zip(rows.clone()) {
+                let (body, speed) = (bodies[row], motions[row].yielding_speed());
+                let radius = clamp(body.radius, 0.0, MAX_RADIUS);
+                *agent =
+                    Agent::new(positions[row].0, velocities[row].0, radius, speed, headings[row].0);
+                let found = index.slot(entities[row]).filter(|_| body.present);
+                *slot =
+                    found.map_or(NO_SLOT, |slot| slot as u32) | (u32::from(speed > 0.0) * MOVES);
+            }
+        });
+        drop(shares);
+
+        self.rows.clear();
+        self.rows.resize(index.len(), count as u32);
+        let rows = &mut self.rows[..];
+        for (row, slot) in (0..).zip(&self.slots) {
+            if let Some(place) = rows.get_mut((slot & !MOVES) as usize) {
+                *place = row | slot & MOVES;
             }
         }
     }
-    count
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use retick::prelude::*;
 
+use super::shares::Shares;
 use super::{Body, MAX_BODIES, Position, SpatialIndex};
 use crate::map::{Footprint, Map, Terrain};
 use crate::math::Vec2;
@@ -31,8 +32,10 @@ pub fn survey(
     footprints: Query<&Footprint>,
     mut terrain: CacheMut<Terrain>,
     mut index: CacheMut<SpatialIndex>,
+    workers: Workers,
 ) -> Result<(), TooManyBodies> {
     terrain.refresh(&map, || footprints.iter().copied());
-    index.rebuild(Vec2::new(map.width() as f32, map.height() as f32), || bodies.slices());
+    let size = Vec2::new(map.width() as f32, map.height() as f32);
+    index.rebuild_on(workers, size, &bodies.slices().collect::<Shares<_>>());
     if index.len() > MAX_BODIES { Err(TooManyBodies(index.len())) } else { Ok(()) }
 }

@@ -97,9 +97,16 @@ impl Bits {
         if left < 0 || top < 0 || right >= self.width || bottom >= self.height {
             return false;
         }
-        if bottom - top <= 1 && (0..64).contains(&(right - left)) {
-            return (self.read(left, top) | self.read(left, bottom)) << (63 - (right - left)) == 0;
+        if !(0..4).contains(&(bottom - top)) || !(0..64).contains(&(right - left)) {
+            return self.large_rect_is_open(left, top, right, bottom);
         }
+        // Reading a row twice is cheaper than a loop whose length cannot be predicted.
+        let outer = self.read(left, top) | self.read(left, bottom);
+        let inner = self.read(left, bottom.min(top + 1)) | self.read(left, top.max(bottom - 1));
+        (outer | inner) << (63 - (right - left)) == 0
+    }
+
+    fn large_rect_is_open(&self, left: i32, top: i32, right: i32, bottom: i32) -> bool {
         let mut x = left;
         while x <= right {
             let mask = !0 >> (63 - (right - x).min(63));

@@ -106,15 +106,15 @@ impl Walls {
     /// The fraction of the way from `from` to `to` at which the segment first meets a wall. Two
     /// walls that touch at a corner let nothing through.
     pub fn cast(&self, from: Vec2, to: Vec2) -> Option<f32> {
-        if !self.is_open_at(from) || !to.is_finite() {
-            return Some(0.0);
-        }
-        let (mut x, mut y) = (from.x as i32, from.y as i32);
+        let (mut x, mut y) = (floor(from.x), floor(from.y));
         let (last_x, last_y) = (floor(to.x), floor(to.y));
         if (to.x - from.x).abs() < NEAR
             && self.cells.rect_is_open(x.min(last_x), y.min(last_y), x.max(last_x), y.max(last_y))
         {
             return None;
+        }
+        if !self.is_open(x, y) || !to.is_finite() {
+            return Some(0.0);
         }
         let leaves = |cell: i32, last: i32, from: f32, to: f32| {
             let edge = (cell + i32::from(last > cell)) as f32;
@@ -122,12 +122,11 @@ impl Walls {
         };
         while (x, y) != (last_x, last_y) {
             let (across, down) = (leaves(x, last_x, from.x, to.x), leaves(y, last_y, from.y, to.y));
-            if across < down || y == last_y {
-                x += if last_x > x { 1 } else { -1 };
-            } else {
-                y += if last_y > y { 1 } else { -1 };
-            }
-            if !self.is_open(x, y) {
+            let is_sideways = (across < down) | (y == last_y);
+            x += i32::from(is_sideways) * (last_x - x).signum();
+            y += i32::from(!is_sideways) * (last_y - y).signum();
+            // The border is blocked, so the walk never gets past it.
+            if !self.cells.is_open_nearby(x, y) {
                 return Some(clamp(min(across, down), 0.0, 1.0));
             }
         }

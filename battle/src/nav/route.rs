@@ -5,7 +5,7 @@ use retick::prelude::*;
 use super::layer::{Node, steps_between};
 use super::paths::CORNERS;
 use crate::map::Terrain;
-use crate::math::{Vec2, clamp, floor};
+use crate::math::Vec2;
 
 /// A goal that moves by more than this many cells at once is a new goal.
 pub(super) const DRIFT: u16 = 2;
@@ -58,7 +58,7 @@ pub struct Route {
 /// The cell of a goal. A negative coordinate counts as 0.
 #[inline]
 pub(super) fn cell_of(point: Vec2) -> Node {
-    [point.x, point.y].map(|value| floor(clamp(value, 0.0, 65535.0)) as u16)
+    [point.x as u16, point.y as u16]
 }
 
 impl Route {

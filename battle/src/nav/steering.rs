@@ -88,7 +88,7 @@ impl Trip {
 }
 
 /// Brings a body's route up to date and returns its heading.
-#[inline]
+#[inline(always)]
 pub(super) fn steer(
     around: &Surroundings,
     (entity, position, body, motion): (Entity, Vec2, &Body, &Motion),

@@ -66,7 +66,7 @@ impl<'w> Workers<'w> {
     /// Fewer than 8 items are taken to be heavy, and are always shared.
     pub fn for_each<I>(self, items: I, body: impl Fn(I::Item) + Sync)
     where
-        I: IntoIterator<IntoIter: ExactSizeIterator + Send>,
+        I: IntoIterator<IntoIter: ExactSizeIterator + DoubleEndedIterator + Send>,
     {
         let mut items = items.into_iter();
         let total = items.len();
@@ -74,8 +74,12 @@ impl<'w> Workers<'w> {
             let inline = |stretch: Range<usize>| items.by_ref().take(stretch.len()).for_each(&body);
             if total < 8 || probe(crew, total, inline).is_some() {
                 let (threads, items) = (items.len().min(crew.threads()), Mutex::new(items));
-                let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
-                let drain = |_| std::iter::from_fn(next).for_each(&body);
+                // Helpers take from the back, as in every loop, so each thread keeps its own data.
+                let next = |thread: usize| {
+                    let mut items = items.lock().unwrap_or_else(PoisonError::into_inner);
+                    if thread == 0 { items.next() } else { items.next_back() }
+                };
+                let drain = |thread| std::iter::from_fn(|| next(thread)).for_each(&body);
                 return crew.spread(threads.max(1), Waiting::Idle, &drain);
             }
         }
