@@ -1,5 +1,6 @@
 //! Tests of the fight world through its public API.
 
+mod allocations;
 mod built_in_scenarios;
 mod frontier;
 mod reading_scenarios;
