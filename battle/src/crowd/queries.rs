@@ -36,14 +36,8 @@ impl SpatialIndex {
         if filter.passes(&first) && accept(&first) {
             return Some(first);
         }
-        let (mut best, mut least) = (None, f32::INFINITY);
-        self.for_each_within(point, range, filter, |found| {
-            let squared = found.position.distance_squared(point);
-            if squared < least && found.entity != first.entity && accept(&found) {
-                (best, least) = (Some(found), squared);
-            }
-        });
-        best
+        let mut is_wanted = |found: &Found| found.entity != first.entity && accept(found);
+        self.nearest_accepted(point, range, filter, &mut is_wanted)
     }
 
     /// Visits each body whose centre is within `range` of `point`, in a repeatable order.
@@ -132,6 +126,45 @@ impl SpatialIndex {
                 }
             }
         });
+    }
+
+    /// It goes outward from the point's own strip, and each body that is accepted narrows the search.
+    fn nearest_accepted(
+        &self,
+        point: Vec2,
+        range: f32,
+        filter: Filter,
+        accept: &mut dyn FnMut(&Found) -> bool,
+    ) -> Option<Found> {
+        let around =
+            |reach| self.grid.cover(point - Vec2::splat(reach), point + Vec2::splat(reach));
+        let (mut best, mut least) = (None, min(range * range, f32::MAX).next_up());
+        let ([mut left, mut top, mut right, mut bottom], own) =
+            (around(range), self.grid.strip(point.y));
+        with_lanes!(self.instructions, simd => for turn in 0_usize.. {
+            let rise = turn.div_ceil(2);
+            if own + rise > bottom && top + rise > own {
+                break;
+            }
+            let strip = if turn % 2 == 0 { own + rise } else { own.wrapping_sub(rise) };
+            let run = if (top..=bottom).contains(&strip) { self.run(strip, left, right) } else { 0..0 };
+            for first in run.clone().step_by(LANES) {
+                let (squares, labelled) = self.measure(simd, first, point, filter);
+                let inside = (squares.simd_lt(least) & labelled).to_bitmask();
+                let mut inside = inside & ((1 << (run.end - first).min(LANES)) - 1);
+                while inside != 0 {
+                    let lane = inside.trailing_zeros() as usize;
+                    let body = &self.bodies[first + lane];
+                    inside &= inside - 1;
+                    if filter.passes(body) && accept(body) {
+                        (best, least) = (Some(*body), squares[lane]);
+                        inside &= squares.simd_lt(least).to_bitmask();
+                        [left, top, right, bottom] = around(least.sqrt() + SLACK);
+                    }
+                }
+            }
+        });
+        best
     }
 
     /// The slot of the nearest body in range whose label could pass.
