@@ -8,6 +8,7 @@ use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
 use crate::map::{MAX_RADIUS, Terrain, Walls};
 use crate::math::{Vec2, clamp, max};
+use crate::sift::sift;
 
 /// How far ahead bodies look for collisions, in seconds.
 const COLLISION_HORIZON: f32 = 0.25;
@@ -69,18 +70,25 @@ pub fn separation(
 
     let (slots, velocities) = (&slots[..], &velocities[..]);
     movers.par_slices(|first, (_, bodies, headings, motions, positions, moved)| {
-        let rows = bodies.iter().zip(headings).zip(motions).zip(positions).zip(moved);
-        for (((((body, heading), motion), position), velocity), slot) in rows.zip(&slots[first..]) {
-            velocity.0 = match velocities.get((slot & !MOVES) as usize) {
-                Some(&chosen) => chosen,
+        let chosen = |row: usize| velocities.get((slots[first + row] & !MOVES) as usize).copied();
+        // Most bodies are clear of the walls, and just take their step.
+        let [hindered] = sift(bodies.len(), |row| {
+            let (at, motion, velocity) = (positions[row].0, &motions[row], chosen(row));
+            moved[row].0 = velocity.unwrap_or_default();
+            let step = moved[row].0 * ticks;
+            let is_free = velocity.is_some()
+                & !(motion.is_shoved() | motion.bumped)
+                & walls.has_room(at, step, bodies[row].radius);
+            positions[row].0 = at + step * f32::from(u8::from(is_free));
+            [!is_free]
+        });
+        for row in hindered.iter().filter(|&row| bodies[row].present) {
+            let (motion, velocity) = (&mut motions[row], &mut moved[row].0);
+            if chosen(row).is_none() {
                 // A body that came after the survey has no neighbours yet.
-                None if body.present => tame(heading.0).clamp_length(motion.yielding_speed()),
-                None => {
-                    velocity.0 = Vec2::ZERO;
-                    continue;
-                }
-            };
-            advance(walls, body.radius, ticks, motion, &mut position.0, &mut velocity.0);
+                *velocity = tame(headings[row].0).clamp_length(motion.yielding_speed());
+            }
+            advance(walls, bodies[row].radius, ticks, motion, &mut positions[row].0, velocity);
         }
     });
 }
@@ -103,13 +111,9 @@ fn advance(
     } else {
         (*at, *velocity * ticks, walls.walk(*at, *velocity * ticks, radius))
     };
-    let bumped = *at != from + step;
-    // Most rows stay unwritten, and so stay in the caches of all the threads that read them.
-    if bumped | motion.bumped {
-        motion.bumped = bumped;
-        if bumped {
-            *velocity = tame((*at - from) / ticks).clamp_length(velocity.length());
-        }
+    motion.bumped = *at != from + step;
+    if motion.bumped {
+        *velocity = tame((*at - from) / ticks).clamp_length(velocity.length());
     }
 }
 

@@ -29,8 +29,9 @@ impl Walls {
         self.slide_near_walls(from, step, radius, true)
     }
 
+    /// Whether a step is short enough, and far enough from every wall, to need no more checks.
     #[inline]
-    fn has_room(&self, from: Vec2, step: Vec2, radius: f32) -> bool {
+    pub(crate) fn has_room(&self, from: Vec2, step: Vec2, radius: f32) -> bool {
         step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0
             && self.roomy.is_open(floor(from.x), floor(from.y))
     }

@@ -86,7 +86,11 @@ impl Fields {
         if !self.flood.resume(layers.get(terrain, name.size), limit) {
             return None;
         }
-        let index = self.free.pop().unwrap_or_else(|| {
+        // The idle slot whose memory fits best, which as a rule saves an allocation.
+        let area = name.window(terrain).area();
+        let waste = |&place: &usize| self.get(self.free[place]).capacity().wrapping_sub(area);
+        let best = (0..self.free.len()).min_by_key(waste);
+        let index = best.map(|place| self.free.swap_remove(place)).unwrap_or_else(|| {
             self.slots.push(Slot::default());
             self.slots.len() as u32 - 1
         });

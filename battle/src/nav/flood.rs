@@ -59,6 +59,11 @@ pub(super) struct Field {
 }
 
 impl Field {
+    /// The nodes that it has memory for.
+    pub(super) fn capacity(&self) -> usize {
+        self.arrivals.capacity()
+    }
+
     /// The first `N` nodes on the way from `from`, which is the first of them. The goal repeats if
     /// it is nearer. There are none if the field does not lead from there.
     #[inline]

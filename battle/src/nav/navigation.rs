@@ -12,9 +12,10 @@ use super::paths::Paths;
 use super::planner::Planner;
 use super::route::{Mode, Route};
 use super::steering::{Note, Surroundings, Trip, heading, steer};
-use crate::crowd::{Body, Heading, Motion, Position, Velocity};
+use crate::crowd::{Body, Goal, Heading, Motion, Position, Velocity};
 use crate::map::{Map, Terrain};
 use crate::math::Vec2;
+use crate::sift::sift;
 
 /// All that navigation keeps outside the state.
 #[derive(Debug, Default)]
@@ -58,7 +59,7 @@ type Traveller = (
     &'static mut Heading,
 );
 
-/// Turns each body's [`Goal`](crate::crowd::Goal) into a [`Heading`].
+/// Turns each body's [`Goal`] into a [`Heading`].
 ///
 /// Bodies steer in parallel. Those that need a path or a field then get one, longest waiting first,
 /// until the tick's budget of work is spent.
@@ -84,12 +85,19 @@ pub fn navigation(
         ticks,
     };
     notes.clear();
-    travellers.par_for_each_with(
-        &mut *notes,
-        |(entity, position, body, motion, route, heading), notes| {
-            heading.0 = steer(&around, (entity, position.0, body, motion), route, notes);
-        },
-    );
+    travellers.par_slices_with(&mut *notes, |_, columns, notes| {
+        let (entities, positions, bodies, motions, routes, headings) = columns;
+        headings.fill(Heading::default());
+        let [going] = sift(entities.len(), |row| {
+            let stays = matches!(motions[row].goal, Goal::Stand | Goal::Hold);
+            routes[row].mode = if stays { Mode::Idle } else { routes[row].mode };
+            [!stays]
+        });
+        for row in going.iter() {
+            let traveller = (entities[row], positions[row].0, &bodies[row], &motions[row]);
+            headings[row].0 = steer(&around, traveller, &mut routes[row], notes);
+        }
+    });
 
     askers.clear();
     for &note in &*notes {

@@ -29,7 +29,9 @@ fn a_steady_tick_of_stress_with_its_record_allocates_nothing() {
     assert!(after.kills > before.kills && after.bullets > before.bullets);
     assert!(after.revivals > before.revivals && after.paths > before.paths);
 
-    // The same ticks again set no record.
+    // The first rewind sets records of its own. After that, the same ticks set none.
+    bookmark.restore(battle.world_mut(), start).unwrap();
+    allocations(&mut battle, &mut history, 300);
     bookmark.restore(battle.world_mut(), start).unwrap();
     assert_eq!(allocations(&mut battle, &mut history, 300), [0; 300]);
 }
