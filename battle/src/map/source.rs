@@ -20,7 +20,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, MapError> {
     }
     let mut bytes = Vec::new();
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    match bytes.len() as u64 {
+        0 => Err(fail("the file is empty".to_owned())),
+        1..=MAX_FILE_BYTES => Ok(bytes),
+        _ => Err(too_large()),
+    }
 }
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.

@@ -69,7 +69,8 @@ fn a_malformed_moving_ai_map_names_its_file_line_and_fault() {
         ("width 3", "width three", "a.map, line 3: width \"three\" is no whole number"),
         ("width 3", "width 5000000000", "a side must be 1 to 4096"),
         ("width 3\n", "", "line 3: `width` and `height` must come before `map`"),
-        (MAP, "", "the file ends before the `map` line"),
+        (MAP, "type octile", "the file ends before the `map` line"),
+        (MAP, "", "a.map: the file is empty"),
     ] {
         assert_refused(load("a.map", MAP.replace(from, to), None), expected);
     }
