@@ -1,5 +1,6 @@
 //! Timing several sides of one workload in turns, so that the machine's drift hits them alike.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -82,6 +83,15 @@ pub fn keep_freed_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
+/// Gives Bevy two threads for its parallel loops. It has one pool a process, and on two cores its
+/// default leaves those loops a single thread.
+#[cfg(feature = "peers")]
+pub(crate) fn start_bevy_threads() {
+    use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+    let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(2).build());
+    assert_eq!(pool.thread_num(), 2, "the pool was started elsewhere");
+}
+
 /// One way of doing a workload.
 pub struct Side<'a> {
     name: &'static str,
@@ -145,6 +155,8 @@ impl Results {
 pub struct Report {
     /// Only workloads whose names hold this are run.
     pub only: String,
+    /// The folder of the maps for the rows of paths.
+    pub maps: PathBuf,
     /// The rows so far.
     pub rows: Vec<Row>,
 }

@@ -20,6 +20,7 @@ fn spawn(world: &mut World, archetype: usize, tick: u32) {
 
 impl Ggrs {
     pub(super) fn new(scene: Scene) -> Self {
+        crate::race::start_bevy_threads();
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, SnapshotPlugin));
         for_each!(N in [0, 1, 2, 3, 4, 5, 6, 7] => app.rollback_component_with_copy::<Data<N>>());

@@ -1,0 +1,29 @@
+//! The `battle` group: the whole `stress` fight, and its two costliest kernels by themselves.
+
+#[cfg(feature = "peers")]
+mod avoidance;
+mod growth;
+mod hitches;
+#[cfg(feature = "peers")]
+mod paths;
+#[cfg(feature = "peers")]
+mod stack;
+mod stress;
+mod ticks;
+
+pub use growth::memory_of;
+pub use stress::Stress;
+
+use crate::race::Report;
+
+/// Adds the rows of the group.
+pub fn run(report: &mut Report) {
+    ticks::run(report);
+    hitches::run(report);
+    growth::run(report);
+    #[cfg(feature = "peers")]
+    {
+        avoidance::run(report);
+        paths::run(report);
+    }
+}
