@@ -154,8 +154,9 @@ fn main() -> Outcome<()> {
         return Ok(());
     }
     println!("memory   {memory:.0?} MB, after each tenth of the way");
-    let mean = |part: &[f64]| part.iter().sum::<f64>() / part.len() as f64;
-    if mean(&memory[7..]) > 1.25 * mean(&memory[2..5]) {
+    // The least of three, since a sample may fall while a commit holds its copy of the world.
+    let least = |part: &[f64]| part.iter().copied().min_by(f64::total_cmp).unwrap_or(0.0);
+    if least(&memory[7..]) > 1.25 * least(&memory[2..5]) {
         return Err("memory grew by more than a quarter".into());
     }
     Ok(())
