@@ -166,7 +166,7 @@ pub unsafe extern "C" fn retick_replay_finish(battle: *mut RetickBattle) -> Reti
         let (recorder, stopped) = (session.tape.recorder.take(), session.tape.stopped.take());
         recorder
             .ok_or_else(|| Failure::new(RETICK_ERROR_STATE, "nothing is being recorded"))?
-            .finish()?;
+            .finish(session.stage.battle())?;
         stopped.map_or(Ok(()), |cause| Err(Failure::new(RETICK_ERROR_DATA, cause)))
     })
 }

@@ -1,6 +1,6 @@
 //! What can go wrong with a replay.
 
-use retick::{SaveError, StepError, Tick};
+use retick::{Checksum, SaveError, StepError, Tick};
 
 use crate::history::HistoryError;
 
@@ -69,16 +69,16 @@ pub enum ReplayError {
     RulesDiffer(Vec<String>),
     /// The simulation did not reach the recorded state.
     #[error(
-        "the replay went out of sync by tick {}: its checksum is {recorded:016x}, and the world's {found:016x}",
+        "the replay went out of sync by tick {}: its checksum is {recorded}, and the world's {found}",
         .tick.0
     )]
     Desync {
         /// The first tick at which a checksum differed.
         tick: Tick,
         /// The checksum in the file.
-        recorded: u64,
+        recorded: Checksum,
         /// The checksum of the simulated world.
-        found: u64,
+        found: Checksum,
     },
     /// A speed must be a finite number.
     #[error("a replay cannot be played at speed {0}")]

@@ -1,10 +1,12 @@
 //! The first block of a replay: what was recorded, and under which rules.
 
 use retick::Rules;
-use serde::{Deserialize, Serialize};
+
+use super::error::ReplayError;
+use super::log::put;
 
 /// What a replay holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ReplayKind {
     /// A start and the players' inputs. It is small, and needs the same rules to be played.
@@ -14,7 +16,7 @@ pub enum ReplayKind {
 }
 
 /// What a replay says of its game.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ReplayHeader {
     tick_rate: u32,
     rules: Rules,
@@ -47,5 +49,26 @@ impl ReplayHeader {
     /// The game's own text.
     pub fn metadata(&self) -> &str {
         &self.metadata
+    }
+
+    /// The body of a header block.
+    pub(super) fn encode(&self, kind: ReplayKind) -> Result<Vec<u8>, ReplayError> {
+        let code: u32 = match kind {
+            ReplayKind::Inputs => 0,
+            ReplayKind::State => 1,
+        };
+        let mut body = Vec::new();
+        put(&(code, self.tick_rate, &self.rules, &self.metadata), &mut body).map(|()| body)
+    }
+
+    pub(super) fn decode(body: &[u8]) -> Option<(ReplayKind, Self)> {
+        let (code, tick_rate, rules, metadata): (u32, u32, _, _) =
+            postcard::from_bytes(body).ok()?;
+        let kind = match code {
+            0 => ReplayKind::Inputs,
+            1 => ReplayKind::State,
+            _ => return None,
+        };
+        (tick_rate > 0).then_some((kind, Self { tick_rate, rules, metadata }))
     }
 }

@@ -15,7 +15,7 @@ pub(super) const MAX_CHECKSUMS: usize = 64;
 const MAX_TICK_INPUTS: usize = 65_536;
 const MAX_TICK_BYTES: usize = 8 << 20;
 
-/// An action as the file has it. It is apart from [`Action`], which is free to grow.
+/// An action as the file has it. It is apart from [`Action`], whose layout is no format.
 #[derive(Serialize, Deserialize)]
 enum Stored<'a> {
     Enter { name: &'a str, data: &'a [u8] },

@@ -17,6 +17,7 @@ const MAX_TICKS_A_CALL: u32 = 1024;
 
 /// Which clock a replay follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pace {
     /// Every tick takes as long as it did, so slow motion is slow.
     #[default]
@@ -86,6 +87,8 @@ impl Player<Viewer> {
 
 impl<G: Game> Player<G> {
     /// Puts a newly built game at the start of the replay, playing forwards at speed 1.
+    ///
+    /// Keyframes are saves, so the world must know every type in them, as for [`World::load`].
     ///
     /// # Errors
     /// If the first state is corrupt or cannot be loaded, or is not the one whose checksum was

@@ -1,6 +1,7 @@
 //! Opening a replay: one pass over its blocks that finds the branch which won.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
@@ -53,16 +54,38 @@ fn check_signature(file: &mut File) -> Result<(), ReplayError> {
     }
 }
 
-/// The block at `offset`, or `None` if the file ends before all of it is there.
+fn only_zeros_from(file: &mut File, offset: u64) -> Result<bool, ReplayError> {
+    // No block starts with a zero, so two bytes settle it for all but the last.
+    for len in [2, ZERO_TAIL] {
+        if read_up_to(file, offset, len)?.iter().any(|byte| *byte != 0) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// The block at `offset`, or `None` if the file ends, or turns to zeros, before all of it is there.
+/// A disk loses pages and not blocks, so the zeros can begin at any byte.
 fn whole_block(file: &mut File, offset: u64, len: u64) -> Result<Option<Block>, ReplayError> {
     let Ok(head) = <[u8; HEAD_LEN]>::try_from(read_up_to(file, offset, HEAD_LEN as u64)?) else {
         return Ok(None);
     };
-    if head == [0; HEAD_LEN] && read_up_to(file, offset, ZERO_TAIL)?.iter().all(|byte| *byte == 0) {
-        return Ok(None);
+    let block = match Block::parse(&head, offset) {
+        Ok(block) if block.next_offset() > len => return Ok(None),
+        Ok(block) => block,
+        Err(error) => {
+            // A lone zero that ends the file may as well be a flipped bit.
+            let last = (offset + HEAD_LEN as u64 - 1).min(len.saturating_sub(2));
+            return if only_zeros_from(file, last)? { Ok(None) } else { Err(error) };
+        }
+    };
+    if !block.is_empty() && only_zeros_from(file, block.next_offset() - 1)? {
+        return match block.stored(file) {
+            Err(ReplayError::Corrupt { .. }) => Ok(None),
+            stored => stored.map(|_| Some(block)),
+        };
     }
-    let block = Block::parse(&head, offset)?;
-    Ok((block.next_offset() <= len).then_some(block))
+    Ok(Some(block))
 }
 
 impl Replay {
@@ -85,9 +108,7 @@ impl Replay {
         if (first.kind, state.kind) != (Kind::Header, Kind::Keyframe) || state.tick != first.tick {
             return Err(first.corrupt("the file does not begin with a header and a state"));
         }
-        let (kind, header) = postcard::from_bytes(&first.body(&mut file)?)
-            .ok()
-            .filter(|(_, header): &(ReplayKind, ReplayHeader)| header.tick_rate() > 0)
+        let (kind, header) = ReplayHeader::decode(&first.body(&mut file)?)
             .ok_or(first.corrupt("the header is malformed"))?;
         let mut replay = Self {
             file,
@@ -255,5 +276,11 @@ impl Replay {
 
     pub(super) fn checksum(&self, tick: Tick) -> Option<u64> {
         self.checksums.get(&tick).copied()
+    }
+}
+
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Replay of {:?} from tick {} to tick {}", self.kind, self.start, self.end)
     }
 }

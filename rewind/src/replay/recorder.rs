@@ -106,6 +106,8 @@ pub enum Stopped {
 pub struct Recorder {
     /// `None` once the recording has stopped.
     writer: Option<ReplayWriter>,
+    /// Why it stopped, while a failed step keeps that from being returned.
+    untold: Option<Stopped>,
     recording: Recording,
     rules: Rules,
     start: Tick,
@@ -138,6 +140,7 @@ impl Recorder {
         let in_ticks = |time: Duration| (time.as_secs_f64() * f64::from(rate)).round() as u64;
         Ok(Self {
             writer: Some(writer),
+            untold: None,
             keyframe_ticks: recording.keyframes.map(|interval| in_ticks(interval).max(1)),
             recording,
             rules,
@@ -157,32 +160,22 @@ impl Recorder {
         game: &mut G,
         inputs: &[Input<G::Input>],
     ) -> Result<Option<Stopped>, StepError> {
-        let stopped = self.before_step(game);
+        self.untold = self.untold.take().or_else(|| self.before_step(game));
         game.step(inputs)?;
-        Ok(stopped.or_else(|| self.after_step(game, inputs)))
+        Ok(self.untold.take().or_else(|| self.after_step(game, inputs)))
     }
 
     /// The first half of [`step`](Self::step), for a host that steps the game by other means.
     pub fn before_step(&mut self, game: &impl Game) -> Option<Stopped> {
-        let writer = self.writer.as_mut()?;
-        let (end, tick) = (writer.end(), game.world().tick());
-        let rules = game.rules();
-        if rules != self.rules {
-            return self.stop(Stopped::RulesEdited(end, self.rules.differences(&rules)));
-        }
-        let index = tick.0.checked_sub(self.start.0).and_then(|index| usize::try_from(index).ok());
-        let checksum = self.checksummer.checksum(game.world());
-        let Some(index) = index.filter(|index| self.checksums.get(*index) == Some(&checksum))
-        else {
-            return self.stop(Stopped::Edited(end));
+        let followed = self.follow(game.world());
+        let (end, rules) = (self.writer.as_ref()?.end(), game.rules());
+        let reason = match followed {
+            Err(error) => Stopped::Failed(end, error),
+            _ if rules != self.rules => Stopped::RulesEdited(end, self.rules.differences(&rules)),
+            Ok(false) => Stopped::Edited(end),
+            Ok(true) => return None,
         };
-        if tick < end {
-            self.checksums.truncate(index + 1);
-            if let Err(error) = writer.cut(tick) {
-                return self.stop(Stopped::Failed(end, error));
-            }
-        }
-        None
+        self.stop(reason)
     }
 
     /// The second half of [`step`](Self::step): records the step that was just taken.
@@ -200,13 +193,34 @@ impl Recorder {
         self.writer.is_some()
     }
 
-    /// Ends the file, and waits until it is on disk. Dropping the recorder does so too, but cannot
-    /// report a failure.
+    /// Ends the file, and waits until it is on disk. If `game` was rewound since its last step, the
+    /// replay ends at that tick. Dropping the recorder ends the file too, but neither sees such a
+    /// rewind nor reports a failure.
     ///
     /// # Errors
     /// If a write has failed that was not yet reported as [`Stopped`].
-    pub fn finish(mut self) -> Result<(), ReplayError> {
+    pub fn finish(mut self, game: &impl Game) -> Result<(), ReplayError> {
+        if let Some(Stopped::Failed(_, error)) = self.untold.take() {
+            return Err(error);
+        }
+        self.follow(game.world())?;
         self.close("")
+    }
+
+    /// Whether the world is in the state of a recorded tick. All after that tick is then cut.
+    fn follow(&mut self, world: &World) -> Result<bool, ReplayError> {
+        let Some(writer) = &mut self.writer else { return Ok(false) };
+        let (tick, checksum) = (world.tick(), self.checksummer.checksum(world));
+        let index = tick.0.checked_sub(self.start.0).and_then(|index| usize::try_from(index).ok());
+        let Some(index) = index.filter(|index| self.checksums.get(*index) == Some(&checksum))
+        else {
+            return Ok(false);
+        };
+        if tick < writer.end() {
+            self.checksums.truncate(index + 1);
+            writer.cut(tick)?;
+        }
+        Ok(true)
     }
 
     fn write_step<G: Game>(

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use retick::{SaveInfo, Tick};
+use retick::{Checksum, SaveInfo, Tick, World};
 
 use super::error::ReplayError;
 use super::reader::Replay;
 use crate::game::Game;
-use crate::history::History;
+use crate::history::{History, HistoryError};
 
 /// Ticks between the frames of the far ring, and the frames that each ring holds.
 const STRIDE: u64 = 32;
@@ -88,7 +88,7 @@ impl Simulation {
         }
         let inputs = replay.inputs(tick)?;
         if tick.0.is_multiple_of(STRIDE) && self.far.newest().is_none_or(|newest| newest < tick) {
-            self.far.record(game.world())?;
+            keep(&mut self.far, game.world())?;
         }
         self.sound = false;
         game.step(&inputs)?;
@@ -124,7 +124,7 @@ impl Simulation {
         }
         while game.world().tick() < target {
             if backwards && target.0 - game.world().tick().0 <= STRIDE {
-                self.near.record(game.world())?;
+                keep(&mut self.near, game.world())?;
             }
             self.step(replay, game)?;
         }
@@ -132,12 +132,32 @@ impl Simulation {
     }
 }
 
+/// The rings only save time, so a world that is too large for one plays without it.
+fn keep(ring: &mut History, world: &World) -> Result<(), HistoryError> {
+    match ring.record(world) {
+        Err(HistoryError::OverBudget { .. }) => Ok(()),
+        recorded => recorded,
+    }
+}
+
 /// Compares the world with the checksum that the replay has for its tick, if it has one.
 fn check(replay: &Replay, game: &impl Game) -> Result<(), ReplayError> {
     let tick = game.world().tick();
-    let Some(recorded) = replay.checksum(tick) else { return Ok(()) };
-    match game.world().checksum().to_bits() {
+    let Some(recorded) = replay.checksum(tick).map(Checksum::from_bits) else { return Ok(()) };
+    match game.world().checksum() {
         found if found == recorded => Ok(()),
         found => Err(ReplayError::Desync { tick, recorded, found }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_world_that_is_too_large_for_a_ring_is_no_error() {
+        let mut ring = History::new(4).with_budget(1);
+        assert_eq!(keep(&mut ring, &World::new()), Ok(()));
+        assert!(ring.is_empty());
     }
 }

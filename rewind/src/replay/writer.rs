@@ -8,7 +8,7 @@ use retick::Tick;
 use super::block::{Kind, MAX_TICKS};
 use super::error::{ReplayError, in_range};
 use super::header::{ReplayHeader, ReplayKind};
-use super::log::{LogDraft, MAX_CHECKSUMS, put};
+use super::log::{LogDraft, MAX_CHECKSUMS};
 use super::sink::{Job, Sink};
 use crate::game::Input;
 
@@ -55,8 +55,7 @@ impl ReplayWriter {
         start: Tick,
         save: Vec<u8>,
     ) -> Result<Self, ReplayError> {
-        let mut body = Vec::new();
-        put(&(kind, header), &mut body)?;
+        let body = header.encode(kind)?;
         Kind::Header.admit(body.len())?;
         Kind::Keyframe.admit(save.len())?;
         let opening =

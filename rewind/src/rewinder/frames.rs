@@ -41,12 +41,13 @@ impl Frames {
         self.times.partition_point(|(_, recorded)| *recorded <= time).saturating_sub(1)
     }
 
-    /// Records the world, in place of any frames from its tick on.
+    /// Records the world, in place of any frames from its tick on or of a later game time.
     pub(super) fn record(&mut self, world: &World) -> Result<(), HistoryError> {
         self.history.record(world)?;
-        let history = &self.history;
-        self.times.retain(|(tick, _)| *tick < world.tick() && history.contains(*tick));
-        self.times.push_back((world.tick(), world.time().now()));
+        let (history, now) = (&self.history, world.time().now());
+        self.times
+            .retain(|&(tick, time)| tick < world.tick() && time <= now && history.contains(tick));
+        self.times.push_back((world.tick(), now));
         Ok(())
     }
 

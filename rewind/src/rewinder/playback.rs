@@ -51,6 +51,7 @@ pub enum RewindError {
 
 /// Where a rewind has got to.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Phase {
     /// It began. Reported once.
     Started,
@@ -84,10 +85,18 @@ struct Run {
     /// The frame at or before the cursor, as last shown.
     shown: usize,
     announced: bool,
-    /// Spare worlds for the frames on either side of the cursor. The whole world is its own
-    /// older side.
+    /// A spare world for the frame after the cursor.
     newer: World,
-    older: Option<World>,
+    /// The whole world needs none, being its own older side.
+    spares: Option<Spares>,
+}
+
+/// What a rewind of chosen entities works in, while the world plays on.
+struct Spares {
+    /// The frame at or before the cursor.
+    older: World,
+    /// Each chosen part as it was in the oldest frame so far that has it.
+    resting: World,
 }
 
 /// Records a world at an interval, in a ring of its own, and plays it backwards on request.
@@ -179,7 +188,7 @@ impl Rewinder {
         if self.run.is_some() {
             return Ok(());
         }
-        let rate = world.time().rate();
+        let rate = world.time().rate().max(1);
         let interval = whole_ticks(self.interval, rate).max(1);
         if rate != self.rate {
             // One frame closes the span, and one more is the present, which `start` adds.
@@ -188,8 +197,8 @@ impl Rewinder {
             self.rate = rate;
         }
         let due = self.frames.newest().is_none_or(|(tick, time)| {
-            let passed = world.time().now().saturating_sub(time);
-            tick > world.tick() || passed.raw() / Ticks::ONE.raw() >= interval
+            let now = world.time().now();
+            tick > world.tick() || time > now || (now - time).raw() / Ticks::ONE.raw() >= interval
         });
         if due {
             self.frames.record(world)?;
@@ -232,7 +241,8 @@ impl Rewinder {
             shown: self.frames.len() - 1,
             announced: false,
             newer: world.clone(),
-            older: (scope != Scope::World).then(|| world.clone()),
+            spares: (scope != Scope::World)
+                .then(|| Spares { older: world.clone(), resting: world.clone() }),
         });
         Ok(())
     }
@@ -323,15 +333,17 @@ impl Rewinder {
         }
         let index = self.frames.at(run.cursor);
         let before = std::mem::replace(&mut run.shown, index);
-        let Some(older) = &mut run.older else {
+        let Some(Spares { older, resting }) = &mut run.spares else {
             self.frames.restore(world, index)?;
             return blend(&mut self.frames, world, &mut run.newer, run.cursor, run.easing);
         };
         // An entity that is younger than the cursor rests in its first frame, so none is skipped.
         for passed in (index + 1..=before).rev() {
             self.frames.restore(older, passed)?;
-            run.chosen.copy(older, world);
+            run.chosen.copy(older, resting);
         }
+        // The steps since the last call have moved it on.
+        run.chosen.copy(resting, world);
         self.frames.restore(older, index)?;
         run.chosen.release(older, world, |entity| {
             self.events.push(RewindEvent { subject: Some(entity), phase: Phase::Ended });

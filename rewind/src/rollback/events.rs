@@ -8,6 +8,7 @@ use retick::prelude::*;
 
 /// When presentation hears of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delivery {
     /// As soon as it is simulated, and again, withdrawn, if a rollback undoes it. This suits what
     /// must be prompt and is cheap to take back, such as a swing's sound.

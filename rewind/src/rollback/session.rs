@@ -58,7 +58,10 @@ pub struct RollbackStats {
 pub struct Settled<'a, I> {
     tick: Tick,
     inputs: &'a [Input<I>],
-    present: &'a World,
+    /// The game's world, if it is in this very state.
+    present: Option<&'a World>,
+    /// What a spare world is copied from.
+    model: &'a World,
     history: &'a mut History,
     scratch: &'a mut Option<World>,
 }
@@ -79,10 +82,10 @@ impl<I> Settled<'_, I> {
     /// # Errors
     /// If the frame cannot be restored.
     pub fn world(&mut self) -> Result<&World, HistoryError> {
-        if self.present.tick() == self.tick {
-            return Ok(self.present);
+        if let Some(present) = self.present {
+            return Ok(present);
         }
-        let scratch = self.scratch.get_or_insert_with(|| self.present.clone());
+        let scratch = self.scratch.get_or_insert_with(|| self.model.clone());
         self.history.restore(scratch, self.tick)?;
         Ok(scratch)
     }
@@ -136,7 +139,8 @@ impl<G: Game> Rollback<G> {
     }
 
     /// Gives the final inputs of tick [`confirmed`](Self::confirmed), which then goes up by one.
-    /// It may run ahead of the simulation.
+    /// They are those of all players, in the same order on every peer. It may run ahead of the
+    /// simulation.
     pub fn confirm(&mut self, inputs: Vec<Input<G::Input>>) {
         self.set_inputs(self.confirmed, inputs);
         self.confirmed.0 += 1;
@@ -303,7 +307,10 @@ impl<G: Game> Rollback<G> {
         from: Tick,
         on_settled: &mut impl FnMut(&mut Settled<'_, G::Input>),
     ) -> Result<u32, RollbackError> {
-        self.corrections.note_before(self.game.world());
+        // After a repair that failed on the way, the world shows an earlier tick.
+        if self.tick() == self.present {
+            self.corrections.note_before(self.game.world());
+        }
         self.history.restore(self.game.world_mut(), from)?;
         self.wrong_from = None;
         let depth = (self.present.0 - from.0) as u32;
@@ -346,10 +353,13 @@ impl<G: Game> Rollback<G> {
             let inputs = self.inputs.remove(&self.settled).unwrap_or_default();
             self.settled.0 += 1;
             self.watches.settled(self.settled);
+            // A step that failed leaves the world half changed, with its tick as it was.
+            let is_present = self.tick() == self.settled && self.wrong_from.is_none();
             on_settled(&mut Settled {
                 tick: self.settled,
                 inputs: &inputs,
-                present: self.game.world(),
+                present: is_present.then(|| self.game.world()),
+                model: self.game.world(),
                 history: &mut self.history,
                 scratch: &mut self.scratch,
             });

@@ -37,7 +37,7 @@ pub enum VerifyError {
 pub struct Mismatch {
     pub(super) tick: Tick,
     pub(super) system: Option<String>,
-    pub(super) fields: Vec<Difference>,
+    pub(super) differences: Vec<Difference>,
 }
 
 impl Mismatch {
@@ -54,8 +54,8 @@ impl Mismatch {
     }
 
     /// The first few differences at that tick, each with the first run's value and then the other.
-    pub fn fields(&self) -> &[Difference] {
-        &self.fields
+    pub fn differences(&self) -> &[Difference] {
+        &self.differences
     }
 }
 
@@ -65,6 +65,6 @@ impl fmt::Display for Mismatch {
         if let Some(system) = &self.system {
             write!(f, "; the first system whose output differed is `{system}`")?;
         }
-        self.fields.iter().try_for_each(|field| write!(f, "\n  {field}"))
+        self.differences.iter().try_for_each(|found| write!(f, "\n  {found}"))
     }
 }

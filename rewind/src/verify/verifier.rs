@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use retick::__private::Checksummer;
-use retick::Checksum;
 use retick::prelude::*;
+use retick::{Checksum, Rules};
 
 use super::report::{Mismatch, VerifyError};
 use crate::game::{Game, Input};
@@ -16,7 +16,7 @@ const DROP_ONE_IN: u64 = 8;
 /// How often a tick that differed is run system by system, in search of the fault.
 const RETRACES: u32 = 4;
 /// How many differences a mismatch lists.
-const FIELDS: usize = 8;
+const DIFFERENCES: usize = 8;
 
 /// What one call of [`Verifier::step`] took, without its checks.
 #[derive(Clone, Copy, Debug)]
@@ -64,8 +64,8 @@ pub struct Verifier<I> {
     history: History,
     runs: VecDeque<Run<I>>,
     checksummer: Checksummer,
-    /// The state that the last call left.
-    left: Option<Checksum>,
+    /// The state that the last call left, and the rules that it ran under.
+    left: Option<(Checksum, Rules)>,
     /// The seed of the cache drops, and how many draws were made.
     drops: Option<[u64; 2]>,
 }
@@ -104,8 +104,8 @@ impl<I: Clone> Verifier<I> {
         &self.history
     }
 
-    /// Takes the place of [`Game::step`], and leaves the game as that would. If the world was
-    /// edited since the last call, verification starts afresh from the edit.
+    /// Takes the place of [`Game::step`], and leaves the game as that would. If the world or the
+    /// rules were edited since the last call, verification starts afresh from the edit.
     ///
     /// # Errors
     /// If a tick comes out differently, and the world is then as before the call; if the new state
@@ -115,7 +115,8 @@ impl<I: Clone> Verifier<I> {
         game: &mut G,
         inputs: &[Input<I>],
     ) -> Result<FrameTime, VerifyError> {
-        if self.left.take() != Some(self.checksummer.checksum(game.world())) {
+        let (state, rules) = (self.checksummer.checksum(game.world()), game.rules());
+        if self.left.take().is_none_or(|left| left.0 != state || left.1 != rules) {
             self.start_afresh(game.world())?;
         }
         let full = self.runs.len() == self.rollback;
@@ -140,7 +141,7 @@ impl<I: Clone> Verifier<I> {
             self.history.restore(&mut witness, game.world().tick())?;
             self.runs.push_back(Run { inputs: inputs.to_vec(), trace, outcome, witness });
         }
-        self.left = Some(outcome);
+        self.left = Some((outcome, rules));
         Ok(FrameTime { frame, step, full })
     }
 
@@ -191,7 +192,7 @@ impl<I: Clone> Verifier<I> {
     ) -> Result<Mismatch, VerifyError> {
         let tick = game.world().tick();
         let run = &self.runs[index];
-        let fields = retick::diff(&run.witness.save()?, &game.world().save()?, FIELDS)?;
+        let differences = retick::diff(&run.witness.save()?, &game.world().save()?, DIFFERENCES)?;
 
         let mut system = None;
         for attempt in 0..RETRACES {
@@ -209,7 +210,7 @@ impl<I: Clone> Verifier<I> {
                 break;
             }
         }
-        Ok(Mismatch { tick, system, fields })
+        Ok(Mismatch { tick, system, differences })
     }
 }
 

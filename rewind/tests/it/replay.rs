@@ -27,7 +27,7 @@ pub(crate) fn record(
     for tick in 0..ticks {
         assert!(recorder.step(&mut duel, &script(tick)).unwrap().is_none());
     }
-    recorder.finish().unwrap();
+    recorder.finish(&duel).unwrap();
     duel
 }
 
@@ -80,7 +80,7 @@ fn any_tick_of_an_hour_is_reached_within_one_keyframe_interval() {
             expected.push((duel.world.tick(), duel.world.checksum()));
         }
     }
-    recorder.finish().unwrap();
+    recorder.finish(&duel).unwrap();
     expected.sort_by_key(|(tick, _)| dice("order", tick.0));
     let mut player = open(&path);
     for (tick, checksum) in expected {
@@ -95,12 +95,15 @@ fn any_tick_of_an_hour_is_reached_within_one_keyframe_interval() {
 #[test]
 fn a_minute_of_two_players_adds_under_20_kb_at_any_unit_count() {
     let (_dir, path) = scratch_file();
-    let size = |units, ticks| {
+    let size = |units: u32, ticks| {
         let recording = Recording::inputs().keyframes(None);
-        record(&path, Duel::new().with_crowd(units), recording, ticks, script);
+        // Most stand still, which keeps the test quick.
+        let mut duel = Duel::new().with_crowd(units / 100);
+        duel.world.spawn_batch((0..units).map(|i| Position { x: i as f32, y: 0.0 }));
+        record(&path, duel, recording, ticks, script);
         std::fs::metadata(&path).unwrap().len()
     };
-    let [few, many] = [0, 1000].map(|units| size(units, 60 * RATE) - size(units, 0));
+    let [few, many] = [0, 100_000].map(|units| size(units, 60 * RATE) - size(units, 0));
     assert!(few < 20_000 && few.abs_diff(many) < 100, "{few} and {many} bytes");
 }
 
@@ -267,7 +270,7 @@ fn a_rewind_while_recording_adds_a_cut_and_the_last_branch_wins() {
                 branch.push(duel.position(0));
             }
         }
-        recorder.finish().unwrap();
+        recorder.finish(&duel).unwrap();
         let mut player = open(&path);
         assert_eq!(player.replay().end(), Tick(140));
         for position in &branch {
@@ -343,4 +346,59 @@ fn a_relay_records_bytes_with_late_checksums_and_garbage_is_skipped() {
     assert!(matches!(player.step_forward(), Err(ReplayError::Desync { tick: Tick(170), .. })));
     player.seek(Tick(0)).unwrap();
     assert_eq!(player.world().checksum(), checksums[0]);
+}
+
+#[test]
+fn a_rewind_with_no_step_after_it_is_cut_when_the_recording_ends() {
+    let (_dir, path) = scratch_file();
+    for (recording, edits_rules) in [(keyframes(60), false), (state(), false), (state(), true)] {
+        let (mut duel, mut history) = (Duel::new(), History::new(100));
+        let mut recorder = Recorder::create(&path, &duel, recording).unwrap();
+        for tick in 0..100 {
+            history.record(&duel.world).unwrap();
+            recorder.step(&mut duel, &script(tick)).unwrap();
+        }
+        history.restore(&mut duel.world, Tick(40)).unwrap();
+        let position = duel.position(0);
+        if edits_rules {
+            duel.schedule.disable("fly").unwrap();
+            let notice = recorder.step(&mut duel, &[]).unwrap();
+            assert!(matches!(notice, Some(Stopped::RulesEdited(Tick(40), _))), "{notice:?}");
+        }
+        recorder.finish(&duel).unwrap();
+        let mut player = open(&path);
+        while player.step_forward().unwrap() {}
+        assert_eq!((player.tick(), player.game().position(0)), (Tick(40), position));
+    }
+}
+
+#[test]
+fn a_notice_is_not_lost_to_a_step_that_fails() {
+    let (_dir, path) = scratch_file();
+    let (mut duel, mut history) = (Duel::new(), History::new(1));
+    let mut recorder = Recorder::create(&path, &duel, Recording::inputs()).unwrap();
+    history.record(&duel.world).unwrap();
+    duel.schedule.add("fail", || Err::<(), _>(std::io::Error::other("no"))).unwrap();
+    assert!(recorder.step(&mut duel, &[]).is_err());
+    duel.schedule.remove("fail").unwrap();
+    history.restore(&mut duel.world, Tick(0)).unwrap();
+    assert!(matches!(recorder.step(&mut duel, &[]), Ok(Some(Stopped::RulesEdited(..)))));
+}
+
+#[test]
+fn zeros_that_begin_at_any_byte_leave_what_a_file_cut_there_would() {
+    let (_dir, path) = scratch_file();
+    record(&path, Duel::new(), keyframes(120), 130, script);
+    let sound = std::fs::read(&path).unwrap();
+    let end_of = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        let mut replay = Replay::open(&path).ok()?;
+        replay.check().unwrap();
+        Some((replay.end(), replay.keyframes().count(), replay.warnings().len()))
+    };
+    for lost in (12..sound.len() - 4).filter(|at| sound[*at] != 0) {
+        let mut zeroed = sound.clone();
+        zeroed[lost..].fill(0);
+        assert_eq!(end_of(&zeroed), end_of(&sound[..lost]), "from byte {lost}");
+    }
 }

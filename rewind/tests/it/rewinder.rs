@@ -313,3 +313,26 @@ fn frames_of_a_future_that_was_abandoned_by_other_means_are_not_played() {
     scene.run(30).start(linear()).advance(15.0);
     assert_near(scene.x(), 15.0);
 }
+
+#[test]
+fn a_young_entity_stays_in_its_first_frame_while_the_world_plays_on() {
+    let mut scene = Scene::new();
+    let runner = (Position::default(), Velocity { x: 1.0, y: 0.0 }, Rewindable::new(["Position"]));
+    let young = scene.run(30).duel.world.spawn(runner);
+    scene.run(6).start(Rewind::marked());
+    while scene.rewinder.is_rewinding() {
+        scene.duel.step(&[]).unwrap();
+        scene.advance(1.0);
+    }
+    assert_eq!(scene.duel.world.get::<Position>(young), Some(&Position::default()));
+}
+
+#[test]
+fn when_game_time_starts_again_recording_goes_on_from_there() {
+    let mut scene = Scene::new();
+    scene.run(60).duel.world.insert_resource(Time::new(RATE as u32));
+    scene.run(12).start(linear()).advance(6.0);
+    assert_near(scene.x(), 66.0);
+    scene.advance(100.0);
+    assert_eq!(scene.duel.world.checksum(), scene.checksums[60]);
+}

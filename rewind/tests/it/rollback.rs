@@ -249,3 +249,28 @@ fn a_step_that_fails_on_a_wrong_guess_is_mended_by_the_right_inputs() {
     session.advance(Tick(6), 6).unwrap();
     assert_eq!(session.world().checksum(), straight_run(6).0[6]);
 }
+
+#[test]
+fn the_tick_of_a_step_that_failed_on_a_guess_settles_as_it_was_before_that_step() {
+    let limited = || {
+        let mut duel = Duel::new();
+        let limit = |speeds: Query<&Velocity>| match speeds.iter().any(|speed| speed.x > 50.0) {
+            true => Err(std::io::Error::other("too fast")),
+            false => Ok(()),
+        };
+        duel.schedule.add("limit", limit).unwrap();
+        Rollback::new(duel, 8)
+    };
+    let [mut failed, mut sound] = [limited(), limited()];
+    failed.predict(Tick(3), vec![play(0, Command::Walk(99, 0))]).unwrap();
+    assert!(failed.advance(Tick(6), 6).is_err());
+    let [ours, theirs] = [&mut failed, &mut sound].map(|session| {
+        let mut checksums = Vec::new();
+        confirm_nothing_until(session, 6);
+        let advanced = session.advance_with(Tick(6), 6, |settled| {
+            checksums.push(settled.world().unwrap().checksum());
+        });
+        advanced.map(|_| checksums).unwrap()
+    });
+    assert_eq!((ours.len(), ours), (6, theirs));
+}

@@ -44,7 +44,7 @@ fn a_system_that_counts_outside_the_world_is_named() {
     let found = mismatch(&mut duel, Verifier::new(8));
     assert_eq!((found.tick(), found.system()), (Tick(21), Some("cheat")));
     assert!(found.to_string().contains("tick 21") && found.to_string().contains("`cheat`"));
-    let field = &found.fields()[0];
+    let field = &found.differences()[0];
     assert_eq!(
         (field.entity, &*field.name, &*field.path),
         (Some(duel.players[0]), "Health", "scars")
@@ -125,4 +125,16 @@ fn an_edit_between_steps_is_kept_and_raises_no_alarm() {
         }
     }
     assert!(added.iter().all(|entity| duel.world.get::<Position>(*entity).is_some()));
+}
+
+#[test]
+fn an_edit_of_the_rules_between_steps_raises_no_alarm() {
+    let (mut duel, mut verifier) = (Duel::new(), Verifier::new(4));
+    for tick in 0..12 {
+        if tick == 6 {
+            duel.schedule.disable("walk").unwrap();
+        }
+        verifier.step(&mut duel, &[play(0, Command::Walk(1, 0))]).unwrap();
+    }
+    assert_eq!(duel.position(0).x, 6.0);
 }

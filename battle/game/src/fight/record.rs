@@ -90,8 +90,8 @@ impl Tape {
         Ok(value)
     }
 
-    pub(crate) fn finish(self) -> Result<(), Failure> {
+    pub(crate) fn finish(self, battle: &Battle) -> Result<(), Failure> {
         let Some((path, recorder)) = self.0 else { return Ok(()) };
-        recorder.finish().map_err(|error| Failure::file(&path, error))
+        recorder.finish(battle).map_err(|error| Failure::file(&path, error))
     }
 }

@@ -81,7 +81,7 @@ impl Fight {
                 break;
             }
         }
-        tape.finish()
+        tape.finish(&self.battle)
     }
 
     /// Writes the files that were asked for, and sums the fight up.

@@ -16,7 +16,7 @@ fn record(path: &Path, battle: &mut Battle, recording: Recording, inputs: &[Vec<
     for inputs in inputs {
         assert!(recorder.step(battle, inputs).unwrap().is_none());
     }
-    recorder.finish().unwrap();
+    recorder.finish(battle).unwrap();
 }
 
 fn open(file: &NamedTempFile, battle: Battle) -> Player<Battle> {

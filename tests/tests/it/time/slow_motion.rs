@@ -51,7 +51,7 @@ fn in_game_time_a_standstill_plays_ten_idle_ticks_a_frame_and_loses_no_shot() {
                 fired_while_idle += shots(battle.world()).len();
             }
         }
-        recorder.finish().unwrap();
+        recorder.finish(&battle).unwrap();
         assert!(fired_while_idle > 0);
 
         let mut player = Player::new(Replay::open(&path).unwrap(), fight("standstill")).unwrap();

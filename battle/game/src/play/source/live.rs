@@ -251,7 +251,7 @@ impl Source for Live {
             tape.won_at = has_won.then(|| tape.won_at.unwrap_or(tick));
             tape.won_at.is_some_and(|won| tick.0 >= won.0 + u64::from(rate))
         };
-        self.tape.take_if(is_due).map(Tape::play).transpose()
+        self.tape.take_if(is_due).map(|tape| tape.play(&self.battle)).transpose()
     }
 
     fn close(&mut self) -> Result<(), Failure> {
@@ -272,8 +272,8 @@ impl Tape {
         Ok(Self { recorder, file, setup: setup.clone(), won_at: None })
     }
 
-    fn play(self) -> Result<Box<dyn Source>, Failure> {
-        self.recorder.finish()?;
+    fn play(self, battle: &Battle) -> Result<Box<dyn Source>, Failure> {
+        self.recorder.finish(battle)?;
         let mut player = Player::new(Replay::open(&self.file)?, self.setup.start()?)?;
         player.set_pace(Pace::GameTime);
         Ok(Box::new(Playback::new(player, Some(self.file))))

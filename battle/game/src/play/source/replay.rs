@@ -114,7 +114,7 @@ impl Source for Playback {
         let status = match (self.player.check_rules(), self.player.pace()) {
             (Err(_), _) => "replay, keyframes only",
             (Ok(()), Pace::GameTime) => "replay at full speed",
-            (Ok(()), Pace::Recorded) => "replay",
+            (Ok(()), _) => "replay",
         };
         Some(status.to_owned())
     }
