@@ -97,7 +97,7 @@ impl Cause {
     }
 }
 
-fn happens_once(row: &EffectRow) -> bool {
+pub(crate) fn happens_once(row: &EffectRow) -> bool {
     use Effect::{Bullet, Dash, Recall, Summon};
     row.on == Recipient::Caster
         || matches!(row.effect, Dash { .. } | Summon { .. } | Bullet(_) | Recall { .. })

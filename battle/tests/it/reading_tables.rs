@@ -209,3 +209,35 @@ fn no_cell_can_make_the_reader_panic_or_drive_the_terminal() {
         }
     }
 }
+
+#[test]
+fn a_skill_that_cannot_work_gets_a_warning() {
+    let characters = "id,kind,health,mana,attack,skills,phases\nmage,monster,9,20,jab,hex,\n\
+        lich,monster,9,,jab,,50%: hex\nmute,monster,9,20,,hex,\nhut,building,9,,jab,,";
+    let files = read(&[
+        ("characters.csv", characters),
+        ("skills.csv", "id,aim,cost,effects\njab,unit,,hit\nhex,unit,20,hit\ndud,point,,hit"),
+        ("effects.csv", "id,type,amount\nhit,damage,5"),
+    ]);
+    let characters = ["3 phases", "4 skills", "5 attack"].map(|it| format!("characters.csv {it}"));
+    assert_eq!(
+        places(&files.unwrap().warnings),
+        [&characters[..], &["skills.csv 4 shape".into()]].concat()
+    );
+}
+
+#[test]
+fn none_is_not_a_tag() {
+    let characters = ("characters.csv", "id,kind,health,immune\norc,monster,9,none");
+    let tables =
+        read(&[characters, ("buffs.csv", "id,duration,tags\nstun,1,none")]).unwrap().tables;
+    let (orc, stun) =
+        (tables.characters.iter().next().unwrap(), tables.buffs.iter().next().unwrap());
+    assert!(!orc.1.immune.meets(stun.1.tags));
+}
+
+#[test]
+fn one_table_in_place_of_its_folder_is_explained() {
+    let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
+    assert!(TableFiles::read(file.path()).unwrap_err().to_string().contains("name the folder"));
+}

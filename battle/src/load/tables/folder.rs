@@ -165,6 +165,9 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, Problem> {
     if path.is_file() && WORKBOOKS.contains(&&*parts(path).1) {
         return Ok(vec![path.to_owned()]);
     }
+    if path.is_file() {
+        return Err(problem("is not a workbook; name the folder that holds the tables".into()));
+    }
     let unreadable = |error| problem(format!("cannot be read as a folder of tables: {error}"));
     let mut files = Vec::new();
     for entry in path.read_dir().map_err(unreadable)? {

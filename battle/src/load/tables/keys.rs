@@ -27,7 +27,9 @@ impl Keys {
             names
         });
         let cells = found[BUFFS].sheet().into_iter().flat_map(|sheet| column(sheet, "tags"));
-        let mut tags = Names::new("buff with the tag", cells.flat_map(names_in));
+        // As a tag, `none` would make whoever is immune to `none` immune to buffs that have none.
+        let named = cells.flat_map(names_in).filter(|tag| !tag.eq_ignore_ascii_case("none"));
+        let mut tags = Names::new("buff with the tag", named);
         tags.complete = buffs.complete;
         Self { characters, skills, effects, buffs, items, loot, quests, tags }
     }

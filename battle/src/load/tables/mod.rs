@@ -4,6 +4,7 @@ mod buffs;
 mod cells;
 mod characters;
 mod cycles;
+mod doubts;
 mod folder;
 mod items;
 mod keys;
@@ -82,7 +83,8 @@ impl TableFiles {
     fn bind(folder: &Folder, problems: Problems) -> Result<Self, Problems> {
         let keys = &Keys::new(&folder.0);
         let mut binder = Binder { found: &folder.0, keys, problems, as_read: Vec::new() };
-        let (characters, _) = binder.table(CHARACTERS, &keys.characters, characters::character);
+        let (characters, character_rows) =
+            binder.table(CHARACTERS, &keys.characters, characters::character);
         let (skills, skill_rows) = binder.table(SKILLS, &keys.skills, skills::skill);
         let (effects, effect_rows) = binder.table(EFFECTS, &keys.effects, skills::effect);
         let (buffs, buff_rows) = binder.table(BUFFS, &keys.buffs, buffs::buff);
@@ -122,6 +124,15 @@ impl TableFiles {
             quests: quests.into(),
             tags: keys.tags.all().to_vec(),
         };
+        // After a mistake, some values are only stand-ins.
+        if binder.problems.error_count() == 0 {
+            for ((_, character), &row) in tables.characters.iter().zip(&character_rows) {
+                binder.doubt(CHARACTERS, row, doubts::character(character, &tables));
+            }
+            for ((_, skill), &row) in tables.skills.iter().zip(&skill_rows) {
+                binder.doubt(SKILLS, row, doubts::skill(skill, &tables));
+            }
+        }
         let (tables, warnings) = binder.problems.finish(tables)?;
         Ok(Self { tables, warnings, as_read: InOrder(binder.as_read) })
     }
@@ -196,6 +207,14 @@ impl Binder<'_> {
     fn reject(&mut self, table: usize, row: u32, column: &str, message: String) {
         if let Some(sheet) = self.found[table].sheet() {
             self.problems.push(sheet.source.problem(message).in_row(row).in_column(column));
+        }
+    }
+
+    fn doubt(&mut self, table: usize, row: u32, all: impl IntoIterator<Item = doubts::Doubt>) {
+        let Some(sheet) = self.found[table].sheet() else { return };
+        for (column, message) in all {
+            let problem = sheet.source.problem(message).in_row(row).in_column(column);
+            self.problems.push(problem.into_warning());
         }
     }
 
