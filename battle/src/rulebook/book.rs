@@ -42,16 +42,21 @@ impl Profile {
             sight: row.sight,
             reach: row.attack.map_or(0.0, |attack| tables.skills[attack].range),
             home_radius: row.home_radius,
-            radius: match row.kind {
-                Kind::Building => f32::from(building_side(row.radius)) / 2.0,
-                _ => row.radius,
-            },
+            radius: body_radius(row),
             targets: kinds.fold(0, |bits, kind| bits | 1 << kind as u32) & Sides::FIGHTERS,
             attack: row.attack,
             tends: row.attack.is_some_and(|attack| tends(&tables.skills[attack])),
             is_boss: row.rank == Rank::Boss,
             recalls: effects.any(|&id| matches!(tables.effects[id].effect, Effect::Recall { .. })),
         }
+    }
+}
+
+/// The radius of a character's body, or half the side of a building.
+pub(super) fn body_radius(row: &CharacterRow) -> f32 {
+    match row.kind {
+        Kind::Building => f32::from(building_side(row.radius)) / 2.0,
+        _ => row.radius,
     }
 }
 
@@ -116,11 +121,12 @@ fn tends(skill: &SkillRow) -> bool {
 }
 
 /// Goes through whole microseconds, since 0.1 as an `f32` is a hair over a tenth, and a hair over
-/// six ticks would take seven.
+/// six ticks would take seven. It rounds down, so that five periods of 0.2 s fit in a second at
+/// every tick rate.
 fn ticks(seconds: f32, rate: u32) -> Ticks {
-    let unit = if seconds < 8.0 { 1e6 } else { 1e3 };
-    let exact = (f64::from(seconds) * unit + 0.5) as u64 as f64 / unit;
-    Ticks::from_raw((exact * f64::from(rate) * Ticks::ONE.raw() as f64 + 0.5) as u64)
+    let per_second: u32 = if seconds < 8.0 { 1_000_000 } else { 1_000 };
+    let parts = (f64::from(seconds) * f64::from(per_second) + 0.5) as u64;
+    Ticks::from_raw(parts * u64::from(rate) * Ticks::ONE.raw() / u64::from(per_second))
 }
 
 /// The constant that the battle's own systems read.

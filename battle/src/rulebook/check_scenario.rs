@@ -1,8 +1,11 @@
 //! The guard on scenarios.
 
+use super::book::body_radius;
 use super::check::{Checked, at, index, length, rows, seconds, within};
 use crate::BattleError;
-use crate::data::{Armies, Condition, Frontier, Scenario, Spawn, Tables, TimeScale, Troop, limits};
+use crate::data::{
+    Armies, CharacterId, Condition, Frontier, Scenario, Spawn, Tables, TimeScale, Troop, limits,
+};
 use crate::map::Map;
 use crate::math::Vec2;
 
@@ -118,7 +121,20 @@ impl Guard<'_> {
         length("spacing", spawn.spacing)?;
         within("facing", spawn.facing, -1e4..=1e4)?;
         spawn.march.map_or(Ok(()), |to| self.on_map(to))?;
-        self.open(spawn.at)
+        self.open(spawn.at)?;
+        self.room(spawn.character, spawn.at)?;
+        spawn.legion.iter().try_for_each(|troop| self.room(troop.character, spawn.at))
+    }
+
+    /// A unit is born at the nearest place where it fits, which must not be in another room.
+    fn room(&self, character: CharacterId, [x, y]: [f32; 2]) -> Checked {
+        let (row, walls) = (&self.tables.characters[character], self.map.walls());
+        let (at, radius) = (Vec2::new(x, y), body_radius(row));
+        if walls.nearest_fit(at, radius).is_some_and(|place| walls.line_of_sight(at, place)) {
+            return Ok(());
+        }
+        let (id, map) = (&row.id, self.map.name());
+        Err(format!("`{id}`, of radius {radius}, has no room at ({x}, {y}) of the map {map}"))
     }
 
     fn on_map(&self, [x, y]: [f32; 2]) -> Checked {

@@ -45,6 +45,8 @@ pub(crate) fn run(Args { path, cells }: Args, console: &Console) -> Result<(), F
 fn check_scenario(path: &Path, console: &Console) -> Result<(), Failure> {
     let setup = Loader::new().load(path)?;
     console.warn(&setup.warnings);
+    // Only placing the units shows whether the map has room for them.
+    setup.clone().start()?;
     console.report(&SoundScenario {
         digest: format!("{:016x}", setup.tables.digest()),
         scenario_digest: format!("{:016x}", setup.scenario.digest()),

@@ -50,3 +50,11 @@ fn check_lists_the_mistakes_of_every_file_as_text_and_as_json() {
         (&json!(2), &json!("price"))
     );
 }
+
+#[test]
+fn check_refuses_a_scenario_whose_units_do_not_fit() {
+    let program = Program::new();
+    program.json("init game");
+    program.edit("game/scenarios/dungeon.toml", "count = 4", "count = 40000");
+    assert!(program.refusal(1, "check game/scenarios/dungeon.toml").contains("has room for"));
+}

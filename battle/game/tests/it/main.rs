@@ -3,8 +3,8 @@
 mod calls;
 mod content;
 mod fights;
-mod paths;
 mod online;
+mod paths;
 mod pictures;
 mod program;
 mod replays;

@@ -101,3 +101,24 @@ fn a_second_player_ends_a_pause() {
     fight.act(&[(TWO, Action::Join { name: "Bo".into(), data: Vec::new() })]);
     assert_eq!(fight.state(), BattleState::Playing);
 }
+
+#[test]
+fn the_last_strike_and_the_last_pulse_come_at_every_tick_rate() {
+    for rate in [24, 30, 60, 64, 144] {
+        let mut stage = Stage::new(
+            "skills beam: aim=unit, range=5, channel=1, period=0.2, effects=hit
+            buffs poison: duration=0.8, period=0.16, pulse=hit
+            characters mage: kind=hero, health=9, attack=beam",
+        );
+        stage.scenario.tick_rate = rate;
+        stage.seat("mage", 10.5, 10.5);
+        stage.put("dummy", BLUE, 12.5, 10.5);
+        stage.put("post", BLUE, 40.5, 10.5);
+        let mut fight = stage.start();
+        let (mage, dummy, post) = (fight.the("mage"), fight.the("dummy"), fight.the("post"));
+        fight.buff(mage, post, "poison");
+        fight.send(Command::Attack(Target::Unit(dummy)));
+        fight.run(2 * u64::from(rate));
+        assert_eq!((fight.hits(dummy).len(), fight.hits(post).len()), (6, 5), "at {rate}");
+    }
+}

@@ -125,3 +125,14 @@ fn other_tables_are_other_rules() {
     stage.tables.characters[CharacterId(0)].extra.insert("x_luck", "1");
     assert!(before.differences(&stage.start().rules()).join(" ").contains("Tables"));
 }
+
+#[test]
+fn a_unit_too_wide_for_its_room_is_refused_and_not_put_in_the_next() {
+    let mut stage = Stage::new("characters giant: kind=monster, health=9, radius=3");
+    stage.wall(4, 0..64);
+    stage.put("giant", BLUE, 5.5, 20.5);
+    assert!(stage.build().is_ok());
+    stage.put("giant", BLUE, 2.5, 20.5);
+    let error = stage.build().err().unwrap().to_string();
+    assert!(error.contains("spawn 2: `giant`, of radius 3, has no room at (2.5, 20.5)"), "{error}");
+}
