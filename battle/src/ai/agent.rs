@@ -3,9 +3,9 @@
 use retick::prelude::*;
 
 use super::senses::Senses;
-use crate::crowd::{Found, Goal, Motion, Position};
+use crate::crowd::{Filter, Found, Goal, Motion, Position};
 use crate::data::Status;
-use crate::math::Vec2;
+use crate::math::{Vec2, min};
 use crate::nav::Route;
 use crate::rulebook::{Profile, Side, gap, is_building, nearest_point, sees};
 use crate::sift::sift;
@@ -13,6 +13,16 @@ use crate::unit::{Action, Duty, March, Mind, Post, Statuses, Task, Unit};
 
 /// How near to its home a unit counts as there, so that one that is taken keeps nobody out.
 const AT_HOME: f32 = 1.0;
+/// The share of its home radius within which a unit that a crowd holds up counts as at home.
+const CROWDED_HOME: f32 = 0.75;
+/// The cells between two bodies at which avoidance has already all but stopped them.
+const ELBOW_ROOM: f32 = 0.5;
+
+/// On a short leash, the edge of the home radius must not count as home.
+#[inline]
+fn at_home(profile: &Profile) -> f32 {
+    min(AT_HOME, 0.5 * profile.home_radius)
+}
 
 /// The columns that a decision needs.
 pub(super) type Columns = (
@@ -136,16 +146,20 @@ impl<'a> Agent<'a> {
         }
         if let Duty::Move(march) = self.post.duty {
             self.mind.forget();
+            let is_kept_off = self.is_kept_off(march, senses, profile);
             self.march(march);
+            if is_kept_off {
+                (self.post.duty, self.motion.goal) = (Duty::Guard, Goal::Stand);
+            }
             return Task::Obey;
         }
         if profile.attack.is_none() {
             return Task::Harmless;
         }
-        if self.must_go_home(profile) {
+        if self.must_go_home(senses, profile) {
             self.action.end();
             self.mind.forget();
-            self.motion.goal = Goal::Point { to: self.post.home, within: 0.5 * AT_HOME };
+            self.motion.goal = Goal::Point { to: self.post.home, within: 0.5 * at_home(profile) };
             return Task::GoHome;
         }
         if self.action.is_busy() {
@@ -174,7 +188,7 @@ impl<'a> Agent<'a> {
     }
 
     #[inline(always)]
-    fn must_go_home(&mut self, profile: &Profile) -> bool {
+    fn must_go_home(&mut self, senses: &Senses, profile: &Profile) -> bool {
         if profile.home_radius == 0.0 {
             return false;
         }
@@ -182,7 +196,11 @@ impl<'a> Agent<'a> {
         // Only an arrival during the return counts: an older one may have been at another time.
         let arrived = self.mind.task == Task::GoHome && self.route.arrived_at(home);
         self.mind.returning = if self.mind.returning {
-            distance > AT_HOME && !arrived
+            let is_crowded_out = self.post.duty != Duty::Follow
+                && distance < CROWDED_HOME * profile.home_radius
+                && senses.clock.is_turn_of(self.entity)
+                && self.is_held_up(home, senses, profile, |_| true);
+            distance > at_home(profile) && !arrived && !is_crowded_out
         } else {
             distance > profile.home_radius && self.is_free_to_move()
         };
@@ -191,6 +209,44 @@ impl<'a> Agent<'a> {
             self.post.home = self.position.0;
         }
         self.mind.returning
+    }
+
+    /// Whether it has got as near to the goal of a move as the units that stand there let it. A
+    /// crowd in a corner has a quarter of the ground, and so reaches half as far out again.
+    #[inline]
+    fn is_kept_off(&self, march: March, senses: &Senses, profile: &Profile) -> bool {
+        let distance = self.position.0.distance(march.to);
+        let stands_nearer = |other: &Found| {
+            other.position.distance(march.to) < distance
+                && !senses.routes.get(other.entity).is_some_and(|it| it.is_bound_for(march.to))
+        };
+        senses.clock.is_turn_of(self.entity)
+            && distance < 1.5 * march.within + 4.0 * profile.radius
+            && self.motion.goal == march.goal()
+            && self.is_held_up(march.to, senses, profile, stands_nearer)
+    }
+
+    /// Whether it makes next to no headway towards a point in sight, and is up against a unit that
+    /// passes the test.
+    #[inline(never)]
+    fn is_held_up(
+        &self,
+        to: Vec2,
+        senses: &Senses,
+        profile: &Profile,
+        blocks: impl Fn(&Found) -> bool,
+    ) -> bool {
+        let (at, motion) = (self.position.0, &*self.motion);
+        let velocity = senses.velocities.get(self.entity).map_or(Vec2::ZERO, |it| it.0);
+        let is_slow = velocity.dot((to - at).normalize_or_zero()) < 0.25 * motion.speed;
+        let mut is_blocked = false;
+        if is_slow && !motion.rooted && !motion.is_shoved() && senses.walls.line_of_sight(at, to) {
+            let anyone = Filter::new(u32::MAX, u32::MAX);
+            senses.index.for_each_touching(at, profile.radius + ELBOW_ROOM, anyone, |other| {
+                is_blocked |= other.entity != self.entity && blocks(&other);
+            });
+        }
+        is_blocked
     }
 
     /// The enemy that it remembers, unless it is its turn to look or that one has just gone.

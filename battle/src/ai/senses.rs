@@ -2,11 +2,12 @@
 
 use retick::prelude::*;
 
-use crate::crowd::{Found, SpatialIndex};
+use crate::crowd::{Found, SpatialIndex, Velocity};
 use crate::data::{Filter, Status};
 use crate::effects::Buffs;
 use crate::map::{Terrain, Walls};
 use crate::math::Vec2;
+use crate::nav::Route;
 use crate::rulebook::{Clock, Profile, Rulebook, Side, gap, sees};
 use crate::unit::Unit;
 
@@ -18,12 +19,23 @@ pub(crate) struct Surroundings<'w> {
     index: Cache<'w, SpatialIndex>,
     terrain: Cache<'w, Terrain>,
     units: Query<'w, &'static Unit>,
+    routes: Query<'w, &'static Route>,
+    velocities: Query<'w, &'static Velocity>,
 }
 
 impl<'w> Surroundings<'w> {
     pub(super) fn senses(&self) -> Senses<'_, 'w> {
-        let Self { book, time, buffs, index, terrain, units } = self;
-        Senses { book, clock: book.clock(time), buffs, index, walls: terrain.walls(), units }
+        let Self { book, time, buffs, index, terrain, units, routes, velocities } = self;
+        Senses {
+            book,
+            clock: book.clock(time),
+            buffs,
+            index,
+            walls: terrain.walls(),
+            units,
+            routes,
+            velocities,
+        }
     }
 }
 
@@ -32,6 +44,8 @@ pub(super) struct Senses<'a, 'w> {
     pub(super) clock: Clock,
     pub(super) index: &'a SpatialIndex,
     pub(super) walls: &'a Walls,
+    pub(super) routes: &'a Query<'w, &'static Route>,
+    pub(super) velocities: &'a Query<'w, &'static Velocity>,
     buffs: &'a Buffs,
     units: &'a Query<'w, &'static Unit>,
 }

@@ -75,6 +75,11 @@ impl Route {
         self.arrived() && steps_between(self.goal, cell_of(point)) <= DRIFT
     }
 
+    /// Whether it is still on its way to the cell of `point`.
+    pub(crate) fn is_bound_for(&self, point: Vec2) -> bool {
+        self.mode != Mode::Idle && !self.arrived() && self.goal == cell_of(point)
+    }
+
     pub(super) fn corners(&self) -> &[Node] {
         &self.corners[..usize::from(self.corner_count).min(CORNERS)]
     }

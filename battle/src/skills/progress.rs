@@ -5,7 +5,7 @@ use retick::prelude::*;
 use super::aim::{Field, Surroundings, wind_up};
 use super::strike::strike;
 use crate::crowd::{Heading, Motion, Position};
-use crate::data::Aim;
+use crate::data::{Aim, SkillId};
 use crate::effects::{Application, Effects, Source};
 use crate::events::BattleEvent;
 use crate::math::Vec2;
@@ -83,10 +83,12 @@ fn step(
         };
         return Some(BattleEvent::Struck { caster, skill, at: origin, facing: facing.0 });
     }
-    let has_target = weapon.target.is_some_and(|target| field.index.get(target).is_some());
-    let next = book.tables.skills[skill].combo;
-    let Some(skill) = next.filter(|&it| has_target || book.tables.skills[it].aim != Aim::Unit)
-    else {
+    let can_follow = |&next: &SkillId| {
+        let (row, target) = (&book.tables.skills[next], weapon.target);
+        let target = target.and_then(|target| field.index.get(target));
+        row.aim != Aim::Unit || target.is_some_and(|it| field.admits(source.side, row, &it))
+    };
+    let Some(skill) = book.tables.skills[skill].combo.filter(can_follow) else {
         action.end();
         return None;
     };

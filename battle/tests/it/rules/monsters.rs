@@ -263,3 +263,37 @@ fn a_healer_picks_the_ally_that_is_worst_off_and_nobody_who_is_whole() {
     assert_eq!(fight.steps(|it| matches!(it, Happened::Healed { .. })).len(), 2);
     assert_eq!(fight.casts(fight.the("priest")).len(), 3);
 }
+
+#[test]
+fn a_monster_on_a_short_leash_walks_home_before_it_resets() {
+    let mut stage =
+        Stage::new("characters dog: kind=monster, health=100, attack=jab, home_radius=1");
+    stage.put("dog", BLUE, 20.5, 20.5);
+    stage.put("post", RED, 25.5, 20.5);
+    let mut fight = stage.start();
+    let (dog, post) = (fight.the("dog"), fight.the("post"));
+    fight.hurt(post, dog, 30);
+    fight.until(60, |fight| fight.view(dog).task() == Task::GoHome);
+    fight.until(60, |fight| fight.health(dog) == 100);
+    assert!(fight.at(dog).x < 21.1, "{:?}", fight.at(dog));
+}
+
+#[test]
+fn monsters_whose_homes_are_too_close_together_all_get_home() {
+    for (radius, spacing, count) in [(0.4, 0.0, 50), (1.0, 1.0, 16), (2.0, 1.0, 4)] {
+        let row = format!("kind=monster, health=9, attack=jab, home_radius=12, radius={radius}");
+        let mut stage = Stage::new(&format!("characters wolf: {row}"));
+        let pack = stage.put("wolf", BLUE, 20.5, 20.5);
+        (pack.count, pack.spacing) = (count, spacing);
+        let mut fight = stage.start();
+        fight.run(120);
+        let wolves = fight.all("wolf");
+        for &wolf in &wolves {
+            let at = fight.at(wolf);
+            fight.teleport(wolf, at.x + 25.0, at.y);
+        }
+        fight.run(900);
+        let away = wolves.iter().filter(|&&wolf| fight.view(wolf).task() == Task::GoHome);
+        assert_eq!(away.count(), 0, "of {count} with radius {radius}");
+    }
+}

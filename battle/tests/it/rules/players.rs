@@ -220,3 +220,30 @@ fn two_thousand_units_take_one_order() {
     fight.run(5);
     assert!(units.iter().zip(held).all(|(&unit, at)| fight.at(unit) == at));
 }
+
+#[test]
+fn a_move_order_ends_beside_a_point_that_is_taken() {
+    let mut stage = Stage::new("");
+    stage.seat("post", 60.5, 60.5);
+    stage.put("orc", RED, 10.5, 20.5).owner = Some(0);
+    stage.put("orc", RED, 20.5, 20.5).owner = Some(0);
+    let mut fight = stage.start();
+    let orcs = fight.all("orc");
+    fight.send(Command::Order { units: vec![orcs[1]], order: Order::Hold });
+    fight.send(Command::Order { units: vec![orcs[0]], order: Order::Move(Vec2::splat(20.5)) });
+    fight.until(600, |fight| fight.view(orcs[0]).task() == Task::Idle);
+    assert!(fight.at(orcs[0]).distance(Vec2::splat(20.5)) < 1.5);
+}
+
+#[test]
+fn a_move_order_ends_for_a_whole_crowd_sent_into_a_corner() {
+    let mut stage = Stage::new("");
+    stage.seat("post", 60.5, 60.5);
+    let army = stage.put("orc", RED, 25.5, 25.5);
+    (army.owner, army.count) = (Some(0), 200);
+    let mut fight = stage.start();
+    let units = fight.all("orc");
+    fight.send(Command::Order { units: units.clone(), order: Order::Move(Vec2::splat(0.5)) });
+    fight.run(900);
+    assert_eq!(units.iter().filter(|&&unit| fight.view(unit).task() == Task::Obey).count(), 0);
+}

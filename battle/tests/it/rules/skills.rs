@@ -240,3 +240,20 @@ fn a_recall_takes_a_heros_position_and_health_back_three_seconds() {
     assert_near(fight.at(mage), 26.5, 20.5);
     assert_eq!(fight.health(mage), 90);
 }
+
+#[test]
+fn a_combo_does_not_go_on_at_a_unit_that_its_filter_leaves_out() {
+    let mut stage = Stage::new(
+        "effects cure: type=heal, amount=50
+        skills tend: aim=unit, range=5, filter=allies, effects=cure
+        skills drain: aim=unit, range=5, effects=hit, combo=tend
+        characters leech: kind=hero, health=9, attack=drain",
+    );
+    stage.seat("leech", 10.5, 10.5);
+    stage.put("dummy", BLUE, 12.5, 10.5);
+    let mut fight = stage.start();
+    let dummy = fight.the("dummy");
+    fight.send(Command::Attack(Target::Unit(dummy)));
+    fight.run(10);
+    assert_eq!(fight.health(dummy), 990);
+}
