@@ -44,6 +44,12 @@ pub enum StreamError {
     /// The world, or a save of it, does not go with the stored chunks.
     #[error("the world names revision {world} of its chunks, and the store is at revision {store}")]
     Revision { world: Revision, store: Revision },
+    /// The world's state was made under other settings, as when a save is loaded past the streamer.
+    #[error(
+        "the world's {name} is {world}, and the game's is {game}; \
+         set it in the first `Streaming::install`, and load saves with `Streamer::load`"
+    )]
+    OtherSettings { name: &'static str, world: u32, game: u32 },
     /// A commit was not written. All of it is still in memory, and it will be tried again.
     #[error("the commit of tick {tick} failed: {cause}")]
     Commit { tick: Tick, cause: String },

@@ -40,13 +40,13 @@ impl PersistentId {
         self.0
     }
 
-    /// Stands for no id yet.
-    pub(crate) const NONE: Self = Self(0);
-
-    /// The id with this number, if a handle can spell it.
-    pub(crate) fn from_bits(bits: u64) -> Option<Self> {
+    /// The id with this number, unless the number is too large to be one.
+    pub fn from_bits(bits: u64) -> Option<Self> {
         (bits < GONE << 1).then_some(Self(bits))
     }
+
+    /// Stands for no id yet.
+    pub(crate) const NONE: Self = Self(0);
 
     /// Stands for a dead handle, and differs from what stands for any other.
     pub(crate) fn gone(entity: Entity) -> Self {

@@ -133,3 +133,14 @@ pub(crate) fn enter(world: &mut World, slot: Slot) {
         world.send(ChunkEvent { chunk: slot.chunk, from, to: slot.state });
     }
 }
+
+/// Lets the chunks that were found unfit be asked for again: the game or the store may have been
+/// mended since. Those that were only unreadable are asked for anyway.
+pub(crate) fn forget_unfit(world: &mut World) {
+    let slots = world.resource::<Chunks>().map(|chunks| chunks.slots.clone());
+    for slot in slots.into_iter().flatten() {
+        if matches!(slot.state, ChunkState::Failed(fault) if fault != Fault::Unreadable) {
+            enter(world, Slot { state: ChunkState::Unloaded, ..slot });
+        }
+    }
+}

@@ -136,6 +136,9 @@ impl Streaming {
 
     /// Sets what takes data of version `from` to the next. It is given a world that holds just one
     /// chunk, or else the resident world, after the engine's own migrations have been applied.
+    ///
+    /// A chunk is as it was stored: its positions are local, and it has the stand-ins of
+    /// [`store_as`](Self::store_as). The resident world has neither.
     pub fn upgrade(mut self, from: u32, step: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
         self.upgrades.insert(from, Arc::new(step));
         self

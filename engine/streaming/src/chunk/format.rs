@@ -48,7 +48,7 @@ pub(crate) fn decode(
 ) -> Result<World, StreamError> {
     let fail = |fault, cause: &str| Err(StreamError::chunk(chunk, fault, cause));
     let Some((body, hash)) = bytes.split_last_chunk().filter(|it| it.0.len() >= HEADER) else {
-        return fail(Fault::Corrupt, "it is cut short");
+        return fail(Fault::Corrupt, "its bytes are missing or cut short");
     };
     if digest(body) != u64::from_le_bytes(*hash) || !body.starts_with(&MAGIC) {
         return fail(Fault::Corrupt, "its bytes do not match their hash");

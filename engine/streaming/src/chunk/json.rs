@@ -15,7 +15,7 @@ use crate::ids::PersistentId;
 use crate::settings::Streaming;
 
 /// Entities that have no id yet are numbered from here, which no world's ids reach.
-const UNNAMED: u64 = 1 << 52;
+pub(crate) const UNNAMED: u64 = 1 << 52;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

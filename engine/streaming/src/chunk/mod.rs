@@ -16,7 +16,7 @@ use retick::prelude::*;
 pub(crate) use self::admit::admit;
 pub(crate) use self::extract::extract;
 pub(crate) use self::format::{Label, decode, encode};
-pub(crate) use self::json::{from_json, to_json};
+pub(crate) use self::json::{UNNAMED, from_json, to_json};
 pub(crate) use self::stand_in::{StandIn, Swap};
 use crate::ids::PersistentId;
 

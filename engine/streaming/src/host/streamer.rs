@@ -11,7 +11,7 @@ use super::reads::Reads;
 use super::worker::guarded;
 use crate::error::StreamError;
 use crate::journal::{Journal, Revision, lock};
-use crate::ledger::{ChunkState, Chunks};
+use crate::ledger::{ChunkState, Chunks, forget_unfit};
 use crate::providers::{Key, Provider};
 use crate::settings::{Installed, Streaming};
 use crate::step::{Arrival, Delivery};
@@ -37,12 +37,26 @@ fn chunks(world: &World) -> Result<&Chunks, StreamError> {
     world.resource().ok_or(StreamError::NotInstalled)
 }
 
+/// Refuses a world whose chunks would be stored under a size or a version that is not theirs.
+fn check_settings(chunks: &Chunks, settings: &Streaming) -> Result<(), StreamError> {
+    let pairs = [
+        ("chunk size", chunks.size, settings.size),
+        ("data version", chunks.version, settings.version),
+    ];
+    match pairs.into_iter().find(|(_, world, game)| world != game) {
+        Some((name, world, game)) => Err(StreamError::OtherSettings { name, world, game }),
+        None => Ok(()),
+    }
+}
+
 /// Loads a save into a copy of `world`, to see whether it is fit for it.
 fn try_out(world: &World, settings: &Streaming, save: &[u8]) -> Result<World, StreamError> {
     let mut trial = world.clone();
     trial.load(save).map_err(StreamError::open)?;
-    let saved = chunks(&trial).map_err(|_| StreamError::open("it is not of a streamed world"))?;
-    let (size, version) = (saved.size, saved.version);
+    let Some(saved) = trial.resource_mut::<Chunks>() else {
+        return Err(StreamError::open("it is not of a streamed world"));
+    };
+    let (size, version) = (saved.size, std::mem::replace(&mut saved.version, settings.version));
     let cause = if version > settings.version {
         format!("its data version is {version}, and the game's is {}", settings.version)
     } else if size != settings.size {
@@ -64,11 +78,12 @@ fn adopt(world: &mut World, settings: &Streaming, save: &[u8]) -> Result<(), Str
 
 impl Streamer {
     /// Serves `world` from `provider`. If that holds a commit, the world becomes what it was then.
-    /// Otherwise the world is the start of a new one.
+    /// Otherwise the world is the start of a new one. Chunks that had failed are tried again.
     ///
     /// # Errors
     /// If the world is not streamed or is served already; if the stored world cannot be read, is
-    /// newer or has another chunk size; or if the provider is empty and the world has unloaded chunks.
+    /// newer or has another chunk size; or if the provider is empty and the world has unloaded chunks,
+    /// or was begun with another chunk size or data version.
     pub fn open(world: &mut World, provider: impl Provider) -> Result<Self, StreamError> {
         let installed = Installed::of(world)?;
         if installed.journal().is_some() {
@@ -84,9 +99,13 @@ impl Streamer {
                 let tick = try_out(world, &installed.settings, &save)?.tick();
                 world.commit_through(tick);
                 adopt(world, &installed.settings, &save)?;
+                forget_unfit(world);
                 commits.durable = Some(tick);
             }
-            None if chunks(world)?.revision == start => _ = world.commit_through(Tick(0)),
+            None if chunks(world)?.revision == start => {
+                check_settings(chunks(world)?, &installed.settings)?;
+                world.commit_through(Tick(0));
+            }
             None => {
                 return Err(StreamError::Revision { world: chunks(world)?.revision, store: start });
             }
@@ -104,7 +123,8 @@ impl Streamer {
     /// In deterministic mode it waits for a chunk that is due and has not been read yet.
     ///
     /// # Errors
-    /// If the world is not the one that it serves, or was loaded from a save of another revision.
+    /// If the world is not the one that it serves, or was loaded from a save of another revision
+    /// or data version.
     pub fn arrivals(&mut self, world: &World) -> Result<Vec<Arrival>, StreamError> {
         let chunks = self.check(world)?;
         let (settings, revision) = (&self.installed.settings, chunks.revision);
@@ -137,6 +157,7 @@ impl Streamer {
             return Err(StreamError::OtherStreamer);
         }
         let (chunks, (committed, store)) = (chunks(world)?, self.committed);
+        check_settings(chunks, &self.installed.settings)?;
         let journal = lock(&self.journal);
         if !journal.leads(self.checked, chunks.revision) && !journal.leads(store, chunks.revision) {
             return Err(StreamError::Revision { world: chunks.revision, store });

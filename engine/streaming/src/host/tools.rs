@@ -7,6 +7,7 @@ use super::streamer::Streamer;
 use crate::chunk::{self, Label};
 use crate::coord::Coord;
 use crate::error::{Fault, StreamError};
+use crate::ids::{Ids, PersistentId};
 use crate::journal::{Revision, lock};
 use crate::ledger::{ChunkState, Slot, enter};
 use crate::step::{Delivery, file};
@@ -20,7 +21,12 @@ impl Streamer {
         let chunks = self.check(world)?;
         let settings = &self.installed.settings;
         let contents = match chunks.state(chunk).is_resident() {
-            true => chunk::extract(&mut world.clone(), settings, chunk),
+            true => {
+                let mut copy = world.clone();
+                // The world will give its next ids to other entities, so the copy must not use them.
+                Ids::lend(&mut copy, |_, ids| ids.reserve(PersistentId(chunk::UNNAMED)));
+                chunk::extract(&mut copy, settings, chunk)
+            }
             false => self.stored(world, chunks.revision, chunk)?,
         };
         Ok(chunk::to_json(Label::new(settings, chunk), &contents)?)

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use std::{fmt, io};
 
 use redb::backends::FileBackend;
-use redb::{DatabaseError, ReadableDatabase, StorageError, TableDefinition};
+use redb::{DatabaseError, ReadableDatabase, StorageError, TableDefinition, TableError};
 use retick::digest;
 
 use super::untouched::Untouched;
@@ -16,6 +16,9 @@ use crate::journal::lock;
 
 const CHUNKS: TableDefinition<(i32, i32), &[u8]> = TableDefinition::new("retick.chunks");
 const RESIDENT: TableDefinition<(), &[u8]> = TableDefinition::new("retick.resident");
+/// Every key once more. redb checks no page as it reads, so one wrong bit can hide a record, which
+/// would then be generated anew and overwritten.
+const KEYS: TableDefinition<Option<(i32, i32)>, ()> = TableDefinition::new("retick.keys");
 /// A chunk is read once a visit, so the cache is only for the tree's branches.
 const CACHE_BYTES: usize = 4 << 20;
 
@@ -168,7 +171,26 @@ fn fetch(handle: &redb::Database, key: Key) -> Result<Option<Vec<u8>>, redb::Err
         Key::Resident => transaction.open_table(RESIDENT)?.get_owned(())?,
         Key::Chunk(it) => transaction.open_table(CHUNKS)?.get_owned((it.x, it.y))?,
     };
-    Ok(found.map(|bytes| bytes.value().to_vec()))
+    if let Some(bytes) = found {
+        return Ok(Some(bytes.value().to_vec()));
+    }
+    let was_written = match transaction.open_table(KEYS) {
+        Err(TableError::TableDoesNotExist(_)) => false,
+        keys => keys?.get_owned(listed(key))?.is_some(),
+    };
+    match key {
+        _ if !was_written => Ok(None),
+        Key::Resident => Err(redb::Error::Corrupted("its resident world is missing".to_owned())),
+        // No chunk is that short, so it fails as corrupt and the others can still be read.
+        Key::Chunk(_) => Ok(Some(Vec::new())),
+    }
+}
+
+fn listed(key: Key) -> Option<(i32, i32)> {
+    match key {
+        Key::Resident => None,
+        Key::Chunk(it) => Some((it.x, it.y)),
+    }
 }
 
 impl Provider for Database {
@@ -187,13 +209,15 @@ impl Provider for Database {
             transaction.set_quick_repair(true);
             let mut chunks = transaction.open_table(CHUNKS)?;
             let mut resident = transaction.open_table(RESIDENT)?;
+            let mut keys = transaction.open_table(KEYS)?;
             for &(key, bytes) in records {
+                keys.insert(listed(key), ())?;
                 match key {
                     Key::Resident => resident.insert((), bytes)?,
                     Key::Chunk(it) => chunks.insert((it.x, it.y), bytes)?,
                 };
             }
-            drop((chunks, resident));
+            drop((chunks, resident, keys));
             let world = records.iter().rfind(|record| record.0 == Key::Resident);
             let hash = world.map(|(_, bytes)| digest(bytes));
             // A commit that fails may have been written all the same.

@@ -3,9 +3,11 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use retick_streaming::{Coord, Database, Key, Provider};
+use retick_streaming::{ChunkState, Coord, Database, Fault, Key, Layered, Memory, Provider};
 
 use crate::meadow::{Host, Move};
+
+const HOME: Key = Key::Chunk(Coord::new(0, 0));
 
 #[test]
 fn a_world_continues_from_its_file_as_if_it_had_never_stopped() {
@@ -17,7 +19,7 @@ fn a_world_continues_from_its_file_as_if_it_had_never_stopped() {
             host.step([Move::Walk(0, [x, 8.0]), Move::Stir(0)]);
         }
     };
-    let mut straight = Host::over(retick_streaming::Memory::new());
+    let mut straight = Host::over(Memory::new());
     for _ in 0..5 {
         let mut host = Host::over(Database::open(&path).unwrap());
         play(&mut host, 23);
@@ -67,4 +69,41 @@ fn a_file_that_is_no_chunk_database_is_refused_by_name_and_left_alone() {
         Database::open_read_only(folder.path().join("none")).unwrap_err().kind(),
         ErrorKind::NotFound
     );
+}
+
+/// A database with two records, in which `damage` has had the page of the one with this text.
+fn damaged(text: &[u8], damage: impl Fn(&mut [u8], usize)) -> tempfile::NamedTempFile {
+    const PAGE: usize = 4096;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let records = [(Key::Resident, &b"the shepherd"[..]), (HOME, b"the flock")];
+    Database::open(file.path()).unwrap().write(&records).unwrap();
+    let mut bytes = fs::read(file.path()).unwrap();
+    let at = bytes.windows(text.len()).position(|it| it == text).unwrap();
+    damage(&mut bytes[at / PAGE * PAGE..], at % PAGE);
+    fs::write(file.path(), bytes).unwrap();
+    file
+}
+
+#[test]
+fn a_resident_world_that_damage_hides_is_not_taken_for_a_new_one() {
+    // A leaf's third byte counts its records.
+    let file = damaged(b"the shepherd", |page, _| page[2] ^= 1);
+    let before = fs::read(file.path()).unwrap();
+    let refusal = Database::open(file.path()).unwrap_err().to_string();
+    assert!(refusal.ends_with("it is damaged: its resident world is missing"), "{refusal}");
+    assert!(fs::read(file.path()).unwrap() == before);
+}
+
+#[test]
+fn a_chunk_that_damage_hides_is_corrupt_and_not_generated_anew() {
+    // The only record of a leaf comes right after its key.
+    let file = damaged(b"the flock", |page, at| page[at - 2] ^= 1);
+    let database = Database::open(file.path()).unwrap();
+    assert_eq!(database.read(Key::Chunk(Coord::new(1, 0))).unwrap(), None);
+
+    let fresh = Memory::new();
+    Host::over(fresh.clone()).commit();
+    let mut host = Host::over(Layered::new(fresh, database));
+    host.visit(0, 0);
+    assert_eq!((host.state(0, 0), host.world().len()), (ChunkState::Failed(Fault::Corrupt), 1));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use retick::prelude::*;
-use retick_streaming::{Coord, Memory, Name, StreamError};
+use retick_streaming::{Coord, Memory, Name, PersistentId, StreamError};
 use serde_json::{Value as Json, json};
 
 use crate::meadow::{Friend, Host, Pos, Tag, settings};
@@ -131,4 +131,29 @@ fn a_loaded_chunk_cannot_be_replaced() {
     let text = host.export(0, 0).to_string();
     assert!(matches!(import(&mut host, &text), Err(StreamError::Loaded { .. })));
     host.check_census();
+}
+
+#[test]
+fn an_export_of_a_loaded_chunk_uses_no_id_that_another_entity_gets_later() {
+    let mut host = Host::bare(settings());
+    let [dog, cat] = [3, 4].map(|tag| host.world().spawn(Tag(tag)));
+    let ewe = host.world().spawn((Tag(1), Friend { handle: dog, tag: 3 }, Pos { x: 1.0, y: 1.0 }));
+    host.visit(0, 0);
+    let backup = host.export(0, 0).to_string();
+    host.world().insert(ewe, Friend { handle: cat, tag: 4 }).unwrap();
+    host.visit(9, 9);
+    import(&mut host, &backup).unwrap();
+    host.visit(0, 0);
+    let friend = host.game.world.get::<Friend>(host.find(1).unwrap()).unwrap();
+    assert_eq!(friend.tag, 3);
+    assert_ne!(friend.handle, cat);
+}
+
+#[test]
+fn an_id_in_the_json_leads_to_its_entity() {
+    let mut host = farm();
+    let number = host.export(-1, 0)["entities"][0]["id"].as_u64().unwrap();
+    host.visit(-1, 0);
+    let id = PersistentId::from_bits(number).unwrap();
+    assert_eq!(id.entity(&host.game.world), Some(host.find(1).unwrap()));
 }

@@ -1,7 +1,7 @@
 //! What a chunk keeps, and how old chunks open.
 
 use retick::prelude::*;
-use retick_streaming::{ChunkState, Fault, Memory, Streaming};
+use retick_streaming::{ChunkState, Fault, Memory, StreamError, Streamer, Streaming};
 
 use crate::meadow::{Host, Meadow, Pos, Tag, settings};
 
@@ -149,7 +149,7 @@ fn a_version_1_chunk_with_an_old_component_opens_as_version_2_with_the_new_one()
 }
 
 #[test]
-fn a_chunk_with_a_component_that_the_game_lacks_fails_and_names_it() {
+fn a_chunk_with_a_component_that_the_game_lacks_fails_and_names_it_until_the_game_has_it() {
     let store = Memory::new();
     let mut host = Host::open(Meadow::new(settings()), store.clone());
     host.world().spawn((Wool(vec![]), Pos { x: 1.0, y: 2.0 }));
@@ -157,9 +157,32 @@ fn a_chunk_with_a_component_that_the_game_lacks_fails_and_names_it() {
     host.visit(9, 9);
     host.commit();
 
-    let mut host = Host::open(Meadow::new(settings()), store);
+    let mut host = Host::open(Meadow::new(settings()), store.clone());
     host.visit(0, 0);
     assert_eq!(host.state(0, 0), ChunkState::Failed(Fault::Incompatible));
     let problems = host.streamer.problems();
     assert!(matches!(&problems[..], [only] if only.to_string().contains("`Wool`")), "{problems:?}");
+    host.commit();
+
+    let mut mended = Meadow::new(settings());
+    mended.world.register::<Wool>().unwrap();
+    let mut host = Host::open(mended, store);
+    host.idle(8);
+    assert_eq!((host.state(0, 0), host.world().query::<&Wool>().count()), (ChunkState::Loaded, 1));
+}
+
+#[test]
+fn a_world_of_another_version_or_size_is_never_stored_as_this_one() {
+    let old = Meadow::new(settings()).world.save().unwrap();
+    let mut host = Host::bare(settings().version(2));
+    host.world().load(&old).unwrap();
+    let refusal = host.streamer.commit(&mut host.game.world).unwrap_err().to_string();
+    assert!(refusal.contains("data version is 1, and the game's is 2"), "{refusal}");
+    host.streamer.load(&mut host.game.world, &old).unwrap();
+    host.commit();
+
+    let mut game = Meadow::new(settings());
+    settings().chunk_size(8).install(&mut game.world).unwrap();
+    let refusal = Streamer::open(&mut game.world, Memory::new());
+    assert!(matches!(refusal, Err(StreamError::OtherSettings { world: 16, game: 8, .. })));
 }
