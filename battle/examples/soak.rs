@@ -1,7 +1,7 @@
 //! Plays `dungeon` for a million ticks with random rollbacks, beside a twin that never rolls back.
 //! It fails at the first checksum that differs, or if memory keeps growing. It needs Linux.
 //!
-//! `cargo run --release -p retick-tests --example soak [TICKS]`
+//! `cargo run --release -p retick-battle --example soak [TICKS]`
 
 use std::collections::VecDeque;
 use std::error::Error;
