@@ -4,12 +4,15 @@ mod difference;
 mod report;
 mod side;
 
+use std::collections::BTreeSet;
+
 pub use self::difference::{Difference, DifferenceKind};
 use self::report::{Flow, Report, Subject, pair_up, side_by_side};
 use self::side::Side;
 use super::error::SaveError;
 use super::parse::Parsed;
 use super::path::Path;
+use super::types::{SavedType, is_alike};
 use crate::entity::Entity;
 use crate::store::{Moment, TableKind};
 
@@ -76,7 +79,14 @@ fn moments(report: &mut Report, subject: Subject<'_>, path: Path<'_>, pair: [u64
     report.texts(subject, path, pair.map(|moment| text(Moment(moment))))
 }
 
+fn are_alike(types: [Option<&SavedType>; 2]) -> bool {
+    matches!(types, [Some(first), Some(second)] if is_alike(&first.shape, &second.shape))
+}
+
 fn entities(sides: Sides<'_>, report: &mut Report) -> Flow {
+    let types = pair_up(sides.map(|side| side.save.components.iter().map(|ty| (&*ty.name, ty))));
+    let alike: BTreeSet<&str> =
+        types.into_iter().filter_map(|(name, types)| are_alike(types).then_some(name)).collect();
     for slot in 0..sides[0].slot_count().max(sides[1].slot_count()) {
         let occupants = sides.map(|side| side.occupant(slot));
         let entity = match occupants.map(|occupant| occupant.map(|(entity, _)| entity)) {
@@ -97,7 +107,8 @@ fn entities(sides: Sides<'_>, report: &mut Report) -> Flow {
         }
         for (name, cells) in pair_up(sides.map(|side| side.cells(slot))) {
             let values = cells.map(|cell| Some(cell?.value));
-            report.values(Subject(DifferenceKind::Component, entity, name), Path::EMPTY, values)?;
+            let subject = Subject(DifferenceKind::Component, entity, name);
+            report.values(subject, Path::EMPTY, values, alike.contains(name))?;
             if let [Some(first), Some(second)] = cells.map(|cell| cell?.stamps) {
                 let subject = Subject(DifferenceKind::Stamp, entity, name);
                 moments(report, subject, Path::EMPTY.join(&"added"), [first[0], second[0]])?;
@@ -120,9 +131,10 @@ fn singles(sides: Sides<'_>, report: &mut Report) -> Flow {
             TableKind::Local => Subject(DifferenceKind::Local, None, name),
             _ => Subject(DifferenceKind::Resource, None, name),
         };
+        let alike = are_alike(tables.map(|table| Some(&table?.0.ty)));
         for (row, values) in side_by_side(rows).enumerate() {
             let path = if kind == TableKind::Events { Path::EMPTY.join(&row) } else { Path::EMPTY };
-            report.values(subject, path, values)?;
+            report.values(subject, path, values, alike)?;
             if let [Some(&first), Some(&second)] = tables.map(|table| table?.0.moments.get(row)) {
                 moments(report, subject, path.join(&"#sent"), [first, second])?;
             }

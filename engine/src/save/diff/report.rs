@@ -6,7 +6,6 @@ use std::ops::ControlFlow;
 use super::difference::{Difference, DifferenceKind};
 use crate::entity::Entity;
 use crate::save::path::Path;
-use crate::save::types::is_alike;
 use crate::save::walk::{Checked, Parts};
 
 /// Breaks when the report is full.
@@ -66,36 +65,44 @@ impl Report {
         if self.found.len() < self.limit { Flow::Continue(()) } else { Flow::Break(()) }
     }
 
-    /// Compares two values by their fields' names, so their shapes may differ.
+    /// Compares two values by their fields' names, so their shapes may differ. Where the caller
+    /// knows that the shapes are `alike`, equal bytes need no closer look.
     pub(super) fn values(
         &mut self,
         subject: Subject<'_>,
         path: Path<'_>,
         pair: [Option<Checked<'_>>; 2],
+        alike: bool,
     ) -> Flow {
         let shown = || pair.map(|value| value.map(Checked::show));
         let [Some(first), Some(second)] = pair else { return self.texts(subject, path, shown()) };
-        if first.bytes == second.bytes && is_alike(first.shape, second.shape) {
+        if alike && first.bytes == second.bytes {
             return Flow::Continue(());
         }
         match (first.parts(), second.parts()) {
             (Parts::Option(Some(a)), Parts::Option(Some(b))) => {
-                self.values(subject, path, [Some(a), Some(b)])
+                self.values(subject, path, [Some(a), Some(b)], alike)
             }
             (Parts::Items(a), Parts::Items(b)) => (side_by_side([a, b]).enumerate())
-                .try_for_each(|(index, pair)| self.values(subject, path.join(&index), pair)),
+                .try_for_each(|(index, pair)| self.values(subject, path.join(&index), pair, alike)),
             (Parts::Entries(a), Parts::Entries(b)) => {
                 let keyed =
                     [a, b].map(|entries| entries.into_iter().map(|entry| (entry.0.bytes, entry)));
                 pair_up(keyed).into_iter().try_for_each(|(_, entries)| {
                     let key =
                         entries[0].or(entries[1]).map(|(key, _)| key.show()).unwrap_or_default();
-                    self.values(subject, path.join(&key), entries.map(|entry| Some(entry?.1)))
+                    self.values(
+                        subject,
+                        path.join(&key),
+                        entries.map(|entry| Some(entry?.1)),
+                        alike,
+                    )
                 })
             }
             (Parts::Fields(variant, a), Parts::Fields(other, b)) if variant == other => {
-                (pair_up([a, b]).into_iter())
-                    .try_for_each(|(name, pair)| self.values(subject, path.join(&name), pair))
+                (pair_up([a, b]).into_iter()).try_for_each(|(name, pair)| {
+                    self.values(subject, path.join(&name), pair, alike)
+                })
             }
             _ => self.texts(subject, path, shown()),
         }
