@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use retick_battle::crowd::{SpatialIndex, VectorWidth};
-use retick_battle::{Loader, ScriptedPlayers, built_in_scenarios};
+use retick_battle::{Command, Loader, ScriptedPlayers, built_in_scenarios};
+use retick_rewind::{Action, Input, PlayerId};
+use retick_streaming::{Layered, Memory, Streamer};
 
 /// Enough units that loops are split into many blocks, and that work is shared between threads.
 const STRESS_UNITS: u32 = 2_500;
@@ -20,8 +22,17 @@ pub(crate) fn checksums(threads: usize, width: VectorWidth) -> String {
         battle.schedule_mut().set_threads(threads).unwrap();
         battle.world_mut().cache_mut::<SpatialIndex>().set_vector_width(width);
         let players = ScriptedPlayers::new(&battle);
+        let land = battle.generator().map(|land| Layered::new(Memory::new(), land));
+        let mut streamer = land.map(|land| Streamer::open(battle.world_mut(), land).unwrap());
         for _ in 0..4 {
-            (0..quarter).for_each(|_| battle.step(&players.inputs(&battle)).unwrap());
+            for _ in 0..quarter {
+                let mut inputs = players.inputs(&battle);
+                let chunks =
+                    streamer.iter_mut().flat_map(|it| it.arrivals(battle.world()).unwrap());
+                let actions = chunks.map(|chunk| Action::Play(Command::Chunk(chunk)));
+                inputs.extend(actions.map(|action| Input { player: PlayerId(0), action }));
+                battle.step(&inputs).unwrap();
+            }
             let world = battle.world();
             assert_eq!(world.find_nan(), None, "{name}");
             writeln!(lines, "{name} {} {}", world.tick(), world.checksum()).unwrap();

@@ -45,8 +45,9 @@ fn a_load_brings_back_handles_birth_keys_and_the_free_list_over_any_other_state(
 }
 
 #[test]
-fn every_built_in_fight_goes_on_from_a_save_in_a_fresh_battle() {
-    for name in built_in_scenarios() {
+fn each_built_in_fight_in_memory_goes_on_from_a_save_in_a_fresh_battle() {
+    // A streamed world is loaded through its streamer, whose own tests cover that.
+    for name in built_in_scenarios().filter(|&name| name != "frontier") {
         let start = || {
             let loader = if name == "stress" { Loader::new().units(300) } else { Loader::new() };
             loader.load(name).unwrap().start().unwrap()
