@@ -1016,7 +1016,8 @@ RetickStatus retick_rewind_stop(struct RetickBattle *battle);
 RetickStatus retick_battle_save(struct RetickBattle *battle, const void **data, size_t *data_size);
 
 // Replaces the state with a save's, and forgets the recorded frames and the inputs that wait. The
-// battle must come from the same scenario, and already have the game's types and systems.
+// battle must come from the same scenario, and already have the game's types and systems. A save
+// from another map is refused.
 RetickStatus retick_battle_load(struct RetickBattle *battle, const void *data, size_t data_size);
 
 // Saves to a file. After a crash or an error it holds either the old save or the new one.

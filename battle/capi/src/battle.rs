@@ -287,7 +287,9 @@ pub unsafe extern "C" fn retick_battle_hero(
     in_battle(battle, |session| {
         let (hero, found) = (hero?, session.stage.battle().hero(PlayerId(player)));
         (found.map(|unit| hero.set(unit.id().to_bits()))).ok_or_else(|| {
-            Failure::new(RETICK_ERROR_MISSING, format!("player {player} has no hero"))
+            let is_in = session.stage.battle().player(PlayerId(player)).is_some();
+            let why = if is_in { "" } else { ", as it has not entered; send `RETICK_INPUT_ENTER`" };
+            Failure::new(RETICK_ERROR_MISSING, format!("player {player} has no hero{why}"))
         })
     })
 }

@@ -41,6 +41,15 @@ pub struct RetickTerm {
     pub access: u32,
 }
 
+impl RetickTerm {
+    fn mode(&self) -> Mode {
+        match self.access {
+            RETICK_WRITE | RETICK_MAYBE_WRITE | RETICK_LOOK_UP_WRITE => Mode::Write,
+            _ => Mode::Read,
+        }
+    }
+}
+
 /// Entities that have the same components, and the store's own columns for them.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,10 +98,8 @@ impl Plan {
         }
         let (mut plan, mut number) =
             (Self { query: None, sources: Vec::new(), mode: Mode::Read }, 0);
-        for &RetickTerm { r#type, access } in terms {
-            let entry = catalog.entry(r#type)?;
-            let writes = matches!(access, RETICK_WRITE | RETICK_MAYBE_WRITE | RETICK_LOOK_UP_WRITE);
-            let mode = if writes { Mode::Write } else { Mode::Read };
+        for term in terms {
+            let (entry, access, mode) = (catalog.entry(term.r#type)?, term.access, term.mode());
             plan.mode = plan.mode.max(mode);
             if let (Role::Resource, RETICK_READ | RETICK_WRITE) = (entry.role, access) {
                 plan.sources.push(Source::Resource(entry.ty.clone(), mode));
@@ -168,7 +175,9 @@ pub unsafe extern "C" fn retick_world_query(
         (world.as_ref(), items(terms, term_count, "terms"), out)
     };
     in_world(world, |caller, catalog| {
-        let (mut plan, (out, cursor)) = (Plan::new(terms?, catalog)?, out?);
+        let terms = terms?;
+        let (mut plan, (out, cursor)) = (Plan::new(terms, catalog)?, out?);
+        terms.iter().for_each(|term| caller.lend(term.r#type, term.mode()));
         let view = caller.view(plan.mode)?;
         let next = view.batches(&plan.query.take().unwrap_or_default())?.nth(cursor);
         let cursor = cursor + usize::from(next.is_some());

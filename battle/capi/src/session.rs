@@ -73,8 +73,11 @@ impl Session {
         } else {
             self.check_live()?;
             self.jumped();
+            let is_refused = self.stage.battle().world().is_broken();
             let stepped = self.tape.step(self.stage.battle_mut(), &self.inputs);
-            self.inputs.clear();
+            if !is_refused {
+                self.inputs.clear();
+            }
             stepped?;
         }
         self.events_taken = 0;

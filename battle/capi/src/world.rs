@@ -10,7 +10,7 @@ use retick::{Birth, Entity, World, WorldError};
 use crate::arguments::{Blank, Growing, Out, entity, null, text};
 use crate::battle::{RetickBattle, enter};
 use crate::catalog::{Catalog, Role};
-use crate::components::{RetickEntity, RetickType};
+use crate::components::{RETICK_TYPE_POSITION, RetickEntity, RetickType};
 use crate::session::Session;
 use crate::status::*;
 use crate::systems::Turn;
@@ -75,10 +75,16 @@ impl Caller<'_, '_> {
             Self::Host(session) => {
                 if mode == Mode::Write {
                     session.check_live()?;
-                    session.index.expose();
                 }
                 Ok(session.stage.battle_mut().world_mut().view())
             }
+        }
+    }
+
+    /// Notes that C is about to get an address of this type, with which it might move a unit.
+    pub(crate) fn lend(&mut self, ty: RetickType, mode: Mode) {
+        if let (Self::Host(session), RETICK_TYPE_POSITION, Mode::Write) = (self, ty, mode) {
+            session.index.expose();
         }
     }
 
@@ -224,6 +230,7 @@ unsafe fn look_up(
     // SAFETY: the caller's promise.
     let (world, value) = unsafe { (world.as_ref(), Out::new(value, "value")) };
     in_world(world, |caller, catalog| {
+        caller.lend(ty, mode);
         let (value, entry, view) = (value?, catalog.entry(ty)?, caller.view(mode)?);
         let address = match entry.role {
             Role::Resource if bits == 0 => view.resource(&entry.ty, mode)?,

@@ -210,6 +210,20 @@ fn an_area_follows_a_write_through_an_address_that_the_host_kept() {
 }
 
 #[test]
+fn an_area_follows_a_write_through_a_column_that_the_host_kept() {
+    let host = Host::dungeon();
+    let area = sized!(RetickArea, centre: RetickVec2 { x: 22.0, y: 9.0 }, radius: 0.5);
+    let all = batches(host.world, &[term(RETICK_TYPE_POSITION, RETICK_WRITE)]);
+    assert!(near(host.world, &area).is_empty());
+    for batch in &all {
+        if let Some(row) = entities(batch).iter().position(|&it| it == host.hero()) {
+            column::<RetickVec2>(batch, 0)[row] = area.centre;
+        }
+    }
+    assert_eq!(near(host.world, &area), [host.hero()]);
+}
+
+#[test]
 fn the_host_spawns_inserts_removes_and_despawns() {
     let host = Host::dungeon();
     let mark = host.define(retick_battle_define_component, c"Mark", RETICK_FIELD_I32);

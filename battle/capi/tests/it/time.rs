@@ -129,6 +129,39 @@ fn a_save_loads_into_another_battle_with_the_same_future() {
 }
 
 #[test]
+fn a_save_from_another_map_is_refused_and_one_from_another_seed_is_not() {
+    let (host, mut data, mut size) = (Host::dungeon(), null(), 0);
+    ok!(retick_battle_save(host.battle, &mut data, &mut size));
+    let brawl = Host::new(sized!(RetickConfig, scenario: c"brawl".as_ptr(), threads: 1));
+    let before = brawl.checksum();
+    refused!(retick_battle_load(brawl.battle, data, size), RETICK_ERROR_DATA, "another map");
+    assert_eq!(brawl.checksum(), before);
+    refused!(retick_battle_hero(brawl.battle, 0, &mut 0), RETICK_ERROR_MISSING, "INPUT_ENTER");
+
+    let other = Host::new(sized!(RetickConfig, scenario: c"dungeon".as_ptr(), seed: &99));
+    ok!(retick_battle_load(other.battle, data, size));
+    assert_eq!(other.checksum(), host.checksum());
+}
+
+#[test]
+fn a_step_that_is_refused_keeps_the_inputs_that_wait() {
+    let (host, twin) = (Host::dungeon(), Host::dungeon());
+    for each in [&host, &twin] {
+        each.add(crate::host::system(c"faulty", &[], |_, _| RETICK_ERROR_STATE));
+    }
+    ok!(retick_history_record(host.battle));
+    refused!(retick_battle_step(host.battle), RETICK_ERROR_SYSTEM, "`faulty`");
+    [&host, &twin].into_iter().for_each(Host::walk_east);
+    refused!(retick_battle_step(host.battle), RETICK_ERROR_BROKEN, "`faulty`");
+    ok!(retick_history_restore(host.battle, 0));
+    for each in [&host, &twin] {
+        ok!(retick_battle_enable_system(each.battle, c"faulty".as_ptr(), false));
+        each.step(5);
+    }
+    assert_eq!(host.checksum(), twin.checksum());
+}
+
+#[test]
 fn a_replay_follows_a_restore_and_plays_in_another_battle() {
     let ((host, _), folder) = (glowing(), tempfile::tempdir().unwrap());
     let path = c_path(&folder.path().join("a.replay"));
