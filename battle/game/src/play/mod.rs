@@ -35,6 +35,12 @@ fn no_window(cause: impl Display) -> Failure {
     ))
 }
 
+/// winit puts "os error at FILE:LINE: " before a cause, which tells a player nothing.
+fn without_location(message: &str) -> &str {
+    let located = message.split_once("os error at ").and_then(|(_, rest)| rest.split_once(": "));
+    located.map_or(message, |(_, cause)| cause)
+}
+
 /// Finds out early, where that is possible, that no window will open.
 pub(crate) fn check_display() -> Result<(), Failure> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -54,5 +60,18 @@ pub(crate) fn show(session: &mut Session) -> Result<(), Failure> {
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator =
         Box::new(|setting| Ok(Box::new(app::App::new(&setting.egui_ctx, session))));
-    eframe::run_native("Retick", options, create).map_err(no_window)
+    eframe::run_native("Retick", options, create)
+        .map_err(|error| no_window(without_location(&error.to_string())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_location;
+
+    #[test]
+    fn a_cause_is_given_without_its_place_in_winit() {
+        let message = "winit EventLoopError: os error at /src/mod.rs:788: no server: refused";
+        assert_eq!(without_location(message), "no server: refused");
+        assert_eq!(without_location("glutin error: no config"), "glutin error: no config");
+    }
 }
