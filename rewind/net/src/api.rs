@@ -88,6 +88,19 @@ impl Setup {
     }
 }
 
+/// A setup in an answer. A request with an unknown field has a typing mistake, whereas an answer
+/// with one is from a newer hall.
+#[derive(Deserialize)]
+#[serde(remote = "Setup")]
+struct ShownSetup {
+    game: String,
+    rules: Digest,
+    tick_rate: u32,
+    max_players: u32,
+    teams: u32,
+    properties: Properties,
+}
+
 /// A request to create a room and be its owner.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -211,6 +224,7 @@ pub struct Room {
     /// Its id.
     pub id: RoomId,
     /// What is played.
+    #[serde(deserialize_with = "ShownSetup::deserialize")]
     pub setup: Setup,
     /// Who may start, change and dismiss it. A room made by matching has no owner.
     pub owner: Option<UserId>,
@@ -281,6 +295,9 @@ pub enum HallEvent {
     TimedOut,
     /// A search was cancelled, perhaps by another of the party.
     Cancelled,
+    /// An event that a newer hall has.
+    #[serde(other)]
+    Other,
 }
 
 /// Why the hall said no.
@@ -337,5 +354,25 @@ mod base64_text {
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
         let text = String::deserialize(from)?;
         BASE64_STANDARD.decode(text).map_err(|_| D::Error::custom("`data` is not Base64"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_may_have_new_events_and_fields_and_a_request_may_not() {
+        let setup = r#"{"game":"g","rules":"1","tick_rate":60,"max_players":2,"teams":0,
+            "properties":{},"region":"north"}"#;
+        let status = format!(
+            r#"{{"user":"1","searching":false,"cursor":2,
+            "events":[{{"event":"kicked","by":"2"}},{{"event":"started"}}],
+            "room":{{"id":"1","setup":{setup},"private":false,"running":true,"members":[]}}}}"#
+        );
+        let status: Status = serde_json::from_str(&status).unwrap();
+        assert_eq!(status.events, [HallEvent::Other, HallEvent::Started]);
+        assert_eq!(status.room.unwrap().setup, Setup::new("g", Digest(1), 60, 2));
+        assert!(serde_json::from_str::<Setup>(setup).is_err());
     }
 }

@@ -119,7 +119,7 @@ impl HallClient {
 
     /// Makes later requests with a token that the game's backend got, or renewed.
     pub fn use_token(&self, token: impl Into<String>) -> Pending<()> {
-        let token = token.into();
+        let token = token.into().trim().to_owned();
         self.queue(|line| {
             line.token = Some(token);
             Ok(())
@@ -294,6 +294,11 @@ impl Line {
             |e: &dyn fmt::Display| HallError::Unreachable(format!("{}: {e}", self.base));
         let mut request = Request::builder().method(&method).uri(format!("{}{path}", self.base));
         if let Some(bearer) = secret.or(self.token.as_deref()) {
+            if !bearer.bytes().all(|byte| byte.is_ascii_graphic()) {
+                let message = "a token or a secret is printable ASCII with no space".to_owned();
+                let error = RefusalKind::Unauthorized;
+                return Err(HallError::Refused(Refusal { error, message }));
+            }
             request = request.header("authorization", format!("Bearer {bearer}"));
         }
         let response = if method == Method::GET || method == Method::DELETE {

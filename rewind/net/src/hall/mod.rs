@@ -98,7 +98,7 @@ impl Hall {
             for (player, user) in members.collect::<Vec<_>>() {
                 lobby.occupied_at = self.now;
                 let silence = self.visitors.silent_for(self.now, user);
-                if silence > self.config.silence + limits::SEAT_HOLD {
+                if silence > self.config.silence.saturating_add(limits::SEAT_HOLD) {
                     lobby.unseat(&mut self.visitors, player);
                 } else if silence > self.config.silence {
                     lobby.set_present(&mut self.visitors, player, false);
@@ -108,7 +108,7 @@ impl Hall {
         self.lobbies.retain(|_, lobby| {
             lobby.room.running
                 || !lobby.room.members.is_empty()
-                || self.now < lobby.occupied_at + self.config.empty_room
+                || self.now < lobby.occupied_at.saturating_add(self.config.empty_room)
         });
         self.visitors.forget_idle(self.now);
     }

@@ -142,6 +142,19 @@ fn an_empty_room_expires_and_until_then_belongs_to_whoever_comes() {
 }
 
 #[test]
+fn patience_without_end_keeps_silent_members_and_empty_rooms() {
+    let (silence, empty_room) = (Duration::MAX, Duration::MAX);
+    let config = HallConfig { silence, empty_room, ..HallConfig::default() };
+    let mut desk = Desk::with(config, FirstCome::default());
+    let [_, empty] = [1, 2].map(|user| desk.create(user, setup(2, 0)).unwrap());
+    desk.hall.leave(UserId(2), empty).unwrap();
+    desk.present.clear();
+    desk.wait(100.0);
+    assert!(desk.room(1).unwrap().members[0].present);
+    assert_eq!(desk.hall.census().rooms, 2);
+}
+
+#[test]
 fn a_seat_tells_the_team_and_is_never_given_twice_in_a_match() {
     let mut desk = Desk::new();
     let id = desk.create(1, setup(4, 2)).unwrap();

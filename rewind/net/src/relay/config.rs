@@ -12,7 +12,8 @@ pub struct RelayConfig {
     pub max_rooms: usize,
     /// How long a match waits for its first players before it starts without some. Default 10 s.
     pub start_timeout: Duration,
-    /// How long a seat is held for a player who is not connected. Default 60 s.
+    /// How long a seat is held for a player who is not connected. Default 60 s, which is also how
+    /// long a client tries to reconnect by itself.
     pub seat_hold: Duration,
     /// How long a client may send nothing, or acknowledge nothing. Default 5 s.
     pub silence: Duration,

@@ -22,7 +22,8 @@ use crate::{PlayerId, RoomId};
 
 /// A client's end.
 pub trait Transport: Send {
-    /// Begins a connection, in place of any earlier one. It is called again to reconnect.
+    /// Begins a connection, in place of any earlier one. It is called again to reconnect. No
+    /// datagram of one connection may ever arrive on another, since each counts its bytes anew.
     fn open(&mut self, now: Duration);
 
     /// Returns the next thing that happened, or `None` when there is no more for now.

@@ -22,6 +22,10 @@ const SNAPSHOT_BURST: u64 = 20 << 10;
 const SNAPSHOT_IN_FLIGHT: usize = 256 << 10;
 /// Room for the headers of a segment or a piece.
 const HEADER: usize = 48;
+/// The most packets read between two flushes. The rest count as lost. renet keeps an unbounded list
+/// of the numbers that came out of order and searches it for each packet, so one client's burst of
+/// tiny packets would otherwise hold up every room.
+const PACKETS_PER_FLUSH: usize = 1024;
 
 /// Comes before the stream's bytes in each message of the unreliable channel.
 #[derive(Serialize, Deserialize)]
@@ -55,6 +59,7 @@ pub(crate) struct Link {
     heard: Option<(u64, Duration)>,
     cutter: Option<Cutter>,
     pace: Allowance,
+    packets_left: usize,
 }
 
 impl Link {
@@ -91,6 +96,7 @@ impl Link {
             heard: None,
             cutter: None,
             pace: Allowance::new(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BURST),
+            packets_left: PACKETS_PER_FLUSH,
         }
     }
 
@@ -136,7 +142,8 @@ impl Link {
         mut body: &[u8],
     ) -> Result<Option<Timing>, Reason> {
         self.pass_time(now);
-        while !body.is_empty() {
+        while !body.is_empty() && self.packets_left > 0 {
+            self.packets_left -= 1;
             let packet = split_packet(&mut body)
                 .filter(|packet| screen::is_safe(packet))
                 .ok_or_else(|| Reason::malformed("an unreadable packet"))?;
@@ -172,6 +179,7 @@ impl Link {
     /// Sends all that is due, which is one datagram unless there is a backlog or a snapshot.
     pub(crate) fn flush(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
         self.pass_time(now);
+        self.packets_left = PACKETS_PER_FLUSH;
         self.queue_segments();
         self.queue_pieces();
         // renet acknowledges in a packet of its own. Sharing a datagram halves the system calls.
@@ -252,6 +260,22 @@ mod tests {
     #[test]
     fn a_slice_numbered_past_its_count_is_refused_before_renet_indexes_by_it() {
         assert!(matches!(receive(&[2, 0, 1, 0, 9, 1, 1, 7]), Err(Reason::Malformed(_))));
+    }
+
+    #[test]
+    fn packets_past_a_burst_count_as_lost_until_the_next_flush() {
+        let now = Duration::ZERO;
+        let [mut sender, mut link] = [(); 2].map(|()| Link::new(now, now, 100));
+        sender.push(b"record");
+        let mut deliver = |link: &mut Link| {
+            sender.flush(now, |datagram| _ = link.receive(now, &datagram[1..]).unwrap());
+            link.next_record().unwrap().map(<[u8]>::to_vec)
+        };
+        let empty_packet = [5, 0, 1, 0, STREAM_CHANNEL, 0, 0];
+        link.receive(now, &empty_packet.repeat(PACKETS_PER_FLUSH)).unwrap();
+        assert_eq!(deliver(&mut link), None);
+        link.flush(now, |_| {});
+        assert_eq!(deliver(&mut link).unwrap(), b"record");
     }
 
     #[test]

@@ -124,6 +124,19 @@ fn a_client_that_begins_with_another_world_is_given_the_rooms() {
 }
 
 #[test]
+fn when_everyone_differs_at_once_only_four_are_asked_for_evidence_and_all_recover() {
+    let mut table = Table::new(8, Conditions::default(), 200);
+    for seat in 0..8 {
+        let game = Ledger::new(4 + u64::from(seat));
+        table.connect_with(seat, game, table.network.transport(pass(seat)));
+    }
+    table.finish(&[0, 1, 2, 3, 4, 5, 6, 7]);
+    assert_eq!(table.desyncs(0).len(), 7);
+    let pairs = table.reports.iter().filter(|report| matches!(report, Report::Footage(..)));
+    assert_eq!(pairs.count(), 4);
+}
+
+#[test]
 fn a_client_that_keeps_diverging_is_dropped() {
     let mut table = Table::new(3, Conditions::default(), 500);
     table.connect(0..2);

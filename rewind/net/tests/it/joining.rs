@@ -1,8 +1,10 @@
 //! Late joins, reconnects and spectators.
 
+use std::time::Duration;
+
 use retick_net::{
     ClientEvent, ClientState, Reason, SendError,
-    relay::{Entrant, Order, Report},
+    relay::{Entrant, Order, RelayConfig, Report},
     transport::Conditions,
 };
 use retick_rewind::PlayerId;
@@ -94,6 +96,24 @@ fn a_seat_is_held_for_a_minute_and_then_given_up() {
     table.connect([1]);
     table.run(1.0);
     assert_eq!(table.clients[&1].state(), ClientState::Closed(Reason::NoSeat));
+}
+
+#[test]
+fn a_relay_with_endless_patience_waits_for_a_player_however_late() {
+    let mut config = RelayConfig::default();
+    (config.start_timeout, config.seat_hold) = (Duration::MAX, Duration::MAX);
+    (config.history, config.max_lag) = (Duration::MAX, Duration::MAX);
+    let mut table = Table::with(2, Conditions::default(), 60, config);
+    table.busy = 0;
+    table.connect([0]);
+    table.run(1.0);
+    table.clients.remove(&0);
+    table.run(10.0);
+    table.connect([0]);
+    table.run(70.0);
+    table.connect([1]);
+    table.finish(&[0, 1]);
+    assert_eq!(table.deeds(0, 1), [(0, Deed::Entered)]);
 }
 
 #[test]

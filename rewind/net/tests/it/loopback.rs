@@ -167,7 +167,9 @@ fn with_guests_off_only_the_backends_tokens_are_taken() {
         Some(RefusalKind::Unauthorized)
     );
     let ann = backend.login(SECRET, "7", "Ann", hour).wait().unwrap();
-    player.use_token(ann.token);
+    player.use_token("two\nlines");
+    assert_eq!(kind(player.status()), Some(RefusalKind::Unauthorized));
+    player.use_token(format!("{}\r\n", ann.token));
     assert_eq!(player.status().wait().unwrap().user, ann.user);
     player
         .use_token(backend.login(SECRET, "7", "Ann", Duration::from_secs(1)).wait().unwrap().token);

@@ -127,7 +127,9 @@ impl Room {
         for (&player, seat) in self.seats.iter().filter(|(_, seat)| !seat.leaving) {
             let ailment = |peer: &Peer| peer.ailment(turn.now, turn.config, &self.frames, overdue);
             ailing.extend(seat.peer.as_ref().and_then(ailment).map(|reason| (player, reason)));
-            if seat.peer.is_none() && turn.now >= seat.vacant_since + turn.config.seat_hold {
+            if seat.peer.is_none()
+                && turn.now >= seat.vacant_since.saturating_add(turn.config.seat_hold)
+            {
                 abandoned.push(player);
             }
         }

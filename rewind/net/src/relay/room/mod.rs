@@ -137,7 +137,7 @@ impl Room {
 
     fn start_when_ready(&mut self, turn: &Turn) {
         let players = || self.seats.values().filter(|s| !s.entrant.spectator && !s.leaving);
-        let impatient = turn.now >= self.opened_at + turn.config.start_timeout;
+        let impatient = turn.now >= self.opened_at.saturating_add(turn.config.start_timeout);
         if self.started_at.is_none()
             && players().any(|seat| seat.voter().is_some())
             && (impatient || players().all(|seat| seat.voter().is_some()))
@@ -214,7 +214,8 @@ impl Room {
     }
 
     fn ticks_in(&self, time: Duration) -> u64 {
-        (time.as_millis() * u128::from(self.terms.tick_rate) / 1000) as u64
+        u64::try_from(time.as_millis() * u128::from(self.terms.tick_rate) / 1000)
+            .unwrap_or(u64::MAX)
     }
 }
 

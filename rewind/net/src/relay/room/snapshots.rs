@@ -75,10 +75,12 @@ impl Room {
         let tick = tick.next_multiple_of(self.terms.checksum_every.into());
         self.next_capture = tick + 1;
         self.capture = Some(Capture { tick, donor, asked_at: turn.now });
-        let wants_evidence = self.evidence_kept < EVIDENCE_PER_ROOM;
+        let mut evidence_wanted = EVIDENCE_PER_ROOM - self.evidence_kept;
         for (&player, seat) in &mut self.seats {
             match &mut seat.peer {
-                Some(peer) if player == donor || peer.diverged && wants_evidence => {
+                Some(peer) if player == donor => peer.ask_for_snapshot(tick),
+                Some(peer) if peer.diverged && evidence_wanted > 0 => {
+                    evidence_wanted -= 1;
                     peer.ask_for_snapshot(tick);
                 }
                 _ => {}
