@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use retick_net::api::Room;
+use retick_net::api::Status;
 use retick_net::{HallClient, HallError};
 
 const KEY_BYTES: usize = 32;
@@ -17,12 +17,12 @@ const KEY_BYTES: usize = 32;
 pub(super) struct Guest(Option<(PathBuf, File)>);
 
 impl Guest {
-    /// Logs in as a crashed guest who has a seat in a wanted room, or else as a new one.
+    /// Logs in as a crashed guest whose seat is a wanted one, or else as a new one.
     pub(super) fn log_in(
         hall: &HallClient,
         url: &str,
         name: &str,
-        is_wanted: impl Fn(&Room) -> bool,
+        is_wanted: impl Fn(&Status) -> bool,
     ) -> Result<Self, HallError> {
         // A key goes only to the hall that it was made for.
         let prefix = format!("retick-guest-{:016x}-", retick::digest(url.as_bytes()));
@@ -37,7 +37,7 @@ impl Guest {
             hall.guest(name, Some(&key)).wait()?;
             let status = hall.status().wait()?;
             match status.room {
-                Some(room) if is_wanted(&room) => return Ok(guest),
+                Some(_) if is_wanted(&status) => return Ok(guest),
                 Some(_) => {}
                 None if status.searching => return Ok(guest),
                 None => guest.forget(),

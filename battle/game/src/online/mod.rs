@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 use clap::value_parser;
 use retick::Tick;
 use retick_battle::Battle;
-use retick_net::api::{HallEvent, Join, Room, Search, Setup};
+use retick_net::api::{HallEvent, Join, Search, Setup, Status};
 use retick_net::transport::UdpTransport;
-use retick_net::{Client, ClientConfig, ClientState, Digest, HallClient, RoomId, limits};
+use retick_net::{
+    Client, ClientConfig, ClientState, Digest, HallClient, MatchRefusal, Reason, RoomId, limits,
+};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -67,18 +69,22 @@ pub(crate) fn join(
     console: &Console,
 ) -> Result<Online, Failure> {
     let scenario = battle.scenario();
+    if scenario.frontier.is_some() {
+        // The client would refuse it too, but only after others had been matched with this player.
+        return Err(Failure::WrongCall(MatchRefusal::Streamed.to_string()));
+    }
     if args.room.is_none() && args.players > scenario.players.max {
         let (name, most) = (&scenario.name, scenario.players.max);
         return Err(Failure::WrongCall(format!("--players is at most {most} for {name}")));
     }
     let hall = HallClient::new(url).map_err(|error| Failure::WrongCall(error.to_string()))?;
     let setup = setup(&battle, args.players);
-    let is_wanted = |room: &Room| args.room.map_or(room.setup == setup, |id| id == room.id);
+    let is_wanted = |status: &Status| has_wanted_seat(status, args, &setup);
     let guest = match std::env::var(TOKEN_VARIABLE) {
-        Ok(token) => hall.use_token(token.trim()).wait().map(|()| None)?,
+        Ok(token) => hall.use_token(token).wait().map(|()| None)?,
         Err(_) => Some(Guest::log_in(&hall, url, &args.name, is_wanted)?),
     };
-    let room = match find_room(&hall, args, &setup, is_wanted, console) {
+    let room = match find_room(&hall, args, &setup, console) {
         Ok(room) => room,
         Err(failure) => {
             guest.into_iter().for_each(Guest::forget);
@@ -90,6 +96,15 @@ pub(crate) fn join(
     config.last_tick = last_tick;
     let client = Client::new(battle, UdpTransport::new(hall, room), config)?;
     Ok(Online { client, room, guest, began: Instant::now() })
+}
+
+/// Whether a seat left by a crash is this command's. A spectator must not take a player's.
+fn has_wanted_seat(status: &Status, args: &MatchArgs, setup: &Setup) -> bool {
+    status.room.as_ref().is_some_and(|room| {
+        let is_named = |id| id == room.id && room.setup.rules == setup.rules;
+        args.room.map_or(room.setup == *setup, is_named)
+            && room.members.iter().any(|m| m.user == status.user && m.spectator == args.watch)
+    })
 }
 
 /// The properties let a replay of the match be played, and keep other seeds and sizes apart.
@@ -108,14 +123,13 @@ fn find_room(
     hall: &HallClient,
     args: &MatchArgs,
     setup: &Setup,
-    is_wanted: impl Fn(&Room) -> bool,
     console: &Console,
 ) -> Result<RoomId, Failure> {
     let status = hall.status().wait()?;
     if status.searching {
         hall.cancel().wait()?;
     }
-    match (status.room.filter(is_wanted), args.room) {
+    match (status.room.as_ref().filter(|_| has_wanted_seat(&status, args, setup)), args.room) {
         (Some(room), _) => console.note(format_args!("Returning to room {}", room.id)),
         (None, Some(id)) => {
             let mut join = Join::new(setup.rules);
@@ -163,6 +177,10 @@ impl Online {
         while !matches!(self.client.state(), ClientState::Closed(_)) && self.update().is_ok() {
             sleep(Duration::from_millis(2));
         }
-        self.guest.take().into_iter().for_each(Guest::forget);
+        // The relay holds the seat of one who could not keep up, so the key is still of use.
+        let state = self.client.state();
+        if !matches!(state, ClientState::Closed(Reason::Behind | Reason::NoSnapshot)) {
+            self.guest.take().into_iter().for_each(Guest::forget);
+        }
     }
 }

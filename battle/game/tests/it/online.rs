@@ -32,9 +32,13 @@ impl Running {
         (server, serving["hall"].as_str().expect(&line).to_owned())
     }
 
-    fn wait_to_hear(&mut self, words: &str) {
-        let mut lines = BufReader::new(self.0.stderr.as_mut().unwrap()).lines();
-        assert!(lines.any(|line| line.unwrap().contains(words)), "it never said {words:?}");
+    fn wait_to_hear(&mut self, words: &str) -> String {
+        let lines = BufReader::new(self.0.stderr.as_mut().unwrap()).lines();
+        let rest = |line: String| Some(line.split_once(words)?.1.trim().to_owned());
+        lines
+            .map(Result::unwrap)
+            .find_map(rest)
+            .unwrap_or_else(|| panic!("it never said {words:?}"))
     }
 
     /// Waits for this exit status, and gives the standard output.
@@ -65,14 +69,20 @@ fn bots_print_one_checksum_though_one_is_killed_and_started_again() {
     let (_server, hall) = Running::serve(&program, "");
     let bot = || Running::start(&program, &format!("bot --hall {hall} --players 3 --ticks 900"));
     let (first, second, mut doomed) = (bot(), bot(), bot());
-    doomed.wait_to_hear("Playing in room");
+    let room = doomed.wait_to_hear("Playing in room");
     sleep(Duration::from_secs(4));
     drop(doomed);
+    // A spectator on the same machine comes first, and must leave the seat to its owner.
+    let watch = format!("bot --hall {hall} --room {room} --watch --ticks 900");
+    let mut watcher = Running::start(&program, &watch);
+    watcher.wait_to_hear("Playing in room");
     let reports = [bot(), first, second].map(|bot| bot.finish(0).parse::<Value>().unwrap());
     for report in &reports {
         assert_eq!((&report["ticks"], &report["checksum"]), (&900.into(), &reports[0]["checksum"]));
         assert!(report["inputs"].as_u64() > Some(0), "{report}");
     }
+    let watched = watcher.finish(0).parse::<Value>().unwrap();
+    assert_eq!((&watched["inputs"], &watched["checksum"]), (&0.into(), &reports[0]["checksum"]));
     assert_eq!(reports[0]["snapshots"], 1, "{}", reports[0]);
     assert!(reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)));
     assert_eq!(std::fs::read_dir(program.path("")).unwrap().count(), 0, "nothing is left behind");
@@ -113,6 +123,7 @@ fn a_bot_says_why_it_cannot_play() {
     let alone =
         Running::start(&program, &format!("bot --hall {hall} --search-timeout 1")).finish(1);
     assert!(alone.contains("no match of 2 was found in 1 s"), "{alone}");
+    assert!(program.refusal(2, &format!("bot frontier --hall {hall}")).contains("streamed world"));
     assert!(program.refusal(2, "bot --hall ftp://127.0.0.1").contains("must start with http://"));
 }
 
