@@ -92,6 +92,8 @@ impl Fields {
         let best = (0..self.free.len()).min_by_key(waste);
         let index = best.map(|place| self.free.swap_remove(place)).unwrap_or_else(|| {
             self.slots.push(Slot::default());
+            // A map that is over half full also grows as keys come and go.
+            self.slot_of.reserve(2 * self.slots.len());
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[index as usize];
