@@ -1,19 +1,16 @@
-//! The `stress` fight at 10,000 units.
-
-#![allow(missing_docs, reason = "criterion's macros make public functions")]
+//! Criterion benches of the `stress` fight at 10,000 units.
 
 use bench_harness::battle::Stress;
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 
-fn stress(criterion: &mut Criterion) {
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
     for threads in [1, 2] {
-        let mut group = criterion.benchmark_group(format!("stress, threads = {threads}"));
         let mut fight = Stress::new(10_000, threads);
-        group.bench_function("tick with its record", |bencher| bencher.iter(|| fight.tick()));
-        group.bench_function("rollback frame", |bencher| bencher.iter(|| fight.rollback_frame()));
-        group.finish();
+        let name = format!("tick with its record, threads = {threads}");
+        criterion.bench_function(&name, |bencher| bencher.iter(|| fight.tick()));
+        let name = format!("rollback frame, threads = {threads}");
+        criterion.bench_function(&name, |bencher| bencher.iter(|| fight.rollback_frame()));
     }
+    criterion.final_summary();
 }
-
-criterion_group!(benches, stress);
-criterion_main!(benches);
