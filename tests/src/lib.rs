@@ -21,3 +21,4 @@ samples!(saves, "docs/saves.md");
 samples!(navigation, "docs/navigation.md");
 samples!(streaming, "docs/streaming.md");
 samples!(hosting, "docs/hosting.md");
+samples!(readme, "README.md");
