@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use retick_battle::Battle;
 use serde::Serialize;
@@ -32,6 +32,21 @@ pub(super) fn check_writable(path: &Path) -> Result<(), Failure> {
         Err(_) => File::create_new(path).map(drop).and_then(|()| std::fs::remove_file(path)),
     };
     outcome.map_err(|error| unwritable(path, error))
+}
+
+/// Refuses two outputs to one file, where the later would replace the earlier.
+pub(super) fn check_apart(outputs: [&Option<PathBuf>; 4]) -> Result<(), Failure> {
+    // Several may share a pipe or a device.
+    let is_file = |path: &&PathBuf| path.metadata().map_or(true, |found| found.is_file());
+    let mut seen = Vec::new();
+    for path in outputs.into_iter().flatten().filter(is_file) {
+        let whole = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        if seen.contains(&whole) {
+            return Err(Failure::WrongCall(format!("{} is named for two outputs", path.display())));
+        }
+        seen.push(whole);
+    }
+    Ok(())
 }
 
 pub(super) fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {

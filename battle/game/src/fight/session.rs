@@ -40,6 +40,7 @@ impl Fight {
         args.png.as_deref().map(dump::check_writable).transpose()?;
         args.save.as_deref().map(dump::check_writable).transpose()?;
         args.dump.as_deref().map(dump::check_writable).transpose()?;
+        dump::check_apart([&args.png, &args.save, &args.dump, &args.record.record])?;
         let store = args.world.open(&mut args.setup, keeping != Keeping::Untouched)?;
         store.refuse_to_share([&args.png, &args.save, &args.dump, &args.record.record])?;
         let mut battle = args.setup.battle(console)?;

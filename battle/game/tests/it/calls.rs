@@ -30,6 +30,14 @@ fn a_wrong_call_ends_with_status_2() {
 }
 
 #[test]
+fn two_outputs_to_one_file_are_refused_before_either_is_written() {
+    let program = Program::new();
+    let error = program.refusal(2, "run brawl --ticks 1 --record fight --save ./fight");
+    assert!(error.contains("fight is named for two outputs"), "{error}");
+    assert!(!program.path("fight").exists());
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure_and_keeps_the_status() {
     let program = Program::new();
     for (arguments, status) in
