@@ -11,9 +11,10 @@ cargo clippy --locked -p retick --all-targets --no-default-features -- -D warnin
 cargo clippy --locked -p retick --all-targets --features "$features" -- -D warnings
 
 # Some tests make a `Drop` panic, after which the engine leaks by design. Naming the target keeps
-# the sanitizer out of the derive macros.
+# the sanitizer out of the derive macros. It has a folder of its own, because build scripts watch
+# RUSTC_BOOTSTRAP, and everything in the usual one would be built again afterwards.
 RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=address ASAN_OPTIONS=detect_leaks=0 \
-    cargo test --locked --target "$(rustc --print host-tuple)" \
+    cargo test --locked --target "$(rustc --print host-tuple)" --target-dir target/sanitized \
     --config profile.dev.package.retick.opt-level=0 \
     -p retick -p retick-rewind --features "$features" --lib --test it --test history \
     -- --skip compile_errors
