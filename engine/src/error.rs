@@ -3,7 +3,7 @@
 use crate::describe::ValueError;
 use crate::entity::Entity;
 use crate::nearest::hint;
-use crate::time::Tick;
+use crate::tick::Tick;
 
 /// Why a [`World`](crate::World) or a [`Query`](crate::Query) refused a call. Nothing was changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -59,6 +59,7 @@ mod schedule;
 mod side_table;
 mod store;
 mod system;
+mod tick;
 mod time;
 mod world;
 
@@ -88,7 +89,8 @@ pub use crate::system::{
     Cache, CacheMut, Const, EventReader, EventWriter, IntoSystem, Local, ParamSet, Removed, Res,
     ResMut, System, SystemParam,
 };
-pub use crate::time::{Tick, Ticks, Time};
+pub use crate::tick::{Tick, Ticks};
+pub use crate::time::Time;
 pub use crate::world::{
     CachedQuery, Checksum, Children, Commands, NanField, Parent, Spawned, Target, World,
 };

@@ -2,7 +2,7 @@
 
 use crate::entity::Entity;
 use crate::hash::{GOLDEN, fold, mix};
-use crate::time::Tick;
+use crate::tick::Tick;
 
 /// The source of a tick's random numbers: a hash of the world's seed, the tick, an entity or other
 /// key, and a purpose. A system can take it as a parameter, and use it from any thread.

@@ -8,6 +8,7 @@ mod description;
 #[cfg(any(feature = "glam030", feature = "glam032", feature = "glam033", feature = "glam034"))]
 mod glam;
 mod inline;
+mod instance;
 mod roles;
 mod scalars;
 mod shape;
@@ -20,6 +21,7 @@ mod wire;
 pub use codec::{Angle, Codec, Serde};
 pub use description::Description;
 pub(crate) use description::Ops;
+pub use instance::Instance;
 pub use roles::{Component, ComponentType, Constant, Event, Resource, digest_of};
 pub use shape::{Field, Shape, Variant, field, variant, without_recursion};
 pub(crate) use state::encode_slice;

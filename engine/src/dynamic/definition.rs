@@ -4,9 +4,8 @@ use std::alloc::Layout;
 use std::sync::Arc;
 
 use super::error::DynamicError;
-use super::instance::Instance;
 use super::memory::Memory;
-use crate::describe::{Component, Description, Field, Shape, TrackingKind, field};
+use crate::describe::{Component, Description, Field, Instance, Shape, TrackingKind, field};
 
 const LONGEST_NAME: usize = 128;
 
@@ -161,6 +160,6 @@ impl Type {
         let (defined, _) =
             self.defined.as_ref().ok_or_else(|| DynamicError::RustType { name: name.clone() })?;
         check_size(name, self.layout(), memory)?;
-        Ok(Instance::new(self, |sink| defined.encode_one(memory, sink)))
+        Ok(Instance::new(Arc::clone(&self.description), |sink| defined.encode_one(memory, sink)))
     }
 }

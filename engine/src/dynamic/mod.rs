@@ -28,17 +28,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod declaration;
 mod definition;
+mod editing;
 mod error;
-mod instance;
 mod memory;
 mod terms;
 mod view;
 
+pub use self::declaration::{Declaration, Params};
 pub use self::definition::{Definition, Type};
 pub use self::error::DynamicError;
-pub use self::instance::Instance;
 pub use self::terms::{Mode, Terms};
-pub(crate) use self::view::Permits;
 pub use self::view::{Batch, View};
-pub use crate::system::{Declaration, Params};
+pub use crate::describe::Instance;

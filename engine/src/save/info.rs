@@ -3,7 +3,7 @@
 use super::error::SaveError;
 use super::limits;
 use super::parse::{Parsed, Preamble};
-use crate::time::Tick;
+use crate::tick::Tick;
 
 /// What a save says of itself. Reading it needs none of the saved types.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use super::types::{SavedType, TypeCodec, read_count, read_name};
 use crate::describe::{Reader, State};
 use crate::entity::Entity;
 use crate::store::{Moment, TableKind};
-use crate::time::Tick;
+use crate::tick::Tick;
 
 /// What a save holds besides the store.
 #[derive(Clone, Debug)]

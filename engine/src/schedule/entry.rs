@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::error::ScheduleError;
 use crate::hash::fold;
 use crate::system::{Access, System, Work};
-use crate::time::Tick;
+use crate::tick::Tick;
 
 /// The cost of a system that has not run yet. It is taken to be heavy.
 const UNMEASURED: u64 = 1_000_000_007;

@@ -13,7 +13,7 @@ use super::plan::Group;
 use crate::executor::{Crew, Workers};
 use crate::store::Moment;
 use crate::system::Failure;
-use crate::time::Tick;
+use crate::tick::Tick;
 use crate::world::World;
 
 /// A tick in progress. It exists only while the schedule's systems are bound to the world.

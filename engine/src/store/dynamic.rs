@@ -11,8 +11,7 @@ use super::moment::Moment;
 use super::registry::{ComponentId, Registry, check_same};
 use super::rows::{Fingerprint, birth_seed};
 use super::table::{Table, TableId, TableKey, TableKind};
-use crate::describe::{Description, RowChanges, TrackingKind};
-use crate::dynamic::Instance;
+use crate::describe::{Description, Instance, RowChanges, TrackingKind};
 use crate::entity::Entity;
 use crate::error::WorldError;
 

@@ -32,7 +32,7 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    pub(super) fn whole(subject: Subject, writes: bool) -> Self {
+    pub(crate) fn whole(subject: Subject, writes: bool) -> Self {
         Self { subject, writes, with: Vec::new(), without: Vec::new() }
     }
 

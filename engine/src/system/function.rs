@@ -119,7 +119,7 @@ pub(crate) trait Body: Send + Sync {
 /// # Safety
 /// Nothing else uses that local.
 #[inline]
-pub(super) unsafe fn run_since<'w>(
+pub(crate) unsafe fn run_since<'w>(
     last_run: Option<TableId>,
     world: &'w World,
     now: Moment,

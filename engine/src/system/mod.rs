@@ -4,7 +4,6 @@
 
 mod access;
 mod config;
-mod dynamic;
 mod events;
 mod function;
 mod param;
@@ -13,12 +12,13 @@ mod values;
 mod world_params;
 
 pub use access::{Access, Conflict};
+pub(crate) use access::{Claim, Subject};
 pub(crate) use config::Work;
 pub use config::{IntoSystem, System};
-pub use dynamic::{Declaration, Params};
 pub use events::{EventReader, EventWriter, Removed};
-pub(crate) use function::Failure;
+pub(crate) use function::{Body, BoxError, Failure, run_since};
 pub(crate) use param::Needs;
 pub use param::{Binder, Missing, Run, SystemParam, kept};
 pub use param_set::ParamSet;
 pub use values::{Cache, CacheMut, Const, Local, Res, ResMut};
+pub(crate) use world_params::claims;

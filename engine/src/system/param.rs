@@ -104,14 +104,14 @@ pub struct Binder<'a> {
     pub(crate) world: &'a mut World,
     pub(crate) needs: &'a mut Needs,
     /// What the names of the function's locals start with.
-    pub(super) owner: &'a str,
+    pub(crate) owner: &'a str,
     /// Whether a parameter looks at what is new since the function last ran.
-    pub(super) looks_back: bool,
+    pub(crate) looks_back: bool,
 }
 
 impl Binder<'_> {
     /// The local that holds when the function last ran, if a parameter looks back.
-    pub(super) fn last_run(&mut self) -> Result<Option<TableId>, WorldError> {
+    pub(crate) fn last_run(&mut self) -> Result<Option<TableId>, WorldError> {
         self.looks_back.then(|| self.local::<u64>("last run")).transpose()
     }
 

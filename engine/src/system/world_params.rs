@@ -10,7 +10,7 @@ use crate::executor::Workers;
 use crate::query::{Filter, Matches, Plan, Query, QueryData, Term, Usage, aliased};
 use crate::random::Random;
 use crate::store::Disabled;
-use crate::time::Tick;
+use crate::tick::Tick;
 use crate::world::{CommandHome, Commands, World};
 
 fn terms<D: QueryData, F: Filter>() -> Vec<Term> {
@@ -20,7 +20,7 @@ fn terms<D: QueryData, F: Filter>() -> Vec<Term> {
 }
 
 /// The claims of a query, from each term's component, its usage and whether it binds.
-pub(super) fn claims(terms: &[(String, Usage, bool)], sees_disabled: bool) -> Vec<Claim> {
+pub(crate) fn claims(terms: &[(String, Usage, bool)], sees_disabled: bool) -> Vec<Claim> {
     let names = |absent: bool| -> Vec<String> {
         let binding =
             terms.iter().filter(|&&(_, usage, binds)| binds && (usage == Usage::Absence) == absent);

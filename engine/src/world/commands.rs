@@ -96,7 +96,7 @@ impl CommandBuffer {
 pub(crate) type CommandHome = (CommandBuffer, Vec<CommandBuffer>);
 
 impl World {
-    pub(super) fn apply(&mut self, commands: &mut CommandHome) {
+    pub(crate) fn apply(&mut self, commands: &mut CommandHome) {
         commands.0.flush(Some(self));
     }
 }

@@ -71,7 +71,7 @@ impl World {
         }
     }
 
-    pub(super) fn after_addition(
+    pub(crate) fn after_addition(
         &self,
         entity: Entity,
         ids: &[ComponentId],
@@ -80,7 +80,7 @@ impl World {
         self.fire(&self.hooks.added, entity, ids, commands);
     }
 
-    pub(super) fn before_removal(
+    pub(crate) fn before_removal(
         &mut self,
         entity: Entity,
         ids: &[ComponentId],
@@ -102,7 +102,7 @@ impl World {
     }
 
     /// Fires the hooks of entities that were just spawned.
-    pub(super) fn announce_spawns(&mut self, entities: &[Entity]) {
+    pub(crate) fn announce_spawns(&mut self, entities: &[Entity]) {
         if !self.hooks.added.is_empty() {
             let mut commands = CommandHome::default();
             for &entity in entities {

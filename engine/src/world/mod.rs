@@ -3,7 +3,6 @@
 mod bulk;
 mod checksum;
 mod commands;
-mod dynamic;
 mod entities;
 mod events;
 mod hierarchy;
@@ -37,7 +36,8 @@ use crate::executor::Crew;
 use crate::random::Random;
 use crate::save::Migrations;
 use crate::store::{Caches, Store};
-use crate::time::{Tick, Time};
+use crate::tick::Tick;
+use crate::time::Time;
 
 /// All that a game's future depends on: entities, resources, events, systems' locals and the tick.
 ///

@@ -10,7 +10,7 @@ use super::ticking::Status;
 use crate::error::WorldError;
 use crate::executor::Workers;
 use crate::store::{Catalog, ColumnView, Contents, SavedColumn};
-use crate::time::Tick;
+use crate::tick::Tick;
 
 /// All that a snapshot holds besides its columns.
 #[derive(Clone)]

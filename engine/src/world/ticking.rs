@@ -6,7 +6,8 @@ use super::World;
 use crate::error::WorldError;
 use crate::executor::Crew;
 use crate::store::{Moment, TableId};
-use crate::time::{Tick, Time};
+use crate::tick::Tick;
+use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Status {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::World;
-use super::commands::CommandHome;
-use crate::dynamic::{Instance, Type, View};
+use super::definition::Type;
+use super::view::View;
+use crate::describe::Instance;
 use crate::entity::Entity;
 use crate::error::WorldError;
+use crate::world::{CommandHome, World};
 
 /// See the [`dynamic`](crate::dynamic) module. A system makes these edits through
 /// [`Commands::run`](crate::Commands::run) and [`Commands::edit`](crate::Commands::edit).

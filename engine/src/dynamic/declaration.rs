@@ -1,19 +1,22 @@
 //! Systems that declare their access at run time.
 
+#![allow(unsafe_code)]
+
 use std::any::{Any, TypeId};
 use std::error::Error;
 use std::sync::Arc;
 
-use super::access::{Access, Claim, Conflict, Subject};
-use super::config::System;
-use super::function::{Body, BoxError, Failure, run_since};
-use super::param::{Binder, Needs, Run, SystemParam};
-use super::world_params::claims;
+use super::definition::Type;
+use super::terms::{Mode, Terms};
+use super::view::{Permits, View};
 use crate::describe::State;
-use crate::dynamic::{Mode, Permits, Terms, Type, View};
 use crate::error::WorldError;
 use crate::executor::Workers;
 use crate::store::{Disabled, Moment, TableId};
+use crate::system::{
+    Access, Binder, Body, BoxError, Claim, Conflict, Failure, Needs, Run, Subject, System,
+    SystemParam, claims, run_since,
+};
 use crate::world::World;
 
 type Kept = Box<dyn Any + Send + Sync>;
@@ -30,7 +33,7 @@ struct Param {
 }
 
 fn downcast<P: SystemParam>(kept: &mut Kept) -> &mut P::Kept {
-    super::param::kept(&mut **kept)
+    crate::system::kept(&mut **kept)
 }
 
 /// What a system reads and writes, put together at run time.

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::definition::Type;
-use crate::describe::{Component, Description, Reader, Sink, encode_slice};
+use super::{Component, Description, Reader, Sink, encode_slice};
 
-/// A value to spawn or insert, from [`Type::instance`] or [`Instance::of`].
+/// A value to spawn or insert, from [`Type::instance`](crate::dynamic::Type::instance) or [`Instance::of`].
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub(crate) ty: Arc<Description>,
@@ -17,7 +16,7 @@ pub struct Instance {
 /// Canonical bytes, with the pieces in which they were written. A birth key depends on both, and
 /// is saved, so a defined type writes the same pieces as its Rust twin.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Encoding {
+pub(crate) struct Encoding {
     bytes: SmallVec<[u8; 32]>,
     ends: SmallVec<[usize; 4]>,
 }
@@ -30,15 +29,16 @@ impl Sink for Encoding {
 }
 
 impl Instance {
-    pub(super) fn new(ty: &Type, encode: impl FnOnce(&mut Encoding)) -> Self {
+    pub(crate) fn new(ty: Arc<Description>, encode: impl FnOnce(&mut Encoding)) -> Self {
         let mut encoding = Encoding::default();
         encode(&mut encoding);
-        Self { ty: Arc::clone(&ty.description), encoding }
+        Self { ty, encoding }
     }
 
     /// A copy of a Rust component.
     pub fn of<C: Component>(value: &C) -> Self {
-        Self::new(&Type::of::<C>(), |sink| encode_slice(std::slice::from_ref(value), sink))
+        let ty = Arc::new(Description::component::<C>());
+        Self::new(ty, |sink| encode_slice(std::slice::from_ref(value), sink))
     }
 
     pub(crate) fn reader(&self) -> Reader<'_> {
