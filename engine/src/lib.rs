@@ -43,6 +43,7 @@ macro_rules! for_each_tuple {
     };
 }
 
+mod debug;
 mod describe;
 pub mod dynamic;
 mod entity;

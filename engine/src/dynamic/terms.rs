@@ -10,6 +10,7 @@ use crate::store::{ComponentId, Registry, Table};
 
 /// Whether values are only read, or also written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the type's line says it")]
 pub enum Mode {
     Read,

@@ -3,6 +3,7 @@
 mod commands;
 mod compile_errors;
 mod conflicts;
+mod debug;
 mod dynamic;
 mod editing;
 mod entities;
