@@ -44,6 +44,9 @@ impl TypeOptions {
                 options.former_names.push(key.value()?.parse()?);
             } else if key.path.is_ident("version") {
                 options.version = key.value()?.parse::<LitInt>()?.base10_parse()?;
+                if options.version == 0 {
+                    return Err(key.error("versions start at 1"));
+                }
             } else if key.path.is_ident("track") {
                 options.track = true;
             } else if key.path.is_ident("blend") {

@@ -40,4 +40,8 @@ struct NotSync { //~ cannot be shared between threads safely
     inner: Cell<u32>, //~ a `Cell` or lock with what it holds
 }
 
+#[derive(Component)]
+#[retick(version = 0)] //~ versions start at 1
+struct Unborn;
+
 fn main() {}
