@@ -8,6 +8,10 @@ use crate::world::World;
 /// A tick that runs one system at a time, on the calling thread, to the same result as
 /// [`Schedule::step`]. Dropping it finishes the tick.
 ///
+/// If it is leaked before the tick is over, as by [`mem::forget`](std::mem::forget), the world stays
+/// in that tick for good. It can be read, but a step, save, load or restore is refused with
+/// [`WorldError::MidStep`](crate::WorldError::MidStep). Go on with a new world and a new schedule.
+///
 /// ```
 /// # use retick::prelude::*;
 /// # let (mut world, mut schedule) = (World::new(), Schedule::new());

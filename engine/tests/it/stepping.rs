@@ -162,3 +162,13 @@ fn a_system_cannot_edit_the_rules_that_no_restore_would_take_back() {
     assert!(error.contains("`edit`") && error.contains("`Gravity`"), "{error}");
     assert_eq!(schedule.rules(&world), before);
 }
+
+#[test]
+fn a_leaked_stepper_leaves_a_world_that_refuses_to_go_on() {
+    let (mut world, mut schedule) = (World::new(), Schedule::new());
+    let save = world.save().unwrap();
+    std::mem::forget(schedule.stepper(&mut world).unwrap());
+    assert!(matches!(schedule.step(&mut world), Err(StepError::World(WorldError::MidStep))));
+    assert!(matches!(world.load(&save), Err(retick::SaveError::World(WorldError::MidStep))));
+    assert_eq!(world.tick(), Tick(0));
+}
