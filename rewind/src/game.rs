@@ -32,8 +32,9 @@ pub struct Input<I> {
     pub action: Action<I>,
 }
 
-/// What a player did: come, go, or play.
+/// What a player did: come, go, or play. A game ignores the kinds that it does not know.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Action<I> {
     /// Entered the game at its start.
     Enter {

@@ -52,6 +52,7 @@ pub(crate) fn obey(world: &mut World) {
             Move::Leave => seats::leave(nursery.world, player),
             Move::Play(Command::Chunk(_)) => Ok(()),
             Move::Play(command) => play(&mut nursery, player, command),
+            _ => Ok(()),
         };
         if let Err(reason) = outcome {
             nursery.world.send(BattleEvent::Ignored { player, reason });

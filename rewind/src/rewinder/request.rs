@@ -34,7 +34,7 @@ pub(super) enum Scope {
 
 /// One rewind, for [`Rewinder::start`](crate::Rewinder::start). Unless told otherwise it covers
 /// the whole span, at speed 1, easing in and out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Rewind {
     pub(super) scope: Scope,
     pub(super) speed: f32,

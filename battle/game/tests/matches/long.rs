@@ -83,6 +83,7 @@ fn eight_players_on_a_bad_network_agree_with_an_offline_replay_after_ten_thousan
                 Action::Join { name, .. } => story.push(format!("{name} joins")),
                 Action::Leave => story.push(format!("Seat {} leaves", input.player)),
                 Action::Play(_) => plays += 1,
+                _ => unreachable!("the relay sends no other action"),
             }
         }
         let sum: f32 = army(&fighter.battle).map(|unit| unit.position().x).sum();

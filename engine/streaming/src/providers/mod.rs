@@ -8,8 +8,8 @@ mod memory;
 #[cfg(feature = "database")]
 mod untouched;
 
-use std::io;
 use std::sync::Arc;
+use std::{fmt, io};
 
 #[cfg(feature = "database")]
 pub use self::database::Database;
@@ -19,12 +19,26 @@ pub use self::memory::Memory;
 use crate::coord::Coord;
 
 /// What a provider keeps bytes under.
+///
+/// A later release may add kinds, and a provider must keep those too. So go by the key itself, or
+/// by its text: `resident`, or for a chunk `chunk_-1_3`. Each key has a text of its own, which never
+/// changes and is fit for a file's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Key {
     /// All that was in memory at the last commit, as a save.
     Resident,
     /// A chunk, as it was when it last unloaded.
     Chunk(Coord),
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Resident => f.write_str("resident"),
+            Self::Chunk(Coord { x, y }) => write!(f, "chunk_{x}_{y}"),
+        }
+    }
 }
 
 /// A store of bytes by key. Reads and writes come from two background threads, at the same time.

@@ -231,3 +231,9 @@ fn a_world_has_one_streamer_and_a_streamer_one_world() {
     let without_its_chunks = Streamer::open(&mut game.world, Memory::new());
     assert!(matches!(without_its_chunks, Err(StreamError::Revision { .. })));
 }
+
+#[test]
+fn a_key_has_a_text_that_a_provider_can_store_it_under() {
+    let keys = [Key::Resident, Key::Chunk(Coord::new(-1, 3))];
+    assert_eq!(keys.map(|key| key.to_string()), ["resident", "chunk_-1_3"]);
+}

@@ -95,12 +95,12 @@ impl<G: Game> Client<G> {
             return Err(MatchRefusal::Streamed);
         }
         Ok(Self {
-            config,
             rules: rules.digest(),
             base: game.world().tick().0,
             session: Rollback::new(game, config.window),
             connection: Connection::new(Box::new(transport)),
             clock: Clock::new(config.window, config.input_delay),
+            config,
             now: Duration::ZERO,
             seat: None,
             footing: Footing::Fresh,

@@ -8,7 +8,7 @@ use retick_rewind::{DEFAULT_WINDOW, PlayerId, RollbackStats};
 use crate::{Reason, limits};
 
 /// How a client plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientConfig {
     /// How many ticks it may predict past the frames that it has. 0 is plain lockstep. Default 8.
@@ -48,7 +48,7 @@ pub enum ClientState {
 
 /// Something that happened to the match, outside the simulation. Who entered, joined and left is
 /// in the frames, and so is the game's to tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClientEvent {
     /// Someone else connected, for the first time or again.
@@ -119,7 +119,7 @@ pub enum SendError {
 }
 
 /// Something that cannot be done in a match.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MatchRefusal {
     /// Only frames may change the game.

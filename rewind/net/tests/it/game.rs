@@ -90,6 +90,7 @@ impl Game for Ledger {
                 Action::Join { .. } => Deed::Joined,
                 Action::Leave => Deed::Left,
                 Action::Play(play) => Deed::Played(play.number),
+                _ => unreachable!("the relay sends no other action"),
             };
             self.world.resource_mut::<Deeds>().unwrap().0.push((tick, input.player.0, deed));
         }

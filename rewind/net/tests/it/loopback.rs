@@ -90,7 +90,7 @@ fn two_guests_are_matched_play_over_udp_and_are_told_of_the_shutdown() {
             sleep(Duration::from_millis(100));
             hall.status().wait().unwrap().room
         });
-        Client::new(Ledger::new(4), UdpTransport::new(hall, room.id), config).unwrap()
+        Client::new(Ledger::new(4), UdpTransport::new(hall, room.id), config.clone()).unwrap()
     });
     let start = Instant::now();
     until(|| {

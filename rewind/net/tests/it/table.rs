@@ -100,7 +100,7 @@ impl Table {
     }
 
     pub(crate) fn connect_with(&mut self, seat: u32, game: Ledger, via: impl Transport + 'static) {
-        let mut client = Client::new(game, via, self.config).unwrap();
+        let mut client = Client::new(game, via, self.config.clone()).unwrap();
         // Connecting at once makes seniority follow the order of these calls.
         client.update(self.now).unwrap();
         self.clients.insert(seat, client);

@@ -62,6 +62,7 @@ impl Game for Fair {
                 Action::Join { name, data } => (format!("{name} {data:?}"), 1.0),
                 Action::Leave => (format!("{player}, leaving"), 2.0),
                 Action::Play(height) => (player.to_string(), f32::from(*height)),
+                _ => unreachable!("the released files hold no other action"),
             };
             self.world.spawn(Balloon { owner, height });
         }
