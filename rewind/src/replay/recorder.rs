@@ -135,7 +135,7 @@ impl Recorder {
         let mut writer =
             ReplayWriter::of_kind(recording.kind, path.as_ref(), &header, start, save)?;
         if recording.kind == ReplayKind::Inputs {
-            writer.checksum(start, checksum.to_bits())?;
+            writer.checksum(start, checksum)?;
         }
         let in_ticks = |time: Duration| (time.as_secs_f64() * f64::from(rate)).round() as u64;
         Ok(Self {
@@ -240,7 +240,7 @@ impl Recorder {
         self.checksums.push(checksum);
         let recorded = world.tick().0 - self.start.0;
         if recorded.is_multiple_of(self.tick_rate) {
-            writer.checksum(world.tick(), checksum.to_bits())?;
+            writer.checksum(world.tick(), checksum)?;
         }
         if self.keyframe_ticks.is_some_and(|interval| recorded.is_multiple_of(interval)) {
             writer.keyframe(world.tick(), self.recording.save(world)?)?;
@@ -263,7 +263,7 @@ impl Recorder {
         if self.recording.kind == ReplayKind::Inputs
             && let Some(last) = self.checksums.get((writer.end().0 - self.start.0) as usize)
         {
-            writer.checksum(writer.end(), last.to_bits())?;
+            writer.checksum(writer.end(), *last)?;
         }
         writer.close(notice)
     }

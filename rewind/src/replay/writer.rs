@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::path::Path;
 
-use retick::Tick;
+use retick::{Checksum, Tick};
 
 use super::block::{Kind, MAX_TICKS};
 use super::error::{ReplayError, in_range};
@@ -111,16 +111,16 @@ impl ReplayWriter {
         Ok(())
     }
 
-    /// Adds the bits of the world's checksum at a tick that has been reached. It may come late.
+    /// Adds the world's checksum at a tick that has been reached. It may come late.
     ///
     /// # Errors
     /// If the tick is outside the recording, or a write has failed.
-    pub fn checksum(&mut self, tick: Tick, bits: u64) -> Result<(), ReplayError> {
+    pub fn checksum(&mut self, tick: Tick, checksum: Checksum) -> Result<(), ReplayError> {
         in_range(tick, self.start, self.end)?;
         if self.log.checksums.len() == MAX_CHECKSUMS {
             self.flush()?;
         }
-        self.log.checksums.push((tick.0, bits.to_le_bytes()));
+        self.log.checksums.push((tick.0, checksum.to_bits().to_le_bytes()));
         Ok(())
     }
 

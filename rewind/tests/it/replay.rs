@@ -332,11 +332,15 @@ fn a_relay_records_bytes_with_late_checksums_and_garbage_is_skipped() {
         writer.inputs(Tick(tick), &inputs).unwrap();
         if let Some(late) = tick.checked_sub(20) {
             let wrong = u64::from(late == 170);
-            writer.checksum(Tick(late), checksums[late as usize].to_bits() ^ wrong).unwrap();
+            let checksum = retick::Checksum::from_bits(checksums[late as usize].to_bits() ^ wrong);
+            writer.checksum(Tick(late), checksum).unwrap();
         }
     }
     assert!(matches!(writer.inputs(Tick(201), &[]), Err(ReplayError::OutOfRange { .. })));
-    assert!(matches!(writer.checksum(Tick(201), 0), Err(ReplayError::OutOfRange { .. })));
+    assert!(matches!(
+        writer.checksum(Tick(201), checksums[0]),
+        Err(ReplayError::OutOfRange { .. })
+    ));
     let huge = [from_peer(Action::Play(vec![0; 9 << 20]))];
     assert!(matches!(writer.inputs(Tick(200), &huge), Err(ReplayError::TooLarge { .. })));
     writer.finish().unwrap();

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use retick::Checksum;
 use retick_rewind::{ReplayError, ReplayHeader, ReplayWriter};
 use serde::{Deserialize, Serialize};
 
@@ -160,5 +161,5 @@ fn write_frames(
         let inputs: Vec<_> = entries.into_iter().filter_map(keep_encoded).collect();
         writer.inputs(writer.end(), &inputs)?;
     }
-    checksum.map_or(Ok(()), |checksum| writer.checksum(writer.end(), checksum))
+    checksum.map_or(Ok(()), |bits| writer.checksum(writer.end(), Checksum::from_bits(bits)))
 }
