@@ -3,6 +3,8 @@
 //! A [`History`] copies a world's columns into a ring arena, and brings any of its frames back.
 //! What simulates again is generic over [`Game`].
 
+#![warn(missing_debug_implementations)]
+
 mod game;
 mod history;
 mod replay;

@@ -1,5 +1,7 @@
 //! Carrying out GGRS's requests on a game.
 
+use std::fmt;
+
 use ggrs::{Config, Frame, GgrsRequest, InputStatus};
 use retick::{StepError, Tick, World};
 use retick_rewind::{Action, Game, History, HistoryError, Input, PlayerId};
@@ -40,6 +42,15 @@ pub struct Adapter<G: Game> {
     start: Tick,
     furthest: Tick,
     inputs: Vec<Input<G::Input>>,
+}
+
+impl<G: Game> fmt::Debug for Adapter<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Adapter")
+            .field("world", &self.game.world())
+            .field("history", &self.history)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<G: Game> Adapter<G> {

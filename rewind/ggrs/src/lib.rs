@@ -4,6 +4,7 @@
 //! the world into a ring arena, and gives GGRS only a [`SavedFrame`], which is a handle into that
 //! ring, with the world's checksum.
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod adapter;
 mod config;

@@ -8,6 +8,7 @@
 //! `docs/hosting.md` is the manual, and `docs/wire-protocol.md` specifies the protocol.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod allowance;
 pub mod api;

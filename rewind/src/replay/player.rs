@@ -1,5 +1,6 @@
 //! Playing a replay of either kind: seeking, stepping, and following the host's clock.
 
+use std::fmt;
 use std::time::Duration;
 
 use retick::prelude::*;
@@ -28,6 +29,7 @@ pub enum Pace {
 }
 
 /// Stands in for the game in a [`Player`] that only shows states. See [`Player::view`].
+#[derive(Debug)]
 pub struct Viewer {
     world: World,
     no_systems: Schedule,
@@ -71,6 +73,17 @@ pub struct Player<G: Game> {
     lead: Ticks,
     /// What the move to the tick shown took, on the clock that is followed.
     last_move: Ticks,
+}
+
+impl<G: Game> fmt::Debug for Player<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Player")
+            .field("replay", &self.replay)
+            .field("tick", &self.tick().0)
+            .field("speed", &self.speed)
+            .field("is_paused", &self.paused)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Player<Viewer> {

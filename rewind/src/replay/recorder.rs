@@ -1,5 +1,6 @@
 //! Recording a game as it is played, and noticing what is done to it between steps.
 
+use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -116,6 +117,15 @@ pub struct Recorder {
     checksummer: Checksummer,
     tick_rate: u64,
     keyframe_ticks: Option<u64>,
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder")
+            .field("recording", &self.recording)
+            .field("writer", &self.writer)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Recorder {

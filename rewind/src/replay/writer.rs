@@ -1,5 +1,6 @@
 //! Writing a replay block by block, with no knowledge of the game.
 
+use std::fmt;
 use std::mem::take;
 use std::path::Path;
 
@@ -31,6 +32,15 @@ pub struct ReplayWriter {
     log: LogDraft,
     frames: Vec<Vec<u8>>,
     frame_bytes: usize,
+}
+
+impl fmt::Debug for ReplayWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ReplayWriter")
+            .field("start", &self.start.0)
+            .field("end", &self.end.0)
+            .finish_non_exhaustive()
+    }
 }
 
 impl ReplayWriter {

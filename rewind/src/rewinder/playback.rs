@@ -1,5 +1,6 @@
 //! Recording at an interval, and playing the frames backwards over the host's time.
 
+use std::fmt;
 use std::time::Duration;
 
 use retick::__private::blend_worlds;
@@ -116,6 +117,15 @@ pub struct Rewinder {
     rate: u32,
     run: Option<Run>,
     events: Vec<RewindEvent>,
+}
+
+impl fmt::Debug for Rewinder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rewinder")
+            .field("history", &self.history())
+            .field("is_rewinding", &self.is_rewinding())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Rewinder {

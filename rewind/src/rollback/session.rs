@@ -1,6 +1,7 @@
 //! The session that owns a game and runs it ahead of its confirmed inputs.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use retick::StepError;
 use retick::prelude::*;
@@ -66,6 +67,12 @@ pub struct Settled<'a, I> {
     scratch: &'a mut Option<World>,
 }
 
+impl<I> fmt::Debug for Settled<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settled").field("tick", &self.tick.0).finish_non_exhaustive()
+    }
+}
+
 impl<I> Settled<'_, I> {
     /// The tick of the final state.
     pub fn tick(&self) -> Tick {
@@ -114,6 +121,17 @@ pub struct Rollback<G: Game> {
     watches: Watches,
     corrections: Corrections,
     stats: RollbackStats,
+}
+
+impl<G: Game> fmt::Debug for Rollback<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rollback")
+            .field("tick", &self.tick().0)
+            .field("confirmed", &self.confirmed.0)
+            .field("settled", &self.settled.0)
+            .field("window", &self.window)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<G: Game> Rollback<G> {

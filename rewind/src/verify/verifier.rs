@@ -1,6 +1,7 @@
 //! The loop that rolls back, simulates again and compares.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use retick::__private::Checksummer;
@@ -68,6 +69,15 @@ pub struct Verifier<I> {
     left: Option<(Checksum, Rules)>,
     /// The seed of the cache drops, and how many draws were made.
     drops: Option<[u64; 2]>,
+}
+
+impl<I> fmt::Debug for Verifier<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Verifier")
+            .field("rollback", &self.rollback)
+            .field("history", &self.history)
+            .finish_non_exhaustive()
+    }
 }
 
 fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
