@@ -122,6 +122,11 @@ impl<G: Game> Adapter<G> {
         &self.game
     }
 
+    /// The game's world, in its predicted state.
+    pub fn world(&self) -> &World {
+        self.game.world()
+    }
+
     /// The ring, for its statistics.
     pub fn history(&self) -> &History {
         &self.history

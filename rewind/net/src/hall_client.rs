@@ -44,7 +44,7 @@ pub enum HallError {
 
 impl HallError {
     /// Whether the same request may succeed a little later.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Unreachable(_) | Self::Unreadable(500..))
             || self.kind() == Some(RefusalKind::TooFast)
     }

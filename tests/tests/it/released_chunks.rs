@@ -59,7 +59,7 @@ fn a_chunk_database_of_format_1_opens_whole() {
         world.spawn((place, Anchor::default()));
     }
     sail(&mut world, &mut streamer);
-    assert!(streamer.problems().is_empty());
+    assert!(streamer.take_problems().is_empty());
     assert_eq!(world.query::<&Name>().count(), 5);
 
     let [ship, hold, port, buoy] = ["ship", "hold", "port", "buoy"].map(|it| named(&world, it));

@@ -74,7 +74,7 @@ fn play(online: &mut Online, last: Tick, console: &Console) -> Result<Played, Fa
         let settled = online.client.settled();
         online.update()?;
         let client = &mut online.client;
-        for event in client.drain_events() {
+        for event in client.drain_client_events() {
             if let ClientEvent::Desync { tick, player } = event {
                 console.note(format_args!("Player {} diverged by tick {}", player.0, tick.0));
             }

@@ -140,7 +140,7 @@ impl Stream {
 
     /// What has gone wrong since the last call. None of it stops the fight.
     pub(crate) fn problems(&mut self) -> Vec<String> {
-        let new = self.streamer.problems().into_iter().map(|problem| problem.to_string());
+        let new = self.streamer.take_problems().into_iter().map(|problem| problem.to_string());
         std::mem::take(&mut self.problems).into_iter().chain(new).collect()
     }
 

@@ -209,7 +209,7 @@ impl Arena {
         for seat in due.collect::<Vec<_>>() {
             let client = self.clients.get_mut(&seat).unwrap();
             client.update(now).unwrap();
-            self.events.extend(client.drain_events().map(|event| (seat, event)));
+            self.events.extend(client.drain_client_events().map(|event| (seat, event)));
             // A player who is cut off goes on pressing keys, at a picture that stands still.
             let command = match client.state() {
                 ClientState::Playing => self.script.command(&client.game().battle, PlayerId(seat)),

@@ -172,7 +172,7 @@ impl Streamer {
     /// Writes the world as it stands and the chunks that it has unloaded, in one transaction, in the
     /// background. From now on the world refuses to be restored to an earlier tick.
     ///
-    /// A write that fails is among the [`problems`](Self::problems), and is tried again.
+    /// A write that fails is among the [problems](Self::take_problems), and is tried again.
     ///
     /// # Errors
     /// As for [`arrivals`](Self::arrivals), or if the world is broken or in the middle of a step.
@@ -248,7 +248,7 @@ impl Streamer {
     }
 
     /// What has gone wrong since the last call: the latest failure of a commit, and of each chunk.
-    pub fn problems(&mut self) -> Vec<StreamError> {
+    pub fn take_problems(&mut self) -> Vec<StreamError> {
         self.commits.failure.take().into_iter().chain(lock(&self.journal).take_failures()).collect()
     }
 }

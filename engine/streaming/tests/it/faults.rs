@@ -79,7 +79,7 @@ fn a_commit_that_fails_keeps_its_chunks_in_memory_is_reported_and_is_tried_again
         };
         assert!((0..50_000).any(step));
     };
-    until(&|streamer| matches!(streamer.problems()[..], [StreamError::Commit { .. }]));
+    until(&|streamer| matches!(streamer.take_problems()[..], [StreamError::Commit { .. }]));
     set(&store.fails_writes, false);
     until(&|streamer| streamer.durable_tick() == Some(committed));
     assert!(store.writes.load(Ordering::SeqCst) >= 4);
@@ -96,7 +96,7 @@ fn a_chunk_that_cannot_be_read_is_not_generated_anew_and_is_asked_for_again() {
     set(&store.fails_reads, true);
     host.visit(0, 0);
     assert_eq!((host.state(0, 0), host.world().len()), (Failed(Fault::Unreadable), 1));
-    let problems: Vec<_> = host.streamer.problems().iter().map(ToString::to_string).collect();
+    let problems: Vec<_> = host.streamer.take_problems().iter().map(ToString::to_string).collect();
     assert_eq!(problems, ["chunk (0, 0) failed to load: the disk is asleep"]);
     set(&store.fails_reads, false);
     host.idle(60);
@@ -111,7 +111,7 @@ fn a_generator_that_panics_fails_its_chunk_and_no_more() {
     host.visit(0, 0);
     host.visit(1, 0);
     assert_eq!((host.state(0, 0), host.state(1, 0)), (Failed(Fault::Unreadable), Loaded));
-    assert!(host.streamer.problems()[0].to_string().contains("not here"));
+    assert!(host.streamer.take_problems()[0].to_string().contains("not here"));
 }
 
 fn rehashed(mut bytes: Vec<u8>) -> Vec<u8> {

@@ -160,7 +160,7 @@ fn recorded_inputs_replay_with_no_provider_failures_and_all() {
     host.commit();
     crate::meadow::set(&store.fails_reads, true);
     recorded.extend(play(&mut host, &mut history, 40));
-    assert!(!host.streamer.problems().is_empty());
+    assert!(!host.streamer.take_problems().is_empty());
 
     let file = serde_json::to_vec(&recorded).unwrap();
     let mut replayed = Meadow::new(settings());

@@ -160,7 +160,7 @@ fn a_chunk_with_a_component_that_the_game_lacks_fails_and_names_it_until_the_gam
     let mut host = Host::open(Meadow::new(settings()), store.clone());
     host.visit(0, 0);
     assert_eq!(host.state(0, 0), ChunkState::Failed(Fault::Incompatible));
-    let problems = host.streamer.problems();
+    let problems = host.streamer.take_problems();
     assert!(matches!(&problems[..], [only] if only.to_string().contains("`Wool`")), "{problems:?}");
     host.commit();
 

@@ -103,7 +103,7 @@ impl Connection {
         let reason = match self.transport.poll(now) {
             Some(TransportEvent::Datagram(datagram)) => match self.read(now, &datagram) {
                 Ok(timing) => return Some(Arrival::Data(timing)),
-                Err(reason) if reason.is_passing() => return self.retry(now, reason),
+                Err(reason) if reason.is_transient() => return self.retry(now, reason),
                 Err(reason) => reason,
             },
             Some(TransportEvent::Refused(cause)) => Reason::Unreachable(cause),

@@ -9,7 +9,7 @@ mod types;
 
 use std::{collections::VecDeque, fmt, time::Duration};
 
-use retick::{Component, Event, Tick};
+use retick::{Component, Event, Tick, World};
 use retick_rewind::{
     Advance, Correction, Delivery, Game, Notice, PlayerId, Rollback, RollbackError,
 };
@@ -189,6 +189,16 @@ impl<G: Game> Client<G> {
         self.session.game()
     }
 
+    /// The game's world, in its predicted state.
+    pub fn world(&self) -> &World {
+        self.session.world()
+    }
+
+    /// The world's tick.
+    pub fn tick(&self) -> Tick {
+        self.session.tick()
+    }
+
     /// The latest tick whose state no late input can change.
     pub fn settled(&self) -> Tick {
         self.session.settled()
@@ -211,18 +221,18 @@ impl<G: Game> Client<G> {
         }
     }
 
-    /// Takes what has happened to the match. Only the last 256 events are kept.
-    pub fn drain_events(&mut self) -> impl Iterator<Item = ClientEvent> + '_ {
+    /// Takes what has happened to the match, outside the game. Only the last 256 events are kept.
+    pub fn drain_client_events(&mut self) -> impl Iterator<Item = ClientEvent> + '_ {
         self.events.drain(..)
     }
 
-    /// Collects the game's events of type `E`, for [`drain_game_events`](Self::drain_game_events).
+    /// Collects the game's events of type `E`, for [`drain_events`](Self::drain_events).
     pub fn watch<E: Event + Clone>(&mut self, delivery: Delivery) {
         self.session.watch::<E>(delivery);
     }
 
     /// Takes the watched events. Each shows once, however often its tick was simulated.
-    pub fn drain_game_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
+    pub fn drain_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
         self.session.drain_events::<E>()
     }
 

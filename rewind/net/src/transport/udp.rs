@@ -88,7 +88,7 @@ impl Transport for UdpTransport {
         if let State::Asking(pending) = &mut self.state {
             self.state = match pending.poll()? {
                 Ok(ticket) => Self::connect(&ticket, now),
-                Err(error) if error.is_passing() => {
+                Err(error) if error.is_transient() => {
                     State::Failed(TransportEvent::Lost(error.to_string()))
                 }
                 Err(error) => State::Failed(TransportEvent::Refused(error.to_string())),

@@ -80,7 +80,7 @@ impl Reason {
     }
 
     /// Whether a new connection may do better, so that the client tries one by itself.
-    pub(crate) fn is_passing(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         matches!(self, Self::Silent | Self::NotReading)
     }
 }

@@ -146,7 +146,7 @@ impl Table {
                 }
                 let client = self.clients.get_mut(&seat).unwrap();
                 assert!(client.update(self.now).unwrap().stepped <= self.config.max_steps);
-                self.events.extend(client.drain_events().map(|event| (seat, event)));
+                self.events.extend(client.drain_client_events().map(|event| (seat, event)));
             }
         }
     }

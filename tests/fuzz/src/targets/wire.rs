@@ -121,7 +121,7 @@ pub(super) fn wire(_: Bench) -> Case {
                     _ = client.send(&(frame, "go".to_owned()));
                 }
                 _ = client.update(now);
-                client.drain_events().for_each(drop);
+                client.drain_client_events().for_each(drop);
             }
         }
         clients.iter().all(|client| client.state() == ClientState::Playing)

@@ -46,7 +46,7 @@ impl Source for Match {
         let was_open = !self.has_ended();
         self.0.update()?;
         let client = &mut self.0.client;
-        let notices: Vec<_> = client.drain_game_events::<BattleEvent>().collect();
+        let notices: Vec<_> = client.drain_events::<BattleEvent>().collect();
         let world = client.game().world();
         if world.tick() != before {
             traces.poses.note(world);
@@ -57,7 +57,7 @@ impl Source for Match {
         for notice in notices.iter().filter(|notice| !notice.withdrawn) {
             traces.event(world, client.player(), &notice.event);
         }
-        for event in client.drain_events() {
+        for event in client.drain_client_events() {
             match event {
                 ClientEvent::Dropped(_) => traces.news.tell("A player has lost the connection"),
                 ClientEvent::Desync { tick, player } => {
