@@ -28,6 +28,13 @@ pub struct Pool {
     pub vacancies: Vec<Vacancy>,
 }
 
+impl Pool {
+    /// A pool with nobody in it, for testing a [`Matcher`].
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, candidates: Vec::new(), vacancies: Vec::new() }
+    }
+}
+
 /// A party that searches.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -46,6 +53,22 @@ pub struct Candidate {
     pub attributes: Vec<Properties>,
 }
 
+impl Candidate {
+    /// A party of `size` with empty attributes, which has just begun to search for a new room of at
+    /// least `min_players`.
+    pub fn new(size: u32, min_players: u32) -> Self {
+        let attributes = vec![Properties::new(); size as usize];
+        Self {
+            size,
+            min_players,
+            fill: false,
+            waited: Duration::ZERO,
+            last_chance: false,
+            attributes,
+        }
+    }
+}
+
 /// A running room with seats left.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -54,6 +77,13 @@ pub struct Vacancy {
     pub room: RoomId,
     /// The free seats on each team. A free-for-all counts as one team.
     pub free: Vec<u32>,
+}
+
+impl Vacancy {
+    /// A room with so many free seats on each team.
+    pub fn new(room: RoomId, free: impl Into<Vec<u32>>) -> Self {
+        Self { room, free: free.into() }
+    }
 }
 
 /// Parties to seat in one room.
@@ -72,6 +102,16 @@ impl Group {
     /// Fills one of the pool's vacancies.
     pub fn fill(room: RoomId, places: impl IntoIterator<Item = (usize, u32)>) -> Self {
         Self { room: Some(room), places: places.into_iter().collect() }
+    }
+
+    /// The running room that it fills, or `None` if it starts one.
+    pub fn room(&self) -> Option<RoomId> {
+        self.room
+    }
+
+    /// Each party's index among the pool's candidates, and its team.
+    pub fn places(&self) -> &[(usize, u32)] {
+        &self.places
     }
 }
 
@@ -123,7 +163,7 @@ impl FirstCome {
             let every_team_plays = (0..pool.setup.teams).all(|t| places.iter().any(|p| p.1 == t));
             let starts = players == pool.setup.max_players
                 || every_team_plays && chosen.iter().map(candidate).any(is_impatient);
-            return starts.then(|| Group::new_room(places));
+            return (starts && !places.is_empty()).then(|| Group::new_room(places));
         }
     }
 }
@@ -134,7 +174,7 @@ impl Matcher for FirstCome {
         let (mut groups, mut waiting) = (Vec::new(), Vec::new());
         for (index, candidate) in pool.candidates.iter().enumerate() {
             let filling = vacancies.iter_mut().filter(|_| candidate.fill).find_map(|vacancy| {
-                let players = pool.setup.max_players - vacancy.free.iter().sum::<u32>();
+                let players = pool.setup.max_players.saturating_sub(vacancy.free.iter().sum());
                 (players + candidate.size >= candidate.min_players).then_some(())?;
                 let team = take_seats(&mut vacancy.free, candidate.size, true)?;
                 Some(Group::fill(vacancy.room, [(index, team)]))

@@ -4,6 +4,7 @@ mod faults;
 mod game;
 mod joining;
 mod loopback;
+mod matching;
 mod orders;
 mod playing;
 mod table;
