@@ -5,10 +5,7 @@ use std::ops::RangeInclusive;
 use retick::prelude::*;
 
 use crate::coord::Coord;
-use crate::settings::Streaming;
-
-/// The farthest that an anchor loads, in chunks, whatever its weight.
-pub(crate) const MAX_RADIUS: u32 = 64;
+use crate::settings::{MAX_RADIUS, Streaming};
 
 /// Keeps the chunks around its entity loaded. The entity never unloads, nor does its family, and a
 /// child counts as standing where its topmost ancestor does.

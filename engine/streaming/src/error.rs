@@ -4,7 +4,7 @@ use retick::{State, Tick, WorldError};
 use retick_rewind::HistoryError;
 
 use crate::coord::Coord;
-use crate::journal::Revision;
+use crate::revision::Revision;
 
 /// Why a chunk failed to load.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]

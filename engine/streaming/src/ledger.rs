@@ -6,7 +6,7 @@ use retick::prelude::*;
 
 use crate::coord::Coord;
 use crate::error::Fault;
-use crate::journal::Revision;
+use crate::revision::Revision;
 
 /// Where a chunk stands.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]

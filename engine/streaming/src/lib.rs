@@ -41,11 +41,14 @@ mod coord;
 mod error;
 mod host;
 mod ids;
+mod install;
 mod journal;
 mod ledger;
 mod placement;
 mod providers;
+mod revision;
 mod settings;
+mod stand_in;
 mod step;
 
 pub use crate::anchor::{Anchor, Resident};
@@ -54,10 +57,10 @@ pub use crate::coord::Coord;
 pub use crate::error::{Fault, StreamError};
 pub use crate::host::Streamer;
 pub use crate::ids::PersistentId;
-pub use crate::journal::Revision;
 pub use crate::ledger::{ChunkEvent, ChunkState, Chunks};
 #[cfg(feature = "database")]
 pub use crate::providers::Database;
 pub use crate::providers::{Generator, Key, Layered, Memory, Provider};
+pub use crate::revision::Revision;
 pub use crate::settings::Streaming;
 pub use crate::step::{Arrival, advance};

@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 
 use retick::prelude::*;
-use retick::{WorldError, digest};
 
-use crate::anchor::{Anchor, MAX_RADIUS, Resident};
-use crate::chunk::{Name, StandIn, Swap};
 use crate::error::StreamError;
-use crate::ids::Ids;
-use crate::journal::{Journal, lock};
-use crate::ledger::{ChunkEvent, Chunks};
 use crate::placement::{Accessors, Placement, by_shape};
+use crate::stand_in::{StandIn, Swap};
 
+/// The farthest that an anchor loads, in chunks, whatever its weight.
+pub(crate) const MAX_RADIUS: u32 = 64;
 /// It keeps every border of the grid exact in an `f64`.
 const MAX_SIZE: u32 = 1 << 20;
 const MAX_BUDGET: u32 = 1024;
@@ -160,26 +157,7 @@ impl Streaming {
         self
     }
 
-    /// Makes `world` a streamed world. A chunk can hold only components that the world knows, so
-    /// register those that no system names.
-    ///
-    /// # Errors
-    /// If a setting is out of range, a type's name is taken, or a streamer serves the world.
-    pub fn install(self, world: &mut World) -> Result<(), StreamError> {
-        self.check()?;
-        if world.constant::<Installed>().is_some_and(|old| old.journal().is_some()) {
-            return Err(StreamError::OtherStreamer);
-        }
-        self.register(world)?;
-        if world.resource::<Chunks>().is_none() {
-            world.insert_resource(Chunks::new(self.size, self.version));
-            world.insert_resource(Ids::default());
-        }
-        world.insert_constant(Installed { settings: self, journal: Mutex::default() });
-        Ok(())
-    }
-
-    fn check(&self) -> Result<(), StreamError> {
+    pub(crate) fn check(&self) -> Result<(), StreamError> {
         let ranges = [
             ("the chunk size", self.size, 1, MAX_SIZE),
             ("the load radius", self.load_radius, 0, MAX_RADIUS),
@@ -197,17 +175,6 @@ impl Streaming {
         }
     }
 
-    fn register(&self, world: &mut World) -> Result<(), WorldError> {
-        self.placement.register(world)?;
-        self.stand_ins.iter().try_for_each(|stand_in| stand_in.register(world))?;
-        world.register::<Anchor>()?;
-        world.register::<Resident>()?;
-        world.register::<Name>()?;
-        world.register_event::<ChunkEvent>()?;
-        world.register_resource::<Chunks>()?;
-        world.register_resource::<Ids>()
-    }
-
     /// Brings data of version `from` up to date.
     pub(crate) fn apply_upgrades(&self, world: &mut World, from: u32) {
         self.upgrades.range(from..self.version).for_each(|(_, step)| step(world));
@@ -220,49 +187,5 @@ impl fmt::Debug for Streaming {
             .field("chunk_size", &self.size)
             .field("version", &self.version)
             .finish_non_exhaustive()
-    }
-}
-
-/// The settings, as a world's constant.
-pub(crate) struct Installed {
-    pub(crate) settings: Streaming,
-    /// Where unloaded chunks go, while a streamer serves the world. The step only ever writes to
-    /// it, so it cannot change the future; a replay has none.
-    journal: Mutex<Weak<Mutex<Journal>>>,
-}
-
-impl Installed {
-    pub(crate) fn of(world: &World) -> Result<Arc<Self>, StreamError> {
-        world.shared_constant().ok_or(StreamError::NotInstalled)
-    }
-
-    pub(crate) fn journal(&self) -> Option<Arc<Mutex<Journal>>> {
-        lock(&self.journal).upgrade()
-    }
-
-    pub(crate) fn attach(&self, journal: &Arc<Mutex<Journal>>) {
-        *lock(&self.journal) = Arc::downgrade(journal);
-    }
-}
-
-impl Constant for Installed {
-    fn name() -> String {
-        "streaming".to_owned()
-    }
-
-    fn part_name() -> String {
-        Self::name()
-    }
-
-    fn digest(&self) -> u64 {
-        let it = &self.settings;
-        let given = |value: Option<u32>| value.map_or(u64::MAX, u64::from);
-        let counts = [it.size, it.load_radius, it.unload_radius, it.prefetch, it.loads, it.unloads];
-        let numbers = (counts.into_iter().chain([it.version, it.filter.is_some().into()]))
-            .map(u64::from)
-            .chain([given(it.unload_delay), given(it.latency)]);
-        let names = it.stand_ins.iter().map(|stand_in| stand_in.replaced());
-        let names = names.chain([it.placement.name()]).map(|name| digest(name.as_bytes()));
-        digest(&numbers.chain(names).flat_map(u64::to_le_bytes).collect::<Vec<_>>())
     }
 }

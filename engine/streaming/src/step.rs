@@ -9,9 +9,11 @@ use crate::anchor::{self, Reach};
 use crate::chunk::{self, Label};
 use crate::coord::Coord;
 use crate::error::{Fault, StreamError};
-use crate::journal::{Revision, lock};
+use crate::install::Installed;
+use crate::journal::lock;
 use crate::ledger::{ChunkState, Chunks, Slot, enter};
-use crate::settings::{Installed, Streaming};
+use crate::revision::Revision;
+use crate::settings::Streaming;
 
 /// Ticks between searches for entities that have strayed into chunks that are not loaded.
 const SWEEP_EVERY: u64 = 32;

@@ -8,7 +8,6 @@ mod extract;
 mod format;
 mod json;
 mod json_values;
-mod stand_in;
 
 use retick::__private::blank_world;
 use retick::prelude::*;
@@ -17,7 +16,6 @@ pub(crate) use self::admit::admit;
 pub(crate) use self::extract::extract;
 pub(crate) use self::format::{Label, decode, encode};
 pub(crate) use self::json::{UNNAMED, from_json, to_json};
-pub(crate) use self::stand_in::{StandIn, Swap};
 use crate::ids::PersistentId;
 
 /// A name for an entity, which a chunk's JSON shows beside its id.

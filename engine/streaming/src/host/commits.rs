@@ -9,8 +9,9 @@ use retick::{Tick, World};
 use super::worker::{Worker, guarded};
 use crate::coord::Coord;
 use crate::error::StreamError;
-use crate::journal::{Journal, Revision, lock};
+use crate::journal::{Journal, lock};
 use crate::providers::{Key, Provider};
+use crate::revision::Revision;
 
 /// Calls of [`Commits::pump`] between a failure and the next try.
 const RETRY_AFTER: u32 = 60;

@@ -10,10 +10,12 @@ use super::commits::Commits;
 use super::reads::Reads;
 use super::worker::guarded;
 use crate::error::StreamError;
-use crate::journal::{Journal, Revision, lock};
+use crate::install::Installed;
+use crate::journal::{Journal, lock};
 use crate::ledger::{ChunkState, Chunks, forget_unfit};
 use crate::providers::{Key, Provider};
-use crate::settings::{Installed, Streaming};
+use crate::revision::Revision;
+use crate::settings::Streaming;
 use crate::step::{Arrival, Delivery};
 
 /// Does a streamed world's I/O, on two threads of its own.

@@ -8,8 +8,9 @@ use crate::chunk::{self, Label};
 use crate::coord::Coord;
 use crate::error::{Fault, StreamError};
 use crate::ids::{Ids, PersistentId};
-use crate::journal::{Revision, lock};
+use crate::journal::lock;
 use crate::ledger::{ChunkState, Slot, enter};
+use crate::revision::Revision;
 use crate::step::{Delivery, file};
 
 impl Streamer {
