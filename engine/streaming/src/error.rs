@@ -38,6 +38,9 @@ pub enum StreamError {
     /// A chunk could not be loaded. What is stored of it is left alone.
     #[error("chunk {chunk} failed to load: {cause}")]
     Chunk { chunk: Coord, fault: Fault, cause: String },
+    /// A chunk is more than a save can hold. Its entities stay in the world, and it is tried again.
+    #[error("chunk {chunk} cannot be stored, so it stays in memory: {cause}")]
+    Unload { chunk: Coord, cause: String },
     /// The stored resident world, or a save, could not be loaded.
     #[error("the saved world cannot be opened: {cause}")]
     Open { cause: String },

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use retick::Checksum;
 use retick::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,7 @@ use crate::settings::Streaming;
 
 /// Ticks between searches for entities that have strayed into chunks that are not loaded.
 const SWEEP_EVERY: u64 = 32;
-/// Ticks until a chunk that the provider could not read is asked for again.
+/// Ticks until a chunk that the provider could not read, or a save could not hold, is tried again.
 const RETRY_AFTER: u64 = 60;
 /// For how many ticks' budgets loads may be under way, if chunks enter as they are ready.
 const READY_DEPTH: u32 = 16;
@@ -62,8 +63,11 @@ impl std::fmt::Debug for Arrival {
 /// An arrival that is not awaited is ignored, and so is one that was read in another future, as
 /// after a rollback that changed an unload. The [`Streamer`](crate::Streamer) then brings the right one.
 ///
+/// A chunk that is more than a save can hold stays in the world, and is tried again later. The
+/// streamer reports it as [`StreamError::Unload`].
+///
 /// # Panics
-/// If a chunk to unload is more than a save can hold, or a function in the settings panics.
+/// If a function in the settings does.
 pub fn advance<'a>(world: &mut World, arrivals: impl IntoIterator<Item = &'a Arrival>) {
     let Ok(installed) = Installed::of(world) else { return };
     if world.resource::<Chunks>().is_none() {
@@ -229,29 +233,43 @@ fn sweep(world: &mut World, settings: &Streaming, reaches: &[Reach], room: usize
 }
 
 fn unload(world: &mut World, installed: &Installed, slot: Slot) {
-    let contents = chunk::extract(world, &installed.settings, slot.chunk);
-    if slot.is_stored || !contents.is_empty() {
-        file(world, installed, slot.chunk, &contents)
-            .unwrap_or_else(|cause| panic!("chunk {} cannot be stored: {cause}", slot.chunk));
+    let chunk = slot.chunk;
+    // It is saved even where no journal wants the bytes, so that a replay meets the same refusal.
+    let save = |contents: World| match slot.is_stored || !contents.is_empty() {
+        true => contents.save().map(|save| Some((contents.checksum(), save))),
+        false => Ok(None),
+    };
+    match chunk::extract(world, &installed.settings, chunk, save) {
+        Ok(saved) => {
+            if let Some((checksum, save)) = saved {
+                file(world, installed, chunk, (checksum, &save));
+            }
+            enter(world, Slot { state: ChunkState::Unloaded, ..slot });
+        }
+        Err(cause) => {
+            enter(world, Slot { due: world.tick().0 + RETRY_AFTER, ..slot });
+            if let Some(journal) = installed.journal() {
+                let error = StreamError::Unload { chunk, cause: cause.to_string() };
+                lock(&journal).report(chunk, world.tick(), error);
+            }
+        }
     }
-    enter(world, Slot { state: ChunkState::Unloaded, ..slot });
 }
 
-/// Makes `contents` what is stored of `chunk`, as of the world's next revision.
+/// Makes the small world with this checksum and save what is stored of `chunk`, as of the world's
+/// next revision.
 pub(crate) fn file(
     world: &mut World,
     installed: &Installed,
     chunk: Coord,
-    contents: &World,
-) -> Result<(), String> {
-    let Some(chunks) = world.resource_mut::<Chunks>() else { return Ok(()) };
+    (checksum, save): (Checksum, &[u8]),
+) {
+    let Some(chunks) = world.resource_mut::<Chunks>() else { return };
     // The checksum, since compressed bytes may differ between platforms.
-    let (before, after) = (chunks.revision, contents.checksum().to_bits());
-    let after = before.then(chunk, after);
+    let (before, after) = (chunks.revision, chunks.revision.then(chunk, checksum.to_bits()));
     if let Some(journal) = installed.journal().filter(|journal| !lock(journal).contains(after)) {
-        let bytes = chunk::encode(Label::new(&installed.settings, chunk), contents)?;
+        let bytes = chunk::encode(Label::new(&installed.settings, chunk), save);
         lock(&journal).add([before, after], chunk, bytes);
     }
     chunks.revision = after;
-    Ok(())
 }

@@ -13,7 +13,14 @@ use crate::ids::{Ids, PersistentId};
 use crate::settings::Streaming;
 
 /// Moves the entities that now stand in `chunk`, with their descendants, to a world of their own.
-pub(crate) fn extract(world: &mut World, settings: &Streaming, chunk: Coord) -> World {
+///
+/// They go only if `accept` takes that world. Otherwise they stay, with all that they have.
+pub(crate) fn extract<T, E>(
+    world: &mut World,
+    settings: &Streaming,
+    chunk: Coord,
+    accept: impl FnOnce(World) -> Result<T, E>,
+) -> Result<T, E> {
     let mut leaving = Vec::new();
     for_each_streamed(world, settings, |entity, home| {
         leaving.extend((home == chunk).then_some(entity));
@@ -24,7 +31,7 @@ pub(crate) fn extract(world: &mut World, settings: &Streaming, chunk: Coord) -> 
     }
     let mut contents = empty(world);
     if leaving.is_empty() {
-        return contents;
+        return accept(contents);
     }
 
     Ids::lend(world, |world, ids| {
@@ -45,22 +52,32 @@ pub(crate) fn extract(world: &mut World, settings: &Streaming, chunk: Coord) -> 
                 stand_in.encode((world, original), (&mut contents, copy));
             }
         }
-        evict_entities(world, &leaving);
-        ids.prune(world);
 
-        let by_id = sorted(given.into_iter().zip(copies));
+        let by_id = sorted(given.iter().copied().zip(copies));
+        let stays = |handle| world.contains(handle) && look_up(&by_entity, handle).is_none();
         let mut named = BTreeMap::new();
         remap_entities(&mut contents, &mut |handle| match PersistentId::spelled_by(handle) {
             Some(id) => look_up(&by_id, id).unwrap_or(handle),
-            None if !world.contains(handle) => PersistentId::gone(handle).away(),
+            None if !stays(handle) => PersistentId::gone(handle).away(),
             None => {
                 let known = ids.get(handle);
                 known.unwrap_or_else(|| *named.entry(handle).or_insert_with(|| ids.issue())).away()
             }
         });
-        ids.link(named.into_iter());
-    });
-    contents
+
+        let outcome = accept(contents);
+        if outcome.is_ok() {
+            evict_entities(world, &leaving);
+            ids.prune(world);
+            ids.link(named.into_iter());
+        } else {
+            let back = sorted(given.into_iter().zip(leaving));
+            remap_entities(world, &mut |handle| {
+                PersistentId::spelled_by(handle).and_then(|id| look_up(&back, id)).unwrap_or(handle)
+            });
+        }
+        outcome
+    })
 }
 
 fn copy(world: &World, settings: &Streaming, leaving: &[Entity], to: &mut World) -> Vec<Entity> {

@@ -27,16 +27,14 @@ impl Label {
     }
 }
 
-/// # Errors
-/// If the chunk is more than a save can hold.
-pub(crate) fn encode(label: Label, contents: &World) -> Result<Vec<u8>, String> {
+/// The bytes of a chunk, from the save of its small world.
+pub(crate) fn encode(label: Label, save: &[u8]) -> Vec<u8> {
     let Label { chunk, version, size } = label;
-    let save = contents.save().map_err(|error| error.to_string())?;
     let words = [FORMAT, version, size, chunk.x as u32, chunk.y as u32, save.len() as u32];
-    let (words, packed) = (words.map(u32::to_le_bytes), lz4_flex::block::compress(&save));
+    let (words, packed) = (words.map(u32::to_le_bytes), lz4_flex::block::compress(save));
     let mut bytes = [&MAGIC, words.as_flattened(), &packed].concat();
     bytes.extend(digest(&bytes).to_le_bytes());
-    Ok(bytes)
+    bytes
 }
 
 /// Reads `chunk` with the types and migrations of `world`, and brings it up to the present version.

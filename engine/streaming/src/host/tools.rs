@@ -26,7 +26,7 @@ impl Streamer {
                 let mut copy = world.clone();
                 // The world will give its next ids to other entities, so the copy must not use them.
                 Ids::lend(&mut copy, |_, ids| ids.reserve(PersistentId(chunk::UNNAMED)));
-                chunk::extract(&mut copy, settings, chunk)
+                chunk::extract(&mut copy, settings, chunk, Ok::<_, StreamError>)?
             }
             false => self.stored(world, chunks.revision, chunk)?,
         };
@@ -55,7 +55,8 @@ impl Streamer {
         };
         let (chunk, contents) = chunk::from_json((world, &self.installed.settings), json, present)?;
         let failed = chunks.slot(chunk).filter(|slot| matches!(slot.state, ChunkState::Failed(_)));
-        file(world, &self.installed, chunk, &contents).map_err(StreamError::json)?;
+        let save = contents.save().map_err(StreamError::json)?;
+        file(world, &self.installed, chunk, (contents.checksum(), &save));
         if let Some(slot) = failed {
             enter(world, Slot { state: ChunkState::Unloaded, ..slot });
         }

@@ -45,7 +45,7 @@ impl Provider for Generator {
         }
         contents.remove_resource::<Time>();
         let label = Label::new(&self.settings, coord);
-        chunk::encode(label, &contents).map(Some).map_err(io::Error::other)
+        Ok(Some(chunk::encode(label, &contents.save().map_err(io::Error::other)?)))
     }
 
     fn write(&self, _: &[(Key, &[u8])]) -> io::Result<()> {

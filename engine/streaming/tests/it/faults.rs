@@ -2,13 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
-use retick::digest;
-use retick_streaming::ChunkState::{Failed, Loaded, Unloaded};
+use retick::{Component, Entity, digest};
+use retick_rewind::Game;
+use retick_streaming::ChunkState::{Failed, Loaded, Unloaded, Unloading};
 use retick_streaming::{
     Coord, Fault, Generator, Key, Layered, Memory, Provider, StreamError, Streamer, Streaming,
 };
 
-use crate::meadow::{Flaky, Host, Meadow, Pos, generated, generator, set, settings};
+use crate::meadow::{Flaky, Friend, Host, Meadow, Move, Pos, generated, generator, set, settings};
 
 const HOME: Key = Key::Chunk(Coord::new(0, 0));
 
@@ -236,4 +237,41 @@ fn a_world_has_one_streamer_and_a_streamer_one_world() {
 fn a_key_has_a_text_that_a_provider_can_store_it_under() {
     let keys = [Key::Resident, Key::Chunk(Coord::new(-1, 3))];
     assert_eq!(keys.map(|key| key.to_string()), ["resident", "chunk_-1_3"]);
+}
+
+#[test]
+fn a_chunk_that_no_save_can_hold_stays_in_the_world_until_one_can() {
+    // The limit on the length of a name is the cheapest of a save's limits to pass.
+    #[derive(Component)]
+    struct Burden<T: retick::State>(Vec<T>);
+    type Six<T> = (T, T, T, T, T, T);
+    type Heavy = Burden<Six<Six<Six<Six<u64>>>>>;
+
+    let meadow = || {
+        let mut game = Meadow::new(settings().filter(|name| name != "Friend"));
+        let burden: Heavy = Burden(Vec::new());
+        let mule = game.world.spawn((Pos { x: 1.0, y: 1.0 }, burden));
+        game.world.insert(mule, Friend { handle: mule, tag: 0 }).unwrap();
+        game.world.spawn(Friend { handle: mule, tag: 0 });
+        (game, mule)
+    };
+    let ((game, mule), (mut unserved, _)) = (meadow(), meadow());
+    let mut host = Host::open(game, Memory::new());
+    for tick in 0..100 {
+        let inputs = host.step((tick == 8).then_some(Move::Walk(0, [100.0, 100.0])));
+        unserved.step(&inputs).unwrap();
+    }
+    assert_eq!(unserved.world.checksum(), host.world().checksum());
+    assert_eq!(host.state(0, 0), Unloading);
+    let friends: Vec<Entity> = host.world().query::<&Friend>().iter().map(|it| it.handle).collect();
+    assert_eq!(friends, [mule, mule]);
+    let problems = host.streamer.take_problems();
+    assert!(matches!(problems[..], [StreamError::Unload { .. }]), "{problems:?}");
+
+    host.world().remove::<Heavy>(mule).unwrap();
+    host.idle(60);
+    assert_eq!((host.state(0, 0), host.world().contains(mule)), (Unloaded, false));
+    host.visit(0, 0);
+    let mule = host.world().query::<&Friend>().single().unwrap().handle;
+    assert_eq!(host.world().get::<Pos>(mule), Some(&Pos { x: 1.0, y: 1.0 }));
 }
