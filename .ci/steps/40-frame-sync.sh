@@ -1,11 +1,17 @@
 #!/usr/bin/env bash
-# Plays the long matches in virtual time, and holds 100 rooms of 8 on loopback.
+# Lints the client alone and with each feature, plays the long matches in virtual time, and holds
+# 100 rooms of 8 on loopback.
 set -euo pipefail
 
 if ! command -v jq >/dev/null; then
     apt-get update -qq
     apt-get install -y -qq jq >/dev/null
 fi
+
+# Only the library: its tests turn on `server`, and so does the rest of the workspace.
+for features in "" tls server; do
+    cargo clippy --locked -p retick-net --features "$features" -- -D warnings
+done
 
 cargo test --locked --release --no-default-features --test matches -- --nocapture
 cargo build --locked --release --no-default-features --example load
