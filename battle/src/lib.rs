@@ -28,7 +28,9 @@ mod skills;
 mod story;
 mod unit;
 
-pub use battle::{Battle, Census, Statistics, UnitView, Units};
+#[doc(hidden)]
+pub use battle::Census;
+pub use battle::{Battle, Statistics, UnitView, Units};
 pub use effects::{ActiveBuff, Buffs, Bullet, Effects, Source};
 pub use error::BattleError;
 pub use events::{BattleEvent, Refusal};

@@ -128,6 +128,7 @@ impl Battle {
     }
 
     /// Counts the living and the engaged, by a pass over the units.
+    #[doc(hidden)]
     pub fn census(&self) -> Census {
         Census::of(&self.world)
     }

@@ -31,7 +31,7 @@ pub struct Heading(pub Vec2);
 #[repr(C)]
 #[non_exhaustive]
 pub struct Body {
-    /// In cells, up to [`MAX_RADIUS`](crate::map::MAX_RADIUS).
+    /// In cells, up to [`limits::RADIUS`](crate::data::limits::RADIUS).
     pub radius: f32,
     /// Its bit in a [`Filter`](super::Filter)'s teams, below 32.
     pub team: u8,

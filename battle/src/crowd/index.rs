@@ -15,7 +15,7 @@ use crate::math::{Vec2, clamp, max};
 /// The bits of a slot.
 pub(super) const SLOT_BITS: u32 = 21;
 /// The most bodies that can be present at once.
-pub const MAX_BODIES: usize = (1 << SLOT_BITS) - 1;
+pub(crate) const MAX_BODIES: usize = (1 << SLOT_BITS) - 1;
 /// Any slot past the last body is none.
 pub(super) const NO_SLOT: u32 = u32::MAX;
 /// How far apart two small bodies notice each other, which is also the height of a strip.
@@ -201,6 +201,7 @@ pub struct SpatialIndex {
 
 impl SpatialIndex {
     /// Narrows the instructions that searches and separation use, until the cache is dropped.
+    #[doc(hidden)]
     pub fn set_vector_width(&mut self, width: VectorWidth) {
         self.instructions = width.into();
     }

@@ -15,9 +15,11 @@ mod survey;
 #[doc(hidden)]
 pub use avoidance::{Agent, Horizons, avoid_given_neighbours};
 pub use body::{Body, Goal, Heading, Motion, Position, Velocity};
-pub use index::{Filter, Found, MAX_BODIES, SpatialIndex};
+pub(crate) use index::MAX_BODIES;
+pub use index::{Filter, Found, SpatialIndex};
+#[doc(hidden)]
 pub use lanes::VectorWidth;
 #[doc(hidden)]
-pub use separation::SeparationScratch;
-pub use separation::separation;
+pub use separation::{SeparationScratch, separation};
+#[doc(hidden)]
 pub use survey::{TooManyBodies, survey};

@@ -44,6 +44,7 @@ impl Found {
 impl SpatialIndex {
     /// Indexes the present bodies of a map that ends at `size`. A body outside it goes in the
     /// nearest bin. It is for an index of your own: `survey` sees to the one in the cache.
+    #[doc(hidden)]
     pub fn rebuild<'a, I>(&mut self, size: Vec2, rows: impl Fn() -> I)
     where
         I: Iterator<Item = Rows<'a>>,

@@ -9,7 +9,7 @@ use super::{Body, MAX_BODIES, Position, SpatialIndex};
 use crate::map::{Footprint, Map, Terrain};
 use crate::math::Vec2;
 
-/// More than [`MAX_BODIES`] bodies are present.
+/// More than `MAX_BODIES` bodies are present.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TooManyBodies(usize);
 
@@ -25,7 +25,7 @@ impl std::error::Error for TooManyBodies {}
 /// each tick before any system that reads either.
 ///
 /// # Errors
-/// If more than [`MAX_BODIES`] bodies are present.
+/// If more than `MAX_BODIES` bodies are present.
 pub fn survey(
     map: Const<Map>,
     bodies: Query<(Entity, &Position, &Body)>,

@@ -27,7 +27,7 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind.
-    pub const ALL: [Self; 6] =
+    pub(crate) const ALL: [Self; 6] =
         [Self::Hero, Self::Legion, Self::Monster, Self::Tower, Self::Building, Self::Npc];
 }
 

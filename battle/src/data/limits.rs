@@ -1,4 +1,6 @@
 //! The most that tables and scenarios may ask for. A battle refuses anything past these.
+//!
+//! A later release may raise any of them.
 
 /// Rows in one table, and groups in a scenario.
 pub const ROWS: usize = 65_535;
@@ -26,6 +28,8 @@ pub const ACTION_SECONDS: f32 = 120.0;
 pub const SECONDS: f32 = 1_000_000.0;
 /// Seconds that a recall goes back.
 pub const RECALL_SECONDS: f32 = 5.0;
+/// Cells along either side of a map.
+pub const MAP_SIDE: u32 = crate::map::MAX_SIDE;
 /// Cells in a unit's radius.
 pub const RADIUS: f32 = crate::map::MAX_RADIUS;
 /// Cells in any other length, and cells a second in any speed.

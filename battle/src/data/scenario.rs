@@ -352,7 +352,7 @@ impl Scenario {
     }
 
     /// The number shared by the kinds that `kind` keeps apart from: that of the first of them.
-    pub fn separation_layer(&self, kind: Kind) -> u8 {
+    pub(crate) fn separation_layer(&self, kind: Kind) -> u8 {
         let set = self.separation.iter().find(|set| set.contains(kind));
         let first = set.and_then(|set| Kind::ALL.into_iter().find(|&kind| set.contains(kind)));
         first.unwrap_or(kind) as u8

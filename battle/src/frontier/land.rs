@@ -71,6 +71,7 @@ impl Material {
     }
 
     /// The gold for each blow.
+    #[doc(hidden)]
     pub fn worth(self) -> i32 {
         match self {
             Self::Wood => 1,
@@ -93,7 +94,7 @@ pub struct Deposit {
 
 impl Deposit {
     /// How far from its centre a hero can be and strike it.
-    pub const REACH: f32 = 2.0;
+    pub(crate) const REACH: f32 = 2.0;
 }
 
 /// Marks where a camp is to be, in a chunk that was just generated. Its monsters take its place.

@@ -9,7 +9,7 @@ use super::{Bits, MapError, Walls};
 use crate::math::Vec2;
 
 /// The most cells along either side of a map.
-pub const MAX_SIDE: u32 = 4096;
+pub(crate) const MAX_SIDE: u32 = 4096;
 
 /// A named place on a map, such as a spawn point or a portal.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +69,7 @@ impl Map {
     /// A map with no walls.
     ///
     /// # Errors
-    /// If a side is 0 or over [`MAX_SIDE`].
+    /// If a side is 0 or over [`limits::MAP_SIDE`](crate::data::limits::MAP_SIDE).
     pub fn open(width: u32, height: u32) -> Result<Self, MapError> {
         Ok(Self::new("open", open_grid("open", width.into(), height.into())?, Vec::new()))
     }

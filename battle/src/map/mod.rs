@@ -17,9 +17,11 @@ mod walls;
 
 pub(crate) use bits::Bits;
 pub use error::MapError;
-pub use layout::{MAX_SIDE, Map, MapObject};
+pub(crate) use layout::MAX_SIDE;
+pub use layout::{Map, MapObject};
+#[doc(hidden)]
 pub use moving_ai::PathProblem;
 pub(crate) use regions::Regions;
 pub use terrain::{Footprint, Terrain};
-pub(crate) use walls::cells_across;
-pub use walls::{MAX_RADIUS, Walls};
+pub use walls::Walls;
+pub(crate) use walls::{MAX_RADIUS, cells_across};

@@ -25,7 +25,8 @@ impl Map {
     /// units whatever their number. Every open cell can reach every other.
     ///
     /// # Errors
-    /// If the map would be over [`MAX_SIDE`] cells wide, which takes some 2.6 million units.
+    /// If the map would be over `MAX_SIDE` cells wide, which takes some 2.6 million units.
+    #[doc(hidden)]
     pub fn stress(units: usize) -> Result<Self, MapError> {
         let most = (MAX_SIDE as usize / PLOT as usize).pow(2) * UNITS_PER_PLOT;
         if units > most {

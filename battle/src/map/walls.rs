@@ -4,7 +4,7 @@ use super::{Bits, Regions};
 use crate::math::{Vec2, clamp, floor, max, min};
 
 /// The largest radius of a body, in cells. A greater one counts as this against walls.
-pub const MAX_RADIUS: f32 = 4.0;
+pub(crate) const MAX_RADIUS: f32 = 4.0;
 
 /// Up to this many columns apart, testing the whole box around a segment is a quick first try.
 const NEAR: f32 = 48.0;
@@ -67,6 +67,7 @@ impl Walls {
     }
 
     /// The number of open cells.
+    #[doc(hidden)]
     pub fn open_cells(&self) -> usize {
         self.cells.count_open()
     }
@@ -195,6 +196,7 @@ impl Walls {
     }
 
     /// These walls with every cell blocked that the largest connected region cannot reach.
+    #[doc(hidden)]
     pub fn largest_region(&self) -> Self {
         let mut regions = Regions::default();
         regions.label(&self.cells);

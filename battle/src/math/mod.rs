@@ -9,5 +9,8 @@ mod vec2;
 
 pub(crate) use scalar::floor;
 pub use scalar::{clamp, max, min};
-pub use shapes::{in_polygon, segment_hits_circle};
-pub use vec2::{Vec2, direction_from_u16, direction_to_u16};
+pub(crate) use shapes::in_polygon;
+#[doc(hidden)]
+pub use shapes::segment_hits_circle;
+pub use vec2::Vec2;
+pub(crate) use vec2::{direction_from_u16, direction_to_u16};

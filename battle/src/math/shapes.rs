@@ -3,7 +3,7 @@
 use super::Vec2;
 
 /// Whether `point` is inside the polygon, by the even-odd rule. The corners can wind either way.
-pub fn in_polygon(point: Vec2, corners: &[Vec2]) -> bool {
+pub(crate) fn in_polygon(point: Vec2, corners: &[Vec2]) -> bool {
     let Some(&(mut previous)) = corners.last() else { return false };
     let mut inside = false;
     for &corner in corners {

@@ -125,7 +125,7 @@ impl Vec2 {
 
     /// This vector as seen by one who looks along the unit vector `facing`: x is ahead.
     #[inline]
-    pub fn unrotate(self, facing: Self) -> Self {
+    pub(crate) fn unrotate(self, facing: Self) -> Self {
         Self::new(facing.dot(self), facing.cross(self))
     }
 
@@ -143,7 +143,7 @@ impl Vec2 {
 }
 
 /// The unit vector at `turn` / 65,536 of a full turn from +x. The four axes are exact.
-pub fn direction_from_u16(turn: u16) -> Vec2 {
+pub(crate) fn direction_from_u16(turn: u16) -> Vec2 {
     let Vec2 { x, y } = Vec2::from_angle(f32::from(turn % 0x4000) * (TAU / 65536.0));
     match turn / 0x4000 {
         0 => Vec2::new(x, y),
@@ -154,7 +154,7 @@ pub fn direction_from_u16(turn: u16) -> Vec2 {
 }
 
 /// The angle of `direction`, to the nearest 1/65,536 of a turn.
-pub fn direction_to_u16(direction: Vec2) -> u16 {
+pub(crate) fn direction_to_u16(direction: Vec2) -> u16 {
     super::floor(direction.angle() * (65536.0 / TAU) + 0.5) as u16
 }
 

@@ -1,6 +1,6 @@
 //! Finding the way: shortest paths for single bodies, and flow fields for crowds.
 //!
-//! Whatever decides *when* a body gets its answer is state: its [`Route`] and the [`NavLedger`].
+//! Whatever decides *when* a body gets its answer is state: its [`Route`] and a shared ledger.
 //! The answers are cached by what they depend on, and cost the same budget whether they are found
 //! in the cache or worked out, so neither a rewind nor a dropped cache changes a fight.
 
@@ -14,11 +14,14 @@ mod navigation;
 mod paths;
 mod planner;
 mod route;
+mod standalone;
 mod steering;
 
+#[doc(hidden)]
 pub use ledger::NavLedger;
 #[doc(hidden)]
-pub use navigation::NavCache;
-pub use navigation::{body, install, navigation};
+pub use navigation::{NavCache, navigation};
+pub use navigation::{body, install};
 pub use paths::PathFinder;
 pub use route::Route;
+pub use standalone::add_systems;

@@ -28,7 +28,7 @@ pub struct NavCache {
     askers: Vec<(Reverse<u8>, Entity)>,
 }
 
-/// Gives a world its map and an empty [`NavLedger`].
+/// Gives a world its map, and the state that navigation keeps. A battle has both.
 pub fn install(world: &mut World, map: Map) {
     world.insert_constant(map);
     world.insert_resource(NavLedger::default());

@@ -71,7 +71,7 @@ impl Route {
     /// Whether it has [arrived](Self::arrived) at a goal within a cell or two of `point`. Unlike
     /// `arrived`, this is false for a distant goal that navigation has yet to see.
     #[inline]
-    pub fn arrived_at(&self, point: Vec2) -> bool {
+    pub(crate) fn arrived_at(&self, point: Vec2) -> bool {
         self.arrived() && steps_between(self.goal, cell_of(point)) <= DRIFT
     }
 

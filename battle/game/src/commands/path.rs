@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use retick_battle::map::{MAX_RADIUS, Map, PathProblem};
+use retick_battle::data::limits::RADIUS;
+use retick_battle::map::{Map, PathProblem};
 use retick_battle::nav::PathFinder;
 use serde::Serialize;
 
@@ -27,8 +28,8 @@ pub(crate) struct Args {
 }
 
 fn radius(text: &str) -> Result<f32, String> {
-    let valid = text.parse().ok().filter(|radius| (0.0..=MAX_RADIUS).contains(radius));
-    valid.ok_or_else(|| format!("expected a number from 0 to {MAX_RADIUS}"))
+    let valid = text.parse().ok().filter(|radius| (0.0..=RADIUS).contains(radius));
+    valid.ok_or_else(|| format!("expected a number from 0 to {RADIUS}"))
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {

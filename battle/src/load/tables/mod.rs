@@ -76,6 +76,7 @@ impl TableFiles {
 
     /// The filled cells as they were understood, for showing: a map from each table's name to its
     /// rows, and each row a map from column to value.
+    #[doc(hidden)]
     pub fn as_read(&self) -> impl Serialize {
         &self.as_read
     }

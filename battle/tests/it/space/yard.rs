@@ -1,7 +1,7 @@
 //! A world with only the three spatial systems.
 
 use retick::prelude::*;
-use retick_battle::crowd::{self, Body, Goal, Motion, Position};
+use retick_battle::crowd::{Body, Goal, Motion, Position};
 use retick_battle::map::{Footprint, Map, Terrain};
 use retick_battle::math::Vec2;
 use retick_battle::nav::{self, NavLedger, Route};
@@ -48,9 +48,7 @@ impl Yard {
         nav::install(&mut world, map);
         let mut schedule = Schedule::new();
         schedule.set_threads(1).unwrap();
-        schedule.add("survey", crowd::survey).unwrap();
-        schedule.add("navigation", nav::navigation).unwrap();
-        schedule.add("separation", crowd::separation).unwrap();
+        nav::add_systems(&mut schedule).unwrap();
         Self { world, schedule }
     }
 
@@ -124,4 +122,12 @@ impl Yard {
             .map(|(a, b)| places[a].distance(places[b]))
             .fold(f32::INFINITY, retick_battle::math::min)
     }
+}
+
+#[test]
+fn no_movement_system_is_added_if_one_of_their_names_is_taken() {
+    let mut schedule = Schedule::new();
+    schedule.add("separation", || {}).unwrap();
+    assert!(nav::add_systems(&mut schedule).is_err());
+    assert_eq!(schedule.systems().count(), 1);
 }
