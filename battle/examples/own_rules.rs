@@ -6,8 +6,7 @@ use retick::prelude::*;
 use retick_battle::crowd::{Filter, Goal, Motion, Position, SpatialIndex};
 use retick_battle::data::{Effect, EffectRow, Tables};
 use retick_battle::{
-    Battle, BattleEvent, Effects, Health, Loader, Mind, Monster, Setup, Source, Stats, Statuses,
-    Unit,
+    BattleEvent, Effects, Health, Loader, Mind, Monster, Source, Stats, Statuses, Unit,
 };
 
 const DRAIN: &str = "drain";
@@ -63,7 +62,8 @@ fn drain(
 
 /// Ten seconds of a small `stress` under these rules. Returns the kills and the health drained.
 fn fight() -> Result<(u64, i32), Box<dyn std::error::Error>> {
-    let Setup { scenario, mut tables, map, .. } = Loader::new().units(200).load("stress")?;
+    let mut setup = Loader::new().units(200).load("stress")?;
+    let tables = &mut setup.tables;
 
     // A designer would write this as a row of effects.csv: `drain,custom,drain,10`.
     let mut row = EffectRow::default();
@@ -72,7 +72,7 @@ fn fight() -> Result<(u64, i32), Box<dyn std::error::Error>> {
     let strike = tables.skills.find("strike").ok_or("the tables have no `strike`")?;
     tables.skills[strike].effects = vec![drain_id];
 
-    let mut battle = Battle::new(scenario, tables, map)?;
+    let mut battle = setup.start()?;
     battle.schedule_mut().replace("monsters", bullies)?;
     battle.schedule_mut().add_before("bullets", "drain", drain)?;
 

@@ -5,7 +5,7 @@ use std::path::absolute;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, MutexGuard, RwLock, TryLockError};
 
-use retick_battle::{Battle, BattleState, Loader, Setup, built_in_scenarios};
+use retick_battle::{BattleState, Loader, Setup, built_in_scenarios};
 use retick_rewind::{History, PlayerId, Rewinder};
 
 use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
@@ -183,9 +183,8 @@ fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Sessi
     if config.rewind_seconds != 0.0 {
         rewinder = rewinder.with_span(duration(config.rewind_seconds, "rewind_seconds")?);
     }
-    let Setup { scenario, tables, map, warnings, .. } = setup;
-    let mut battle = Battle::new(scenario, tables, map)
-        .map_err(|error| Failure::new(RETICK_ERROR_DATA, error))?;
+    let warnings = c_string(&setup.warnings.to_string());
+    let mut battle = setup.start().map_err(|error| Failure::new(RETICK_ERROR_DATA, error))?;
     let catalog = Catalog::new(&battle);
     for ty in catalog.built_in.iter().map(|entry| &entry.ty).chain([&catalog.body]) {
         battle.world_mut().register_dynamic(ty)?;
@@ -200,7 +199,7 @@ fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Sessi
         events_taken: usize::MAX,
         index: Default::default(),
         save: Vec::new(),
-        warnings: c_string(&warnings.to_string()),
+        warnings,
         threads: Default::default(),
     };
     session.threads.start(session.stage.battle_mut().schedule_mut(), config.threads)?;

@@ -21,7 +21,8 @@ use crate::unit::Unit;
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
-/// All that changes is in the world, so restoring the world rewinds the battle.
+/// [`Setup::start`](crate::Setup::start) makes one. All that changes is in the world, so restoring
+/// the world rewinds the battle.
 pub struct Battle {
     world: World,
     schedule: Schedule,
@@ -31,11 +32,7 @@ pub struct Battle {
 
 impl Battle {
     /// The fight at tick 0.
-    ///
-    /// # Errors
-    /// If a value of the tables or the scenario is out of range or refers to nothing, a spawn
-    /// stands in a wall, or the map has no room for the units.
-    pub fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
+    pub(crate) fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
         let mut world = setup::build(&Arc::new(scenario), &Arc::new(tables), map)?;
         let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
         if world.constant::<Scenario>().is_some_and(|scenario| scenario.frontier.is_some()) {

@@ -26,11 +26,17 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// A setup from parts that were made in code. [`Loader`] reads one from files.
+    pub fn new(scenario: Scenario, tables: Tables, map: Map) -> Self {
+        Self { scenario, tables, map, warnings: Problems::default(), files: Vec::new() }
+    }
+
     /// Builds the battle, ready for its first step.
     ///
     /// # Errors
     ///
-    /// If the map has no room for the units, or the setup was edited into an invalid one.
+    /// If a value of the tables or the scenario is out of range or refers to nothing, a spawn
+    /// stands in a wall, or the map has no room for the units.
     pub fn start(self) -> Result<Battle, BattleError> {
         Battle::new(self.scenario, self.tables, self.map)
     }
@@ -173,7 +179,7 @@ impl Loader {
             _ => return Some(Tables::built_in()),
         };
         files.push(path.clone());
-        let (tables, problems) = match TableFiles::read(path) {
+        let (tables, problems) = match TableFiles::load(path) {
             Ok(files) => (Some(files.tables), files.warnings),
             Err(problems) => (None, problems),
         };
@@ -201,7 +207,7 @@ impl Loader {
                 let text = built_in::text(name).unwrap_or_default();
                 Map::from_moving_ai(name.trim_start_matches("../maps/"), text.as_bytes())
             }
-            (None, &MapChoice::Open { width, height }, _) => Map::open(width, height),
+            (None, &MapChoice::Open { width, height }, _) => Map::empty(width, height),
             (None, MapChoice::Unreadable, _) => return None,
             (None, MapChoice::Unnamed, _) => match document.units {
                 Some(units) => Map::stress(units as usize),

@@ -70,7 +70,7 @@ impl Map {
     ///
     /// # Errors
     /// If a side is 0 or over [`limits::MAP_SIDE`](crate::data::limits::MAP_SIDE).
-    pub fn open(width: u32, height: u32) -> Result<Self, MapError> {
+    pub fn empty(width: u32, height: u32) -> Result<Self, MapError> {
         Ok(Self::new("open", open_grid("open", width.into(), height.into())?, Vec::new()))
     }
 

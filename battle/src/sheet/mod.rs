@@ -56,7 +56,7 @@ impl SheetText {
     /// # Errors
     ///
     /// The file cannot be read, is past a limit, or has cells that cannot be told apart.
-    pub fn read(path: impl AsRef<Path>) -> Result<(Vec<SheetText>, Problems), Problems> {
+    pub fn load(path: impl AsRef<Path>) -> Result<(Vec<SheetText>, Problems), Problems> {
         let path = path.as_ref();
         Self::from_bytes(&path.display().to_string(), &read_file(path)?)
     }

@@ -74,7 +74,7 @@ fn the_digest_does_not_depend_on_how_the_files_were_saved() {
         fs::write(folder.path().join(name.to_uppercase()), utf16).unwrap();
     }
     fs::write(folder.path().join("~$characters.xlsx"), "a spreadsheet's lock file").unwrap();
-    let files = TableFiles::read(folder.path()).unwrap_or_else(|problems| panic!("{problems}"));
+    let files = TableFiles::load(folder.path()).unwrap_or_else(|problems| panic!("{problems}"));
     assert_eq!(files.warnings.to_string(), "");
     assert_eq!(files.tables, Tables::built_in());
     assert_eq!(files.tables.digest(), Tables::built_in().digest());
@@ -160,7 +160,7 @@ fn what_no_rule_will_read_gets_a_warning() {
 #[test]
 fn a_folder_must_hold_the_characters_once() {
     let folder = tempfile::tempdir().unwrap();
-    let refusal = || TableFiles::read(folder.path()).unwrap_err().to_string();
+    let refusal = || TableFiles::load(folder.path()).unwrap_err().to_string();
     assert!(refusal().contains("has no characters table"));
     fs::write(folder.path().join("characters.csv"), "id,kind,health\n").unwrap();
     fs::write(folder.path().join("characters.tsv"), "id\tkind\thealth\n").unwrap();
@@ -239,5 +239,5 @@ fn none_is_not_a_tag() {
 #[test]
 fn one_table_in_place_of_its_folder_is_explained() {
     let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
-    assert!(TableFiles::read(file.path()).unwrap_err().to_string().contains("name the folder"));
+    assert!(TableFiles::load(file.path()).unwrap_err().to_string().contains("name the folder"));
 }

@@ -25,13 +25,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(Args { path, cells }: Args, console: &Console) -> Result<(), Failure> {
     if cells {
-        let (sheets, warnings) = SheetText::read(&path)?;
+        let (sheets, warnings) = SheetText::load(&path)?;
         console.warn(&warnings);
         console.report(&Cells { sheets })
     } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
         check_scenario(&path, console)
     } else {
-        let files = TableFiles::read(&path)?;
+        let files = TableFiles::load(&path)?;
         console.warn(&files.warnings);
         console.report(&SoundTables {
             digest: format!("{:016x}", files.tables.digest()),

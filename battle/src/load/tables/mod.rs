@@ -53,7 +53,7 @@ impl TableFiles {
     /// # Errors
     ///
     /// Every mistake in every table, each with its file, row and column.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Problems> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let folder = Folder::read(path.as_ref(), &mut problems)?;
         Self::bind(&folder, problems)
@@ -63,7 +63,7 @@ impl TableFiles {
     ///
     /// # Errors
     ///
-    /// As for [`read`](Self::read).
+    /// As for [`load`](Self::load).
     pub fn from_bytes<'a>(
         files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Self, Problems> {

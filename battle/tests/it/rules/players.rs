@@ -11,7 +11,8 @@ fn brawl(places: &[(f32, f32)], edit: impl FnOnce(&mut CharacterRow)) -> (Fight,
         (seat.hero.at, seat.hero.facing) = ([20.5 + x, 20.5 + y], 0.0);
     }
     edit(&mut tables.characters[scenario.players.seats[0].hero.character]);
-    let fight = Fight::new(Battle::new(scenario, tables, map::Map::open(64, 64).unwrap()).unwrap());
+    let fight =
+        Fight::new(Setup::new(scenario, tables, map::Map::empty(64, 64).unwrap()).start().unwrap());
     let heroes = fight.players().map(|player| player.hero().unwrap()).collect();
     (fight, heroes)
 }
@@ -208,8 +209,8 @@ fn two_thousand_units_take_one_order() {
     stage.seat("post", 1.5, 1.5);
     let army = stage.put("orc", RED, 40.5, 40.5);
     (army.count, army.owner) = (2000, Some(0));
-    let map = map::Map::open(200, 80).unwrap();
-    let mut fight = Fight::new(Battle::new(stage.scenario, stage.tables, map).unwrap());
+    let map = map::Map::empty(200, 80).unwrap();
+    let mut fight = Fight::new(Setup::new(stage.scenario, stage.tables, map).start().unwrap());
     let (units, to) = (fight.all("orc"), Vec2::new(170.5, 40.5));
     let starts: Vec<_> = units.iter().map(|&unit| fight.at(unit)).collect();
     assert_eq!(fight.send(Command::Order { units: units.clone(), order: Order::Move(to) }), None);

@@ -98,7 +98,8 @@ impl Stage {
 
     pub(super) fn build(&self) -> Result<Battle, BattleError> {
         let rows: Vec<_> = self.rows.iter().map(|row| str::from_utf8(row).unwrap()).collect();
-        Battle::new(self.scenario.clone(), self.tables.clone(), map::Map::from_rows(&rows).unwrap())
+        Setup::new(self.scenario.clone(), self.tables.clone(), map::Map::from_rows(&rows).unwrap())
+            .start()
     }
 
     pub(super) fn start(&self) -> Fight {

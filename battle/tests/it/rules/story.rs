@@ -147,7 +147,7 @@ fn a_two_phase_boss_needs_only_csv_and_toml() {
     }
     let Setup { scenario, tables, map, .. } =
         Loader::new().load(folder.path().join("lair.toml")).unwrap();
-    let mut fight = Fight::new(Battle::new(scenario, tables, map).unwrap());
+    let mut fight = Fight::new(Setup::new(scenario, tables, map).start().unwrap());
     let lich = fight.the("lich");
     for _ in 0..3 {
         fight.send(Command::Attack(Target::Ahead));

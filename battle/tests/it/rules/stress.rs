@@ -4,7 +4,7 @@ use super::stage::*;
 
 fn stress(units: u32, map: Option<map::Map>) -> Result<Battle, BattleError> {
     let setup = Loader::new().units(units).load("stress").unwrap();
-    Battle::new(setup.scenario, setup.tables, map.unwrap_or(setup.map))
+    Setup::new(setup.scenario, setup.tables, map.unwrap_or(setup.map)).start()
 }
 
 /// Rooms of 11 by 11 cells with narrow doors, beside a closed cellar.
@@ -45,10 +45,10 @@ fn stress_keeps_its_numbers_up_a_third_of_them_fighting_and_every_system_busy() 
 #[test]
 fn stress_has_exactly_the_units_asked_for_until_the_map_is_full() {
     for units in [1, 2, 77, 399, 400] {
-        let battle = stress(units, Some(map::Map::open(20, 20).unwrap())).unwrap();
+        let battle = stress(units, Some(map::Map::empty(20, 20).unwrap())).unwrap();
         assert_eq!(battle.census().alive, units);
     }
-    let error = stress(401, Some(map::Map::open(20, 20).unwrap())).err().unwrap();
+    let error = stress(401, Some(map::Map::empty(20, 20).unwrap())).err().unwrap();
     assert_eq!(
         error.to_string(),
         "open: has room for 400 units, one to a connected open cell, not for 401"

@@ -79,7 +79,7 @@ fn a_malformed_moving_ai_map_names_its_file_line_and_fault() {
 
 #[test]
 fn a_scenario_is_read_with_tabs_or_spaces_and_checked_against_its_map() {
-    let (folder, map) = (TempDir::new().unwrap(), Map::open(3, 2).unwrap());
+    let (folder, map) = (TempDir::new().unwrap(), Map::empty(3, 2).unwrap());
     let read = |text: &str| PathProblem::load(write(&folder, "a.scen", text), &map);
     let rows = read("version 1.0\r\n0\tmy maps/a.map\t3\t2\t0\t0\t2\t1\t2.41\r\n1 b 3 2 1 1 1 1 0");
     let rows: Vec<_> = rows.unwrap().iter().map(|row| (row.start, row.goal, row.optimal)).collect();

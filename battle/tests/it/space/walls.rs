@@ -67,7 +67,7 @@ fn the_nearest_fit_is_just_outside_the_nearest_face() {
     let map = drawn(20, 20, |x, y| (5..12).contains(&x) && (5..12).contains(&y));
     assert_eq!(map.walls().nearest_fit(at(6.0, 8.25), 1.0), Some(at(4.0 + 1.0 / 64.0, 8.25)));
     assert_eq!(map.walls().nearest_fit(at(2.0, 2.0), 1.0), Some(at(2.0, 2.0)));
-    assert_eq!(Map::open(3, 3).unwrap().walls().nearest_fit(at(1.0, 1.0), 2.0), None);
+    assert_eq!(Map::empty(3, 3).unwrap().walls().nearest_fit(at(1.0, 1.0), 2.0), None);
 }
 
 #[test]

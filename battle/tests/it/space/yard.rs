@@ -53,7 +53,7 @@ impl Yard {
     }
 
     pub(super) fn open(side: u32) -> Self {
-        Self::new(Map::open(side, side).unwrap())
+        Self::new(Map::empty(side, side).unwrap())
     }
 
     pub(super) fn add(&mut self, position: Vec2, radius: f32, goal: Goal) -> Entity {
