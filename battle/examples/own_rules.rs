@@ -47,7 +47,7 @@ fn drain(
 ) {
     for event in &events {
         if let BattleEvent::Custom { effect, source, target, .. } = *event
-            && let Effect::Custom { name, amount: percent } = &tables.effects[effect].effect
+            && let Effect::Custom { name, amount: percent, .. } = &tables.effects[effect].effect
             && name == DRAIN
             && let Some((unit, stats, _)) = units.get(source)
             && let Some((.., health)) = units.get(target)
@@ -67,7 +67,7 @@ fn fight() -> Result<(u64, i32), Box<dyn std::error::Error>> {
 
     // A designer would write this as a row of effects.csv: `drain,custom,drain,10`.
     let mut row = EffectRow::default();
-    (row.id, row.effect) = (DRAIN.into(), Effect::Custom { name: DRAIN.into(), amount: 10 });
+    (row.id, row.effect) = (DRAIN.into(), Effect::custom(DRAIN, 10));
     let drain_id = tables.effects.push(row);
     let strike = tables.skills.find("strike").ok_or("the tables have no `strike`")?;
     tables.skills[strike].effects = vec![drain_id];

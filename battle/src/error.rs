@@ -6,6 +6,7 @@
 pub enum BattleError {
     /// A value in the tables or the scenario is out of range, or refers to nothing.
     #[error("{place}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// The row, or the part of the scenario.
         place: String,
@@ -14,6 +15,7 @@ pub enum BattleError {
     },
     /// The map is too small.
     #[error("{map}: has room for {room} units, one to a connected open cell, not for {units}")]
+    #[non_exhaustive]
     NoRoom {
         /// The map's name.
         map: String,

@@ -7,6 +7,9 @@ use crate::data::{BuffId, CharacterId, EffectId, ItemId, QuestId, SkillId};
 use crate::math::Vec2;
 
 /// Something that happened in a tick. An entity that it names may be gone by the time it is read.
+///
+/// A system that replaces a rule sends that rule's events. So the variants keep their fields, and
+/// later releases only add variants.
 #[derive(Event, Clone, Copy, Debug, PartialEq)]
 #[retick(name = "battle::BattleEvent")]
 #[non_exhaustive]

@@ -1,6 +1,11 @@
 //! A deterministic fight world for the Retick engine.
+//!
+//! A [`Loader`] reads a [`Setup`], which starts a [`Battle`]. Players send it [`Command`]s, and a
+//! renderer reads its [`Units`] and [`BattleEvent`]s. [`data`] has the tables and scenarios;
+//! [`map`], [`nav`] and [`crowd`] move the units, and also serve a game that is not a battle.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod ai;
 mod battle;

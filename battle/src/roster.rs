@@ -55,7 +55,7 @@ impl Player {
 }
 
 /// The players in the fight, in the order in which they entered.
-#[derive(Resource, Default)]
+#[derive(Resource, Debug, Default)]
 #[retick(name = "battle::Roster")]
 pub struct Roster {
     pub(crate) players: Vec<Player>,

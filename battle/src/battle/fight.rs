@@ -1,5 +1,6 @@
 //! The handle to one fight.
 
+use std::fmt;
 use std::sync::Arc;
 
 use retick::Rules;
@@ -168,6 +169,15 @@ impl Battle {
     pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
         self.map.walls().line_of_sight(from, to)
             && !self.world.query::<&Footprint>().iter().any(|building| building.blocks(from, to))
+    }
+}
+
+impl fmt::Debug for Battle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Battle").field("scenario", &self.scenario().name))
+            .field("state", &self.state())
+            .field("world", &self.world)
+            .finish_non_exhaustive()
     }
 }
 

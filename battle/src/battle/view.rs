@@ -1,5 +1,7 @@
 //! Looking at units from outside a step.
 
+use std::fmt;
+
 use retick::prelude::*;
 use retick_rewind::PlayerId;
 
@@ -218,6 +220,15 @@ impl<'a> UnitView<'a> {
     }
 }
 
+impl fmt::Debug for UnitView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("UnitView").field("id", &self.id).field("character", &self.row().id))
+            .field("position", &self.position)
+            .field("health", &self.health)
+            .finish_non_exhaustive()
+    }
+}
+
 /// The living units, in the world's order. Each method keeps only some of them.
 ///
 /// It passes over every unit. Systems that search often use the
@@ -275,5 +286,11 @@ impl<'a> Iterator for Units<'a> {
 
     fn next(&mut self) -> Option<UnitView<'a>> {
         self.0.next()
+    }
+}
+
+impl fmt::Debug for Units<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Units").finish_non_exhaustive()
     }
 }

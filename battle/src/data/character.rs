@@ -1,12 +1,12 @@
 //! The characters table.
 
 use retick::State;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{BuffId, Extra, ItemId, LootId, QuestId, SkillId, Tags};
 
 /// What a unit is, which sets who decides for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State, Serialize)]
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Kind {
@@ -32,7 +32,7 @@ impl Kind {
 }
 
 /// A set of [`Kind`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Kinds(u8);
 
 impl Kinds {
@@ -54,7 +54,7 @@ impl FromIterator<Kind> for Kinds {
 }
 
 /// The sort of monster, for renderers and users' rules. How it fights comes from its skills.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Rank {
     /// Fights hand to hand.
@@ -69,7 +69,7 @@ pub enum Rank {
 }
 
 /// A unit's sex, for renderers and users' rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State, Serialize)]
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Sex {
@@ -83,7 +83,7 @@ pub enum Sex {
 }
 
 /// Other skills for a character whose health has fallen.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Phase {
     /// The share of full health at or below which the phase starts.
@@ -93,7 +93,7 @@ pub struct Phase {
 }
 
 /// A row of the characters table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CharacterRow {
     /// The text by which other rows and scenarios refer to it.

@@ -3,6 +3,9 @@
 //! These are plain values, with every reference resolved to an index. Lengths are in map cells,
 //! times in seconds of game time, angles in radians from +x towards +y, and shares and chances
 //! run from 0 to 1. To make a row by hand, start from its `Default` and set fields.
+//!
+//! Later releases add columns and variants. Rows are `Serialize` for their digests and for showing,
+//! but that form is not promised: the stored form is the designers' files.
 
 mod buff;
 mod character;

@@ -1,11 +1,11 @@
 //! The skills and effects tables.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{BuffId, CharacterId, EffectId, Extra, SkillId, Tags};
 
 /// What a skill is aimed at, and so where its shape lies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Aim {
     /// The caster. The shape lies on it, along its facing.
@@ -20,7 +20,7 @@ pub enum Aim {
 }
 
 /// The area in which a skill touches the units whose centres it holds.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub enum Shape {
     /// No area: only the unit aimed at, or the caster.
@@ -50,7 +50,7 @@ pub enum Shape {
 }
 
 /// Whom a skill, bullet or aura touches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Filter {
     /// The caster's enemies.
@@ -65,7 +65,7 @@ pub enum Filter {
 }
 
 /// A row of the skills table. The caster stands still from the start of a skill to its end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SkillRow {
     /// The text by which other rows refer to it.
@@ -130,7 +130,7 @@ impl Default for SkillRow {
 }
 
 /// Who receives an effect.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Recipient {
     /// Each unit touched.
@@ -141,7 +141,7 @@ pub enum Recipient {
 }
 
 /// How a bullet flies and what it does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BulletSpec {
     /// Cells a second.
@@ -179,10 +179,14 @@ impl Default for BulletSpec {
 
 /// What an effect does. Dashes, summons, bullets and recalls happen once a strike, whomever it
 /// touches; the rest happen to each [`Recipient`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// A variant with named fields gains one when the table gains a column, so make it with the
+/// function of its name.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub enum Effect {
     /// Deals `amount + scale × power`, before criticals, armour and shields.
+    #[non_exhaustive]
     Damage {
         /// The fixed part.
         amount: i32,
@@ -192,6 +196,7 @@ pub enum Effect {
         pure: bool,
     },
     /// Restores `amount + scale × power` health.
+    #[non_exhaustive]
     Heal {
         /// The fixed part.
         amount: i32,
@@ -201,6 +206,7 @@ pub enum Effect {
     /// Applies a buff.
     Buff(BuffId),
     /// Removes buffs that have any of these tags.
+    #[non_exhaustive]
     Dispel {
         /// The tags.
         tags: Tags,
@@ -208,6 +214,7 @@ pub enum Effect {
         count: u32,
     },
     /// Cancels the victim's move and attack, and pushes it along the attacker's facing.
+    #[non_exhaustive]
     Knockback {
         /// How far. With 0 it only cancels.
         distance: f32,
@@ -215,6 +222,7 @@ pub enum Effect {
         speed: f32,
     },
     /// Carries the caster along its facing, no further than the point or unit aimed at.
+    #[non_exhaustive]
     Dash {
         /// How far at most.
         distance: f32,
@@ -222,6 +230,7 @@ pub enum Effect {
         speed: f32,
     },
     /// Creates units, or places a building, for the caster's team at the point aimed at.
+    #[non_exhaustive]
     Summon {
         /// What appears.
         character: CharacterId,
@@ -233,11 +242,13 @@ pub enum Effect {
     /// Fires a bullet from the caster.
     Bullet(BulletSpec),
     /// Takes a hero's position and health back in time.
+    #[non_exhaustive]
     Recall {
         /// How far back, at most [`RECALL_SECONDS`](super::limits::RECALL_SECONDS).
         seconds: f32,
     },
     /// Does nothing but send an event, for a user's own system to act on.
+    #[non_exhaustive]
     Custom {
         /// The name by which that system knows it.
         name: String,
@@ -246,8 +257,50 @@ pub enum Effect {
     },
 }
 
+impl Effect {
+    /// An [`Effect::Damage`].
+    pub fn damage(amount: i32, scale: f32, pure: bool) -> Self {
+        Self::Damage { amount, scale, pure }
+    }
+
+    /// An [`Effect::Heal`].
+    pub fn heal(amount: i32, scale: f32) -> Self {
+        Self::Heal { amount, scale }
+    }
+
+    /// An [`Effect::Dispel`].
+    pub fn dispel(tags: Tags, count: u32) -> Self {
+        Self::Dispel { tags, count }
+    }
+
+    /// An [`Effect::Knockback`].
+    pub fn knockback(distance: f32, speed: f32) -> Self {
+        Self::Knockback { distance, speed }
+    }
+
+    /// An [`Effect::Dash`].
+    pub fn dash(distance: f32, speed: f32) -> Self {
+        Self::Dash { distance, speed }
+    }
+
+    /// An [`Effect::Summon`].
+    pub fn summon(character: CharacterId, count: u32, lifetime: Option<f32>) -> Self {
+        Self::Summon { character, count, lifetime }
+    }
+
+    /// An [`Effect::Recall`].
+    pub fn recall(seconds: f32) -> Self {
+        Self::Recall { seconds }
+    }
+
+    /// An [`Effect::Custom`].
+    pub fn custom(name: impl Into<String>, amount: i32) -> Self {
+        Self::Custom { name: name.into(), amount }
+    }
+}
+
 /// A row of the effects table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct EffectRow {
     /// The text by which other rows refer to it.

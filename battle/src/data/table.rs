@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
     BuffId, BuffRow, CharacterId, CharacterRow, EffectId, EffectRow, ItemId, ItemRow, LootId,
@@ -11,7 +11,7 @@ use super::{
 };
 
 /// The cells of a row under columns that the battle does not know, for users' own systems.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Extra(BTreeMap<String, String>);
 
 impl Extra {
@@ -68,7 +68,7 @@ rows! {
 }
 
 /// Rows of one type, indexed by their ids. Indexing with an id of other tables may panic.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Table<R>(Vec<R>);
 
 impl<R: Row> Table<R> {
@@ -129,7 +129,7 @@ impl<R: Row> IndexMut<R::Id> for Table<R> {
 }
 
 /// Every table of a game.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Tables {
     /// What units are.
@@ -157,6 +157,8 @@ impl Tables {
     }
 }
 
+/// Replays hold these digests. So a new variant goes at the end of its enum, and a new field is
+/// skipped while it has its default.
 pub(super) fn digest(value: &impl Serialize) -> u64 {
     let bytes = postcard::to_stdvec(value).expect("rows hold only types that postcard encodes");
     twox_hash::XxHash3_64::oneshot(&bytes)

@@ -53,7 +53,7 @@ impl ActiveBuff {
 ///
 /// They are one flat list, in the order of their bearers and then of age, so a unit can bear any
 /// number, and one that bears none costs a snapshot nothing.
-#[derive(Resource, Default)]
+#[derive(Resource, Debug, Default)]
 #[retick(name = "battle::Buffs")]
 pub struct Buffs {
     pub(super) list: Vec<ActiveBuff>,

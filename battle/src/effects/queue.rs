@@ -31,7 +31,7 @@ impl Source {
 }
 
 /// The circumstances of a strike, an impact, a pulse or a trigger.
-#[derive(State, Clone, Copy)]
+#[derive(State, Clone, Copy, Debug)]
 #[retick(name = "battle::Cause")]
 pub(crate) struct Cause {
     pub(crate) source: Source,
@@ -103,7 +103,7 @@ pub(crate) fn happens_once(row: &EffectRow) -> bool {
         || matches!(row.effect, Dash { .. } | Summon { .. } | Bullet(_) | Recall { .. })
 }
 
-#[derive(State, Clone, Copy)]
+#[derive(State, Clone, Copy, Debug)]
 #[retick(name = "battle::Work")]
 pub(crate) enum Work {
     Effect(EffectId),
@@ -120,7 +120,7 @@ pub(crate) enum Work {
     Reset,
 }
 
-#[derive(State, Clone, Copy)]
+#[derive(State, Clone, Copy, Debug)]
 #[retick(name = "battle::Application")]
 pub(crate) struct Application {
     pub(crate) work: Work,
@@ -139,7 +139,7 @@ impl Application {
 ///
 /// It is worked off twice a tick, by `bullet_hits` and by `effects`. A request that names a dead
 /// or vanished target, or a row that the tables lack, does nothing.
-#[derive(Resource, Default)]
+#[derive(Resource, Debug, Default)]
 #[retick(name = "battle::Effects")]
 pub struct Effects {
     pub(crate) queue: Vec<Application>,

@@ -15,7 +15,7 @@ use crate::unit::{Action, Avatar, Duty, Facing, March, Mind, Post, Statuses, Tar
 
 /// The inputs of the step that is running, which a system reads as `Cache<Inputs>`. They are not
 /// state: it is empty between steps.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Inputs(pub(crate) Vec<Input<Command>>);
 
 impl Inputs {

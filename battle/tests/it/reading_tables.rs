@@ -41,10 +41,7 @@ fn cells_become_the_values_that_they_state() {
 
     let (_, rage) = tables.buffs.iter().next().unwrap();
     assert_eq!(rage.duration, None);
-    assert_eq!(
-        tables.effects[rage.on_hit[0]].effect,
-        Effect::Damage { amount: 5, scale: 0.0, pure: false }
-    );
+    assert_eq!(tables.effects[rage.on_hit[0]].effect, Effect::damage(5, 0.0, false));
     let modifiers: Vec<_> =
         rage.modifiers.iter().map(|m| (m.layer, m.stat, m.operation, m.value)).collect();
     let expected = [
