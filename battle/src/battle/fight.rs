@@ -7,9 +7,9 @@ use retick::Rules;
 use retick::StepError;
 use retick::prelude::*;
 use retick_rewind::{Game, Input, PlayerId};
+use retick_streaming::Generator;
 
 use super::{Census, Statistics, UnitView, Units, pipeline, setup};
-use crate::BattleError;
 use crate::data::{Objective, Scenario, Tables};
 use crate::events::BattleEvent;
 use crate::map::{Footprint, Map};
@@ -19,6 +19,7 @@ use crate::progress::{BattleState, Progress};
 use crate::roster::{Player, Roster};
 use crate::rulebook::{Rulebook, Side};
 use crate::unit::Unit;
+use crate::{BattleError, frontier};
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
@@ -37,7 +38,7 @@ impl Battle {
         let mut world = setup::build(&Arc::new(scenario), &Arc::new(tables), map)?;
         let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
         if world.constant::<Scenario>().is_some_and(|scenario| scenario.frontier.is_some()) {
-            crate::frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
+            frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
         }
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
@@ -102,6 +103,16 @@ impl Battle {
     /// The map. Systems read it as `Const<Map>`.
     pub fn map(&self) -> &Map {
         &self.map
+    }
+
+    /// What makes the chunks, if the scenario has a frontier. Layer a store over it, open a
+    /// [`Streamer`](retick_streaming::Streamer), and pass its arrivals to each step as
+    /// [`Command::Chunk`].
+    ///
+    /// The land follows from the scenario's seed, so continue a stored world with the seed that it
+    /// began with.
+    pub fn generator(&self) -> Option<Generator> {
+        frontier::generator(self.scenario(), self.map())
     }
 
     /// Where the fight stands.

@@ -13,8 +13,9 @@ use retick_streaming::{Generator, Streaming};
 
 pub use land::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
 
-use crate::Battle;
 use crate::crowd::Position;
+use crate::data::Scenario;
+use crate::map::Map;
 
 fn settings() -> Streaming {
     Streaming::new::<Position>().chunk_size(CHUNK_CELLS.into())
@@ -33,16 +34,9 @@ pub(crate) fn install(
     Ok(schedule.add_before("revival", "harvest", harvest::harvest)?)
 }
 
-impl Battle {
-    /// What makes the chunks, if the scenario has a frontier. Layer a store over it, open a
-    /// [`Streamer`](retick_streaming::Streamer), and pass its arrivals to each step as
-    /// [`Command::Chunk`](crate::Command::Chunk).
-    ///
-    /// The land follows from the scenario's seed, so continue a stored world with the seed that it
-    /// began with.
-    pub fn generator(&self) -> Option<Generator> {
-        let plan = generation::Plan::new(self.scenario(), self.map())?;
-        let fill = move |world: &mut World, chunk| plan.fill(world, chunk);
-        Some(Generator::new(&settings(), self.scenario().seed, fill))
-    }
+/// What makes the chunks, if the scenario has a frontier.
+pub(crate) fn generator(scenario: &Scenario, map: &Map) -> Option<Generator> {
+    let plan = generation::Plan::new(scenario, map)?;
+    let fill = move |world: &mut World, chunk| plan.fill(world, chunk);
+    Some(Generator::new(&settings(), scenario.seed, fill))
 }
