@@ -6,8 +6,9 @@ use std::ptr::NonNull;
 use std::time::Duration;
 
 use retick::Entity;
+use retick_battle::math::Vec2;
 
-use crate::components::RetickEntity;
+use crate::components::{RetickEntity, RetickVec2};
 use crate::status::{Failure, Outcome, RETICK_ERROR_NAME, RETICK_ERROR_NULL, RETICK_ERROR_STALE};
 
 /// No struct will grow past this, so a larger `size` was never set.
@@ -79,6 +80,12 @@ pub(crate) fn unused(number: u32, name: &str) -> Outcome {
 pub(crate) fn finite(number: f32, name: &str) -> Outcome<f32> {
     (number.is_finite().then_some(number))
         .ok_or_else(|| Failure::argument(format!("`{name}` must be finite, not {number}")))
+}
+
+impl RetickVec2 {
+    pub(crate) fn checked(self, name: &str) -> Outcome<Vec2> {
+        Ok(Vec2::new(finite(self.x, name)?, finite(self.y, name)?))
+    }
 }
 
 pub(crate) fn duration(seconds: f32, name: &str) -> Outcome<Duration> {

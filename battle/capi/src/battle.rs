@@ -1,9 +1,9 @@
-//! The handle of a battle: making it, stepping it and asking about it.
+//! Making a battle, stepping it and asking about it.
 
 use std::ffi::c_char;
 use std::path::absolute;
 use std::ptr::NonNull;
-use std::sync::{Arc, Mutex, MutexGuard, RwLock, TryLockError};
+use std::sync::{Arc, Mutex, RwLock};
 
 use retick_battle::{BattleState, Loader, Setup, built_in_scenarios};
 use retick_rewind::{History, PlayerId, Rewinder};
@@ -11,10 +11,11 @@ use retick_rewind::{History, PlayerId, Rewinder};
 use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
 use crate::catalog::Catalog;
 use crate::components::RetickEntity;
-use crate::replays::{Stage, Tape};
+use crate::handles::{RetickBattle, RetickWorld, in_battle};
 use crate::session::Session;
+use crate::stage::Stage;
 use crate::status::*;
-use crate::world::RetickWorld;
+use crate::tape::Tape;
 
 /// It has not been stepped.
 pub const RETICK_STATE_LOADING: u32 = 1;
@@ -37,12 +38,6 @@ pub const RETICK_FLAG_RECORDING: u32 = 4;
 pub const RETICK_FLAG_BROKEN: u32 = 8;
 
 const DEFAULT_HISTORY_FRAMES: usize = 120;
-
-/// One fight, with its history and its threads. Any thread may use it, one at a time.
-pub struct RetickBattle {
-    session: Mutex<Session>,
-    world: RetickWorld,
-}
 
 /// What a battle is made from.
 #[repr(C)]
@@ -108,34 +103,6 @@ pub struct RetickBattleInfo {
 unsafe impl Growing for RetickConfig {}
 // SAFETY: as above.
 unsafe impl Growing for RetickBattleInfo {}
-
-/// Takes a lock that only a call further up this stack, or on another thread, could hold.
-pub(crate) fn enter<T>(lock: &Mutex<T>) -> Outcome<MutexGuard<'_, T>> {
-    match lock.try_lock() {
-        Ok(guard) => Ok(guard),
-        // The world marks itself if a panic leaves it unfit.
-        Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
-        Err(TryLockError::WouldBlock) => Err(Failure::new(
-            RETICK_ERROR_BUSY,
-            "another call on this battle is under way; a callback may use only the world that it \
-             is given, and threads must take turns",
-        )),
-    }
-}
-
-impl RetickBattle {
-    pub(crate) fn session(&self) -> Outcome<MutexGuard<'_, Session>> {
-        enter(&self.session)
-    }
-}
-
-/// Runs the body of a call on a battle.
-pub(crate) fn in_battle(
-    battle: Option<&RetickBattle>,
-    body: impl FnOnce(&mut Session) -> Outcome,
-) -> RetickStatus {
-    guard(|| body(&mut *battle.ok_or_else(|| null("battle"))?.session()?))
-}
 
 /// Loads what `config` asks for, and notes that in the form in which `retick replay` reads it.
 ///

@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "constants that come in a family are named for what they are")]
 
-use std::ffi::{CString, c_char};
+use std::ffi::CString;
 
 use retick::Component;
 use retick::dynamic::{Instance, Mode, Type};
@@ -14,10 +14,8 @@ use retick_battle::{
     Unit,
 };
 
-use crate::arguments::{Out, text};
 use crate::components::{RetickType, RetickVec2};
 use crate::status::*;
-use crate::world::{RetickWorld, in_world};
 
 /// A list whose rows have names.
 pub const RETICK_TABLE_CHARACTERS: u32 = 1;
@@ -153,12 +151,12 @@ impl Catalog {
         entry.ok_or_else(|| Failure::argument(format!("this battle has no type {id}")))
     }
 
-    fn table(&self, table: u32) -> Outcome<&(&'static str, Vec<CString>)> {
+    pub(crate) fn table(&self, table: u32) -> Outcome<&(&'static str, Vec<CString>)> {
         let found = self.tables.get(table.wrapping_sub(1) as usize);
         found.ok_or_else(|| Failure::unknown(table, "RETICK_TABLE_"))
     }
 
-    fn name(&self, table: u32, row: u32) -> Outcome<&CString> {
+    pub(crate) fn name(&self, table: u32, row: u32) -> Outcome<&CString> {
         let (what, names) = self.table(table)?;
         names.get(row as usize).ok_or_else(|| {
             Failure::argument(format!("there is no {what} {row}: the battle has {}", names.len()))
@@ -169,39 +167,4 @@ impl Catalog {
     pub(crate) fn row(&self, table: u32, row: u32) -> Outcome<u16> {
         self.name(table, row).map(|_| row as u16)
     }
-}
-
-/// Finds the row with this name in a `RETICK_TABLE_`. It scans the table, so keep the result.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn retick_world_find_row(
-    world: *mut RetickWorld,
-    table: u32,
-    name: *const c_char,
-    row: *mut u32,
-) -> RetickStatus {
-    // SAFETY: the caller's promise.
-    let (world, name, row) = unsafe { (world.as_ref(), text(name, "name"), Out::new(row, "row")) };
-    in_world(world, |_, catalog| {
-        let ((what, names), name, row) = (catalog.table(table)?, name?, row?);
-        let found = names.iter().position(|known| known.to_bytes() == name.as_bytes());
-        found.map(|index| row.set(index as u32)).ok_or_else(|| {
-            Failure::new(RETICK_ERROR_NAME, format!("no {what} is named `{}`", name.escape_debug()))
-        })
-    })
-}
-
-/// Gives the name of a row of a `RETICK_TABLE_`. It is valid until the battle is destroyed.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn retick_world_row_name(
-    world: *mut RetickWorld,
-    table: u32,
-    row: u32,
-    name: *mut *const c_char,
-) -> RetickStatus {
-    // SAFETY: the caller's promise.
-    let (world, name) = unsafe { (world.as_ref(), Out::new(name, "name")) };
-    in_world(world, |_, catalog| {
-        name?.set(catalog.name(table, row)?.as_ptr());
-        Ok(())
-    })
 }

@@ -4,9 +4,6 @@
 
 use retick_battle::math::Vec2;
 
-use crate::arguments::finite;
-use crate::status::Outcome;
-
 /// A slot's index in the low 32 bits, and its generation above. 0 is no entity.
 pub type RetickEntity = u64;
 
@@ -81,12 +78,6 @@ pub const RETICK_NO_GROUP: u16 = 0xFFFF;
 pub struct RetickVec2 {
     pub x: f32,
     pub y: f32,
-}
-
-impl RetickVec2 {
-    pub(crate) fn checked(self, name: &str) -> Outcome<Vec2> {
-        Ok(Vec2::new(finite(self.x, name)?, finite(self.y, name)?))
-    }
 }
 
 impl From<Vec2> for RetickVec2 {

@@ -10,9 +10,9 @@ use retick::{Entity, Shape, State, World};
 use retick_battle::math::Vec2;
 
 use crate::arguments::{Growing, Out, bytes, given, items, text, unused};
-use crate::battle::{RetickBattle, in_battle};
 use crate::catalog::{Entry, Role};
 use crate::components::RetickType;
+use crate::handles::{RetickBattle, in_battle};
 use crate::status::*;
 
 /// What a field holds.

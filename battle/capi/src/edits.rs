@@ -9,8 +9,8 @@ use retick_battle::data::{CharacterId, Spawn, TeamId};
 use crate::arguments::{Growing, Out, bytes, finite, given, items, unused};
 use crate::catalog::{Catalog, RETICK_TABLE_CHARACTERS, RETICK_TABLE_TEAMS, Role};
 use crate::components::{RetickEntity, RetickType, RetickVec2};
+use crate::handles::{RetickWorld, in_world};
 use crate::status::*;
-use crate::world::{RetickWorld, in_world};
 
 /// The unit belongs to the player `owner`.
 pub const RETICK_SPAWN_OWNED: u32 = 1;

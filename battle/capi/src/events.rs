@@ -9,9 +9,9 @@ use retick_rewind::PlayerId;
 
 use crate::arguments::{Blank, Growing};
 use crate::components::{RetickEntity, RetickVec2};
+use crate::handles::{Caller, RetickWorld, in_world};
 use crate::status::RetickStatus;
-use crate::systems::undeclared;
-use crate::world::{Caller, RetickWorld, in_world};
+use crate::turn::undeclared;
 
 /// No event is left.
 pub const RETICK_EVENT_NONE: u32 = 0;

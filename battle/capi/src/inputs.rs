@@ -8,10 +8,9 @@ use retick_battle::{Command, Direction, Order, Target};
 use retick_rewind::{Action, Input, PlayerId};
 
 use crate::arguments::{Blank, Growing, bytes, entity, given, items, narrow, optional_text};
-use crate::battle::{RetickBattle, in_battle};
 use crate::components::{RetickEntity, RetickVec2};
+use crate::handles::{Caller, RetickBattle, RetickWorld, in_battle, in_world};
 use crate::status::*;
-use crate::world::{Caller, RetickWorld, in_world};
 
 /// No input is left.
 pub const RETICK_INPUT_NONE: u32 = 0;

@@ -1,5 +1,6 @@
 //! Retick's fight world as a C library. `docs/embedding.md` is its manual, and `include/retick.h`
-//! is generated from the documentation of the items here.
+//! is generated from the documentation of the items here. Only that header is promised: a Rust game
+//! uses `retick-battle`.
 //!
 //! # Safety
 //! Every function asks the same of its caller. A pointer is null, or valid for its type and count
@@ -21,16 +22,22 @@ mod define;
 mod edits;
 mod events;
 mod float_mode;
+mod handles;
+mod index;
 mod inputs;
 mod query;
 mod replays;
 mod rewinding;
+mod rows;
 mod saves;
 mod session;
+mod stage;
 mod status;
 mod steering;
 mod systems;
+mod tape;
 mod threads;
+mod turn;
 mod world;
 
 pub use self::area::*;
@@ -40,10 +47,12 @@ pub use self::components::*;
 pub use self::define::*;
 pub use self::edits::*;
 pub use self::events::*;
+pub use self::handles::*;
 pub use self::inputs::*;
 pub use self::query::*;
 pub use self::replays::*;
 pub use self::rewinding::*;
+pub use self::rows::*;
 pub use self::saves::*;
 pub use self::status::*;
 pub use self::steering::*;

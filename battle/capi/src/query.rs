@@ -8,8 +8,8 @@ use retick::dynamic::{Batch, Declaration, Mode, Terms, Type, View};
 use crate::arguments::{Blank, Growing, items};
 use crate::catalog::{Catalog, Role};
 use crate::components::{RetickEntity, RetickType};
+use crate::handles::{RetickWorld, in_world};
 use crate::status::*;
-use crate::world::{RetickWorld, in_world};
 
 /// The most terms in a query or a system.
 pub const RETICK_MAX_TERMS: usize = 32;

@@ -6,7 +6,7 @@ use retick::Tick;
 use retick_rewind::{Easing, Phase, Rewind};
 
 use crate::arguments::{Growing, Out, duration, given, unused};
-use crate::battle::{RetickBattle, in_battle};
+use crate::handles::{RetickBattle, in_battle};
 use crate::session::Session;
 use crate::status::*;
 

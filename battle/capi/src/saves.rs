@@ -6,7 +6,7 @@ use retick::{Constant, SaveInfo};
 use retick_battle::map::Map;
 
 use crate::arguments::{Out, bytes, text};
-use crate::battle::{RetickBattle, in_battle};
+use crate::handles::{RetickBattle, in_battle};
 use crate::session::Session;
 use crate::status::{Failure, Outcome, RETICK_ERROR_DATA, RetickStatus};
 

@@ -6,10 +6,11 @@ use std::sync::{Arc, RwLock};
 use retick_battle::{Battle, Command};
 use retick_rewind::{History, Input, Rewinder};
 
-use crate::area::HostIndex;
 use crate::catalog::Catalog;
-use crate::replays::{Stage, Tape};
+use crate::index::HostIndex;
+use crate::stage::Stage;
 use crate::status::{Failure, Outcome, RETICK_ERROR_STATE};
+use crate::tape::Tape;
 use crate::threads::Threads;
 
 pub(crate) struct Session {

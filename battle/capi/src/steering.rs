@@ -9,9 +9,9 @@ use retick_battle::{Effects, Mind, Source, Stats, Unit};
 use crate::arguments::{entity, finite, narrow};
 use crate::catalog::{Catalog, RETICK_TABLE_BUFFS, RETICK_TABLE_EFFECTS};
 use crate::components::*;
+use crate::handles::{Caller, RetickWorld, in_world};
 use crate::status::*;
-use crate::systems::undeclared;
-use crate::world::{Caller, RetickWorld, in_world};
+use crate::turn::undeclared;
 
 /// The unit goes nowhere, but makes way for others.
 pub const RETICK_GOAL_STAND: u32 = 1;

@@ -10,15 +10,15 @@ use retick_battle::crowd::SpatialIndex;
 use retick_battle::math::Vec2;
 use retick_battle::{BattleEvent, Effects, Inputs};
 
-use crate::area;
 use crate::arguments::{Growing, given, items, null, optional_text, text, unused};
-use crate::battle::{RetickBattle, in_battle};
 use crate::catalog::Catalog;
 use crate::components::{RETICK_TYPE_STATS, RETICK_TYPE_UNIT};
+use crate::handles::{RetickBattle, RetickWorld, in_battle};
+use crate::index;
 use crate::query::{Plan, RetickBatch, RetickTerm};
 use crate::session::Session;
 use crate::status::*;
-use crate::world::RetickWorld;
+use crate::turn::Turn;
 
 /// The system calls `retick_world_find_in_area`. That reads every unit's position.
 pub const RETICK_USES_AREA: u32 = 1;
@@ -73,26 +73,6 @@ pub struct RetickSystem {
 // SAFETY: it is numbers and nullable pointers after its `size`, and ends in no padding.
 unsafe impl Growing for RetickSystem {}
 
-/// What one run of a system has at hand.
-pub(crate) struct Turn<'w> {
-    pub(crate) view: View<'w>,
-    pub(crate) catalog: &'w Catalog,
-    pub(crate) commands: Commands<'w>,
-    pub(crate) tick: Tick,
-    pub(crate) time: Res<'w, Time>,
-    pub(crate) random: Random,
-    /// With how many have been looked at.
-    pub(crate) inputs: (Cache<'w, Inputs>, usize),
-    /// With how many have been taken.
-    pub(crate) events: Option<(EventReader<'w, BattleEvent>, usize)>,
-    pub(crate) effects: Option<ResMut<'w, Effects>>,
-    pub(crate) index: Option<&'w SpatialIndex>,
-}
-
-pub(crate) fn undeclared(flag: &str) -> Failure {
-    Failure::new(RETICK_ERROR_ACCESS, format!("the system did not declare `{flag}`"))
-}
-
 struct Callback {
     run: unsafe extern "C" fn(*mut RetickWorld, *const RetickBatch, *mut c_void) -> RetickStatus,
     user: *mut c_void,
@@ -115,7 +95,7 @@ impl Callback {
         let mut index = None;
         if let Some((scratch, extent)) = &self.index {
             let index = index.insert(scratch.lock().unwrap_or_else(PoisonError::into_inner));
-            area::rebuild(index, *extent, view, catalog)?;
+            index::rebuild(index, *extent, view, catalog)?;
         }
         let mut gather = || {
             Some(Turn {
@@ -153,7 +133,7 @@ fn declare(plan: &Plan, uses: u32, catalog: &Catalog) -> Outcome<Declaration> {
         .param::<Random>()
         .param::<Cache<Inputs>>();
     if uses & RETICK_USES_AREA != 0 {
-        declaration = declaration.query(area::bodies(catalog)?);
+        declaration = declaration.query(index::bodies(catalog)?);
     }
     if uses & RETICK_USES_EVENTS != 0 {
         declaration = declaration.param::<EventReader<BattleEvent>>();
@@ -171,7 +151,7 @@ fn build(given: &RetickSystem, terms: &[RetickTerm], session: &Session) -> Outco
     let catalog = session.catalog.read().unwrap_or_else(PoisonError::into_inner);
     let plan = Plan::new(terms, &catalog)?;
     let declaration = declare(&plan, given.uses, &catalog)?;
-    let extent = area::extent(session.stage.battle().map());
+    let extent = index::extent(session.stage.battle().map());
     let callback = Callback {
         run: given.run.ok_or_else(|| null("run"))?,
         user: given.user,
