@@ -1,4 +1,6 @@
-//! Why a battle cannot be built.
+//! Why a battle cannot be built or loaded.
+
+use retick::SaveError;
 
 /// Why a battle cannot be built, or units cannot be placed in it.
 #[derive(Debug, thiserror::Error)]
@@ -27,4 +29,22 @@ pub enum BattleError {
     /// The world has no tables and scenario, so it is not a battle's.
     #[error("the world does not belong to a battle")]
     NotABattle,
+}
+
+/// Why a battle refuses a save.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// It was made on another map.
+    #[error("the save was made on another map; start the battle from the save's own scenario")]
+    OtherMap,
+    /// It was made in a scenario whose state means something else.
+    #[error(
+        "the save was made in another scenario: the tick rate, teams, groups, waves, portals, \
+         objectives, armies or frontier differ; start the battle from the save's own"
+    )]
+    OtherScenario,
+    /// It is damaged, or its types are not this world's.
+    #[error(transparent)]
+    Save(#[from] SaveError),
 }

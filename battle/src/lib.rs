@@ -37,7 +37,7 @@ mod unit;
 pub use battle::Census;
 pub use battle::{Battle, Statistics, UnitView, Units};
 pub use effects::{ActiveBuff, Buffs, Bullet, Effects, Source};
-pub use error::BattleError;
+pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Refusal};
 pub use frontier::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
 pub use life::{Loot, spawn};

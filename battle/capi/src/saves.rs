@@ -2,13 +2,10 @@
 
 use std::ffi::{c_char, c_void};
 
-use retick::{Constant, SaveInfo};
-use retick_battle::map::Map;
-
 use crate::arguments::{Out, bytes, text};
 use crate::handles::{RetickBattle, in_battle};
 use crate::session::Session;
-use crate::status::{Failure, Outcome, RETICK_ERROR_DATA, RetickStatus};
+use crate::status::{Outcome, RetickStatus};
 
 fn save(session: &Session) -> Outcome<Vec<u8>> {
     if session.rewinder.is_rewinding() {
@@ -18,15 +15,7 @@ fn save(session: &Session) -> Outcome<Vec<u8>> {
 }
 
 fn load(session: &mut Session, save: &[u8]) -> Outcome {
-    let world = session.edit()?.world_mut();
-    // Other constants may differ, so that a save outlives a change of balance or of seed.
-    if world.changed_constants(&SaveInfo::read(save)?).contains(&<Map as Constant>::name()) {
-        return Err(Failure::new(
-            RETICK_ERROR_DATA,
-            "the save was made on another map; create the battle from the save's own scenario",
-        ));
-    }
-    world.load(save)?;
+    session.edit()?.load(save)?;
     session.replaced();
     Ok(())
 }
@@ -52,8 +41,8 @@ pub unsafe extern "C" fn retick_battle_save(
 }
 
 /// Replaces the state with a save's, and forgets the recorded frames and the inputs that wait. The
-/// battle must come from the same scenario, and already have the game's types and systems. A save
-/// from another map is refused.
+/// battle must already have the game's types and systems. A save from another map or another
+/// scenario is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_load(
     battle: *mut RetickBattle,

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use retick::dynamic::DynamicError;
 use retick::{SaveError, ScheduleError, StepError, WorldError};
-use retick_battle::{BattleError, Problems};
+use retick_battle::{BattleError, LoadError, Problems};
 use retick_rewind::{HistoryError, ReplayError, RewindError};
 
 use crate::float_mode::with_exact_floats;
@@ -166,6 +166,15 @@ impl From<StepError> for Failure {
 impl From<BattleError> for Failure {
     fn from(error: BattleError) -> Self {
         Self::argument(error)
+    }
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        match error {
+            LoadError::Save(inner) => inner.into(),
+            _ => Self::new(RETICK_ERROR_DATA, error),
+        }
     }
 }
 

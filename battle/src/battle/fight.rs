@@ -70,7 +70,7 @@ impl Battle {
         &self.world
     }
 
-    /// The world, to restore, load or extend. No replay or peer knows of any other edit.
+    /// The world, to restore or extend. No replay or peer knows of any other edit.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }

@@ -2,6 +2,7 @@
 
 mod fight;
 mod pipeline;
+mod saves;
 mod setup;
 mod statistics;
 mod view;

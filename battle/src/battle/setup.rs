@@ -6,6 +6,7 @@ use retick::WorldError;
 use retick::prelude::*;
 use retick_rewind::PlayerId;
 
+use super::saves::Outline;
 use super::statistics::Tally;
 use crate::crowd::Position;
 use crate::data::{Scenario, Tables, TimeScale};
@@ -64,6 +65,7 @@ fn empty(scenario: &Arc<Scenario>, tables: &Arc<Tables>, map: Map) -> Result<Wor
     world.insert_shared_constant(tables.clone());
     world.insert_shared_constant(scenario.clone());
     world.insert_constant(Rulebook::new(tables.clone(), scenario.clone()));
+    world.insert_constant(Outline::of(scenario));
     world.insert_resource(Progress::new(scenario, tables));
     world.insert_resource(Roster::default());
     world.insert_resource(Effects::default());

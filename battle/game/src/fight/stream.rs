@@ -86,20 +86,22 @@ impl Store {
     /// The stream that `battle` needs, if it has a frontier. It continues what is stored.
     pub(crate) fn serve(&self, battle: &mut Battle) -> Result<Option<Stream>, Failure> {
         let Some(generator) = battle.generator() else { return Ok(None) };
-        let (world, mut problems) = (battle.world_mut(), Vec::new());
+        let mut problems = Vec::new();
         let streamer = match &self.file {
-            None => Streamer::open(world, Layered::new(Memory::new(), generator))?,
+            None => Streamer::open(battle.world_mut(), Layered::new(Memory::new(), generator))?,
             Some((path, file)) => {
                 if let Some(save) = file.read(Key::Resident)? {
-                    let changed = world.changed_constants(&SaveInfo::read(&save)?);
+                    let save = SaveInfo::read(&save)?;
+                    battle.check_save(&save).map_err(|error| Failure::file(path, error))?;
+                    let changed = battle.world().changed_constants(&save);
                     let warn = |it| format!("{it} has changed since the world was stored");
                     problems.extend(changed.iter().map(warn));
                 }
-                Streamer::open(world, Layered::new(file.clone(), generator))
+                Streamer::open(battle.world_mut(), Layered::new(file.clone(), generator))
                     .map_err(|error| Failure::file(path, error))?
             }
         };
-        let (start, is_kept, pending) = (world.tick(), self.is_kept(), History::new(1));
+        let (start, is_kept, pending) = (battle.world().tick(), self.is_kept(), History::new(1));
         Ok(Some(Stream { streamer, is_kept, pending, start, problems }))
     }
 }

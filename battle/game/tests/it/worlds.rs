@@ -63,3 +63,14 @@ fn a_world_that_cannot_be_used_is_refused_and_no_file_is_made_or_changed() {
     program.refusal(2, "verify frontier --world land --record ./land");
     assert!(fs::read(program.path("land")).unwrap() == stored);
 }
+
+#[test]
+fn a_world_from_another_scenario_is_refused_and_left_alone() {
+    let program = with_small_frontier();
+    program.json("run scenarios/frontier.toml --ticks 0 --world land");
+    program.edit("scenarios/frontier.toml", "tick_rate = 20", "tick_rate = 30");
+    let refusal = program.refusal(1, "run scenarios/frontier.toml --ticks 1 --world land");
+    assert!(refusal.contains("land: the save was made in another scenario"), "{refusal}");
+    program.edit("scenarios/frontier.toml", "tick_rate = 30", "tick_rate = 20");
+    assert_eq!(program.json("run scenarios/frontier.toml --ticks 1 --world land")["ticks"], 1);
+}

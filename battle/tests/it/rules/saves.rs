@@ -54,8 +54,47 @@ fn a_new_battle_loads_a_save_of_any_built_in_fight_and_has_its_future() {
         };
         for _ in 0..4 {
             let mut second = start();
-            second.world_mut().load(&first.world().save().unwrap()).unwrap();
+            second.load(&first.world().save().unwrap()).unwrap();
             assert_eq!(play(&mut first), play(&mut second), "{name}");
         }
     }
+}
+
+#[test]
+fn a_save_from_another_scenario_or_map_is_refused_and_changes_nothing() {
+    let dungeon = |edit: fn(&mut Setup)| {
+        let mut setup = Loader::new().load("dungeon").unwrap();
+        edit(&mut setup);
+        setup.start().unwrap()
+    };
+    let mut played = dungeon(|_| {});
+    played.step(&[]).unwrap();
+    let save = played.world().save().unwrap();
+
+    let others: [fn(&mut Setup); 6] = [
+        |it| it.scenario.objectives.push(it.scenario.objectives[0].clone()),
+        |it| it.scenario.portals.push(it.scenario.portals[0].clone()),
+        |it| it.scenario.waves.push(Default::default()),
+        |it| it.scenario.groups.reverse(),
+        |it| it.scenario.teams.push(Default::default()),
+        |it| it.scenario.tick_rate = 30,
+    ];
+    for edit in others {
+        let mut other = dungeon(edit);
+        let before = other.world().checksum();
+        assert!(matches!(other.load(&save), Err(LoadError::OtherScenario)));
+        assert_eq!(other.world().checksum(), before);
+    }
+    let mut elsewhere = dungeon(|it| it.map = map::Map::empty(200, 200).unwrap());
+    assert!(matches!(elsewhere.load(&save), Err(LoadError::OtherMap)));
+
+    let mut rebalanced = dungeon(|it| {
+        it.scenario.seed += 1;
+        it.scenario.spawns.pop();
+        let goblin = it.tables.characters.find("goblin").unwrap();
+        it.tables.characters[goblin].health += 1;
+    });
+    rebalanced.load(&save).unwrap();
+    assert_eq!(rebalanced.world().checksum(), played.world().checksum());
+    rebalanced.step(&[]).unwrap();
 }
