@@ -41,6 +41,8 @@ pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Refusal};
 pub use frontier::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
 pub use life::{Loot, spawn};
+#[doc(hidden)]
+pub use load::Provenance;
 pub use load::{Loader, Setup, TableFiles, built_in_files, built_in_scenarios};
 pub use looks::{Animation, Clip, HealthBar};
 pub use players::{Command, Inputs, Order, TALK_RANGE};

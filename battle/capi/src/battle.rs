@@ -1,11 +1,10 @@
 //! Making a battle, stepping it and asking about it.
 
 use std::ffi::c_char;
-use std::path::absolute;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, RwLock};
 
-use retick_battle::{BattleState, Loader, Setup, built_in_scenarios};
+use retick_battle::{BattleState, Loader, Provenance, Setup};
 use retick_rewind::{History, PlayerId, Rewinder};
 
 use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
@@ -104,11 +103,11 @@ unsafe impl Growing for RetickConfig {}
 // SAFETY: as above.
 unsafe impl Growing for RetickBattleInfo {}
 
-/// Loads what `config` asks for, and notes that in the form in which `retick replay` reads it.
+/// Loads what `config` asks for, and notes that for replays.
 ///
 /// # Safety
 /// Its pointers are null or valid.
-unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, String)> {
+unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, Provenance)> {
     // SAFETY: the caller's promise.
     let (scenario, tables, map, layer, seed) = unsafe {
         (
@@ -125,22 +124,10 @@ unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, String)> {
     loader = layer.into_iter().fold(loader, Loader::collision_layer);
     loader = seed.into_iter().fold(loader, Loader::seed);
     loader = units.into_iter().fold(loader, Loader::units);
-
-    let anchored = |path: &str| absolute(path).map_or(path.into(), |it| it.display().to_string());
-    let is_built_in = built_in_scenarios().any(|name| name == scenario);
-    let notes = [
-        ("scenario", Some(if is_built_in { scenario.to_owned() } else { anchored(scenario) })),
-        ("tables", tables.map(anchored)),
-        ("map", map.map(anchored)),
-        ("collision_layer", layer.map(str::to_owned)),
-        ("seed", seed.map(|seed| seed.to_string())),
-        ("units", units.map(|units| units.to_string())),
-    ];
-    let notes = notes.into_iter().filter_map(|(key, note)| Some((key, note?)));
-    Ok((loader.load(scenario)?, serde_json::Value::from_iter(notes).to_string()))
+    Ok((loader.load(scenario)?, Provenance::new(&loader, scenario.as_ref())))
 }
 
-fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Session> {
+fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outcome<Session> {
     let budget = if config.budget == 0 { History::DEFAULT_BUDGET } else { config.budget };
     let frames = match config.history_frames {
         0 => DEFAULT_HISTORY_FRAMES,
@@ -161,7 +148,7 @@ fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Sessi
         catalog: Arc::new(RwLock::new(catalog)),
         history: History::new(frames).with_budget(budget),
         rewinder,
-        tape: Tape::new(notes),
+        tape: Tape::new(provenance),
         inputs: Vec::new(),
         events_taken: usize::MAX,
         index: Default::default(),

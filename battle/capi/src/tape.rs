@@ -1,21 +1,21 @@
 //! The recording of a battle's inputs.
 
-use retick_battle::{Battle, Command};
+use retick_battle::{Battle, Command, Provenance};
 use retick_rewind::{Input, Recorder, Recording, Stopped};
 
 use crate::status::*;
 
 /// The recording of a battle, if there is one.
 pub(crate) struct Tape {
-    /// What the battle was made from, in the form that `retick replay` reads.
-    metadata: String,
+    /// What the battle was made from, for `retick replay`.
+    provenance: Provenance,
     recorder: Option<Recorder>,
     stopped: Option<Stopped>,
 }
 
 impl Tape {
-    pub(crate) fn new(metadata: String) -> Self {
-        Self { metadata, recorder: None, stopped: None }
+    pub(crate) fn new(provenance: Provenance) -> Self {
+        Self { provenance, recorder: None, stopped: None }
     }
 
     pub(crate) fn is_recording(&self) -> bool {
@@ -40,8 +40,9 @@ impl Tape {
 
     pub(crate) fn start(&mut self, path: &str, battle: &Battle) -> Outcome {
         self.check_idle()?;
+        let notes = serde_json::Value::from_iter(self.provenance.notes(path.as_ref()));
         let recorder =
-            Recorder::create(path, battle, Recording::inputs().metadata(&*self.metadata));
+            Recorder::create(path, battle, Recording::inputs().metadata(notes.to_string()));
         self.recorder = Some(recorder.map_err(|error| Failure::from(error).in_file(path))?);
         Ok(())
     }

@@ -51,11 +51,11 @@ impl Setup {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Loader {
-    tables: Option<PathBuf>,
-    map: Option<PathBuf>,
-    collision_layer: Option<String>,
-    units: Option<u32>,
-    seed: Option<u64>,
+    pub(super) tables: Option<PathBuf>,
+    pub(super) map: Option<PathBuf>,
+    pub(super) collision_layer: Option<String>,
+    pub(super) units: Option<u32>,
+    pub(super) seed: Option<u64>,
 }
 
 /// Where the files that a scenario names are looked for.

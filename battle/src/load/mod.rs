@@ -4,6 +4,7 @@ mod bounds;
 mod built_in;
 mod loader;
 mod names;
+mod provenance;
 mod scenario;
 mod tables;
 #[cfg(test)]
@@ -11,4 +12,5 @@ mod tests;
 
 pub use built_in::{built_in_files, built_in_scenarios};
 pub use loader::{Loader, Setup};
+pub use provenance::Provenance;
 pub use tables::TableFiles;

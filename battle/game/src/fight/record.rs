@@ -65,7 +65,7 @@ impl RecordArgs {
             Some(every) => Recording::inputs().keyframes(Some(Duration::from_secs(every.into()))),
         };
         let recorder =
-            Recorder::create(path, battle, recording.metadata(metadata::write(setup)))
+            Recorder::create(path, battle, recording.metadata(metadata::write(setup, path)))
                 .map_err(|error| Failure::file(path, format_args!("cannot be written: {error}")))?;
         Ok(Tape(Some((path.clone(), recorder))))
     }

@@ -52,14 +52,14 @@ pub(crate) fn open(
     overrides: Overrides,
     console: &Console,
 ) -> Result<Player<Battle>, Failure> {
-    let mut setup = metadata::read(replay.header().metadata(), overrides.scenario)
+    let mut setup = metadata::read(replay.header().metadata(), path, overrides.scenario)
         .map_err(|cause| Failure::file(path, cause))?;
     setup.map = overrides.map.or(setup.map);
     setup.tables = overrides.tables.or(setup.tables);
     let battle = setup.battle(console).inspect_err(|_| {
         console.note(format_args!(
-            "{} needs the files that it was recorded with; if they have moved, give --scenario, \
-             --map or --tables",
+            "{} needs the files that it was recorded with, and looks for them from its own folder; \
+             if they are elsewhere, give --scenario, --map or --tables",
             path.display()
         ));
     })?;

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::program::Program;
 
@@ -48,6 +48,36 @@ fn a_replay_finds_its_files_from_any_folder_and_is_told_where_they_have_moved() 
     assert!(refusal.contains("dungeon.toml") && refusal.contains("--scenario"), "{refusal}");
     let played = program.json("replay a.replay --scenario moved/scenarios/dungeon.toml");
     assert_eq!(outcome(&played), outcome(&ran));
+}
+
+#[test]
+fn a_replay_plays_after_moving_with_its_files_and_does_not_tell_where_they_were() {
+    let program = Program::new();
+    program.json("init game");
+    fs::create_dir(program.path("game/replays")).unwrap();
+    let mut run = program.command("run --ticks 30 --record game/replays/a.replay --tables game/");
+    run.args(["--map", "game/scenarios/../maps/dungeon.map"]);
+    assert!(
+        run.arg(program.path("game/scenarios/dungeon.toml")).output().unwrap().status.success()
+    );
+    let before = program.json("replay game/replays/a.replay");
+
+    fs::rename(program.path("game"), program.path("moved")).unwrap();
+    assert_eq!(program.json("replay moved/replays/a.replay"), before);
+    let replay = retick_rewind::Replay::open(program.path("moved/replays/a.replay")).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(replay.header().metadata()).unwrap(),
+        json!({"scenario": "../scenarios/dungeon.toml", "map": "../maps/dungeon.map", "tables": ".."})
+    );
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("moved/replays/a.replay", program.path("latest")).unwrap();
+        assert_eq!(program.json("replay latest"), before);
+    }
+
+    fs::remove_file(program.path("moved/maps/dungeon.map")).unwrap();
+    let refusal = program.refusal(1, "replay moved/replays/a.replay");
+    assert!(refusal.contains("dungeon.map") && refusal.contains("--map"), "{refusal}");
 }
 
 #[test]
