@@ -4,6 +4,7 @@ mod args;
 mod dump;
 mod metadata;
 mod meter;
+mod outputs;
 mod record;
 pub(crate) mod replays;
 mod report;

@@ -7,10 +7,10 @@ use retick_battle::{Battle, BattleState, Command, ScriptedPlayers};
 use retick_rewind::{History, Input};
 
 use super::args::FightArgs;
-use super::dump;
 use super::meter::Meter;
 use super::report::Report;
 use super::stream::{Keeping, Stream};
+use super::{dump, outputs};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::scene::picture;
@@ -37,12 +37,11 @@ impl Fight {
         keeping: Keeping,
         console: &Console,
     ) -> Result<Self, Failure> {
-        args.png.as_deref().map(dump::check_writable).transpose()?;
-        args.save.as_deref().map(dump::check_writable).transpose()?;
-        args.dump.as_deref().map(dump::check_writable).transpose()?;
-        dump::check_apart([&args.png, &args.save, &args.dump, &args.record.record])?;
+        let at_end = [&args.png, &args.save, &args.dump].into_iter().flat_map(Option::as_deref);
+        at_end.clone().try_for_each(outputs::check_writable)?;
+        let all = at_end.chain(args.record.record.as_deref());
+        outputs::check_apart(all, args.world.world.as_deref())?;
         let store = args.world.open(&mut args.setup, keeping != Keeping::Untouched)?;
-        store.refuse_to_share([&args.png, &args.save, &args.dump, &args.record.record])?;
         let mut battle = args.setup.battle(console)?;
         let stream = store.serve(&mut battle)?;
         let players = args.players(&battle)?;

@@ -20,7 +20,7 @@ const COMMIT_EVERY: u64 = 10;
 pub(crate) struct WorldArgs {
     /// Keep a frontier in this file, and continue from it if it exists; `verify` only reads it
     #[arg(long, value_name = "FILE")]
-    world: Option<PathBuf>,
+    pub(super) world: Option<PathBuf>,
 }
 
 /// What a headless fight does with the file.
@@ -71,16 +71,6 @@ impl WorldArgs {
 impl Store {
     pub(crate) fn is_kept(&self) -> bool {
         self.is_writable
-    }
-
-    /// Refuses to have any other output written over the world.
-    pub(super) fn refuse_to_share(&self, outputs: [&Option<PathBuf>; 4]) -> Result<(), Failure> {
-        let Some((path, _)) = &self.file else { return Ok(()) };
-        let world = path.canonicalize()?;
-        if outputs.into_iter().flatten().any(|it| it.canonicalize().is_ok_and(|it| it == world)) {
-            return Err(Failure::WrongCall(format!("{} holds the world", path.display())));
-        }
-        Ok(())
     }
 
     /// The stream that `battle` needs, if it has a frontier. It continues what is stored.

@@ -74,3 +74,12 @@ fn a_world_from_another_scenario_is_refused_and_left_alone() {
     program.edit("scenarios/frontier.toml", "tick_rate = 30", "tick_rate = 20");
     assert_eq!(program.json("run scenarios/frontier.toml --ticks 1 --world land")["ticks"], 1);
 }
+
+#[test]
+fn an_output_over_a_world_that_is_yet_to_be_made_is_refused_before_it_is() {
+    let program = Program::new();
+    fs::create_dir(program.path("inner")).unwrap();
+    let refusal = program.refusal(2, "run frontier --world land --save inner/../land");
+    assert!(refusal.contains("holds the world"), "{refusal}");
+    assert!(!program.path("land").exists());
+}
