@@ -1,6 +1,7 @@
 //! Mistakes in a designer's files, each with its place.
 
 use std::fmt;
+use std::path::Path;
 
 /// The most problems that one report lists. The rest are counted.
 const MAX_LISTED: usize = 1000;
@@ -18,6 +19,12 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// An error that is about a file as a whole.
+    #[doc(hidden)]
+    pub fn in_file(file: &Path, message: impl fmt::Display) -> Self {
+        Self::new(&file.display().to_string(), message.to_string())
+    }
+
     /// The file, as it was named to the reader.
     pub fn file(&self) -> &str {
         &self.file
@@ -130,6 +137,24 @@ impl Problems {
     /// Whether there is neither an error nor a warning.
     pub fn is_empty(&self) -> bool {
         self.listed.is_empty()
+    }
+
+    /// Adds those of another pass, but for any that is listed already: several scenarios can lead
+    /// to one file, by different paths.
+    #[doc(hidden)]
+    pub fn merge(&mut self, mut other: Problems) {
+        let place = |problem: &Problem| Path::new(&*problem.file).canonicalize().ok();
+        other.listed.retain(|new| {
+            let is_listed = self.listed.iter().any(|old| {
+                (&old.sheet, old.row, &old.column, &old.message)
+                    == (&new.sheet, new.row, &new.column, &new.message)
+                    && (old.file == new.file || place(old).is_some_and(|it| Some(it) == place(new)))
+            });
+            let count = if new.warning { &mut other.warnings } else { &mut other.errors };
+            *count -= usize::from(is_listed);
+            !is_listed
+        });
+        self.append(other);
     }
 
     pub(crate) fn push(&mut self, problem: Problem) {

@@ -1,10 +1,11 @@
 //! `retick check`
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use retick_battle::data::Tables;
-use retick_battle::{Loader, Problem, SheetText, TableFiles};
+use retick_battle::{Loader, Problem, Problems, SheetText, TableFiles};
 use serde::Serialize;
 
 use crate::console::{Console, count};
@@ -14,8 +15,8 @@ use crate::failure::Failure;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  retick check my-game/tables")]
 pub(crate) struct Args {
-    /// A folder of tables, a folder from `init`, or a workbook that holds them all. A scenario's
-    /// TOML file is checked with its tables and its map
+    /// A folder of tables, a workbook that holds them all, or a folder from `init`, whose scenarios
+    /// are checked too. A scenario's TOML file is checked with its tables and its map
     #[arg(value_name = "DIR")]
     path: PathBuf,
     /// Show the cells of one CSV file or workbook as they are read, whatever it holds
@@ -28,37 +29,94 @@ pub(crate) fn run(Args { path, cells }: Args, console: &Console) -> Result<(), F
         let (sheets, warnings) = SheetText::load(&path)?;
         console.warn(&warnings);
         console.report(&Cells { sheets })
-    } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
-        check_scenario(&path, console)
+    } else if is_scenario(&path) {
+        let mut findings = Problems::default();
+        let digests = check_scenario(&path, &mut findings);
+        let warnings = without_errors(findings, console)?;
+        console.report(&SoundScenario { digests, warnings: warnings.iter().collect() })
     } else {
-        let files = TableFiles::load(&path)?;
-        console.warn(&files.warnings);
-        console.report(&SoundTables {
-            digest: format!("{:016x}", files.tables.digest()),
-            tables: files.as_read(),
-            warnings: files.warnings.iter().collect(),
-            bound: &files.tables,
-        })
+        check_folder(&path, console)
     }
 }
 
-fn check_scenario(path: &Path, console: &Console) -> Result<(), Failure> {
-    let setup = Loader::new().load(path)?;
-    console.warn(&setup.warnings);
-    // Only placing the units shows whether the map has room for them.
-    setup.clone().start()?;
-    console.report(&SoundScenario {
-        digest: format!("{:016x}", setup.tables.digest()),
-        scenario_digest: format!("{:016x}", setup.scenario.digest()),
-        map_digest: format!("{:016x}", setup.map.digest()),
-        warnings: setup.warnings.iter().collect(),
+fn is_scenario(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+}
+
+fn check_folder(path: &Path, console: &Console) -> Result<(), Failure> {
+    let files = TableFiles::load(path)?;
+    let (mut findings, mut scenarios) = (files.warnings.clone(), Vec::new());
+    for file in scenarios_in(&path.join("scenarios"))? {
+        let digests = check_scenario(&file, &mut findings);
+        scenarios.push(Listed { file: file.display().to_string(), digests });
+    }
+    let warnings = without_errors(findings, console)?;
+    console.report(&SoundTables {
+        digest: format!("{:016x}", files.tables.digest()),
+        tables: files.as_read(),
+        scenarios,
+        warnings: warnings.iter().collect(),
+        bound: &files.tables,
     })
+}
+
+/// The scenarios of a folder in the order of their names, without editors' hidden copies.
+fn scenarios_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let mut files: Vec<_> = (folder.read_dir())
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+        .map_err(|error| Failure::file(folder, format_args!("cannot be read: {error}")))?;
+    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+    files.retain(|file: &PathBuf| is_scenario(file) && !file.file_name().is_some_and(is_hidden));
+    files.sort();
+    Ok(files)
+}
+
+/// Adds a scenario's errors and warnings to `findings`. After an error the digests are blank.
+fn check_scenario(path: &Path, findings: &mut Problems) -> Digests {
+    let checked = Loader::new().load(path).and_then(|setup| {
+        findings.merge(setup.warnings.clone());
+        let [digest, scenario_digest, map_digest] =
+            [setup.tables.digest(), setup.scenario.digest(), setup.map.digest()]
+                .map(|digest| format!("{digest:016x}"));
+        // Only placing the units shows whether the map has room for them.
+        setup.start().map_err(|error| Problem::in_file(path, error))?;
+        Ok(Digests { digest, scenario_digest, map_digest })
+    });
+    checked.map_err(|problems| findings.merge(problems)).unwrap_or_default()
+}
+
+/// Fails if there is an error, and otherwise tells the warnings and gives them back.
+fn without_errors(findings: Problems, console: &Console) -> Result<Problems, Failure> {
+    if findings.error_count() > 0 {
+        return Err(findings.into());
+    }
+    console.warn(&findings);
+    Ok(findings)
+}
+
+#[derive(Default, Serialize)]
+struct Digests {
+    /// Of the tables.
+    digest: String,
+    scenario_digest: String,
+    map_digest: String,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    file: String,
+    #[serde(flatten)]
+    digests: Digests,
 }
 
 #[derive(Serialize)]
 struct SoundTables<'a, T> {
     digest: String,
     tables: T,
+    scenarios: Vec<Listed>,
     warnings: Vec<&'a Problem>,
     #[serde(skip)]
     bound: &'a Tables,
@@ -67,7 +125,7 @@ struct SoundTables<'a, T> {
 impl<T> fmt::Display for SoundTables<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Tables { characters, skills, effects, buffs, items, loot, quests, .. } = self.bound;
-        let sizes = [
+        let mut sizes = vec![
             count(characters.len(), "character"),
             count(skills.len(), "skill"),
             count(effects.len(), "effect"),
@@ -76,21 +134,23 @@ impl<T> fmt::Display for SoundTables<'_, T> {
             count(loot.len(), "loot table"),
             count(quests.len(), "quest"),
         ];
+        if !self.scenarios.is_empty() {
+            sizes.push(count(self.scenarios.len(), "scenario"));
+        }
         write!(f, "No mistakes in {}.\ndigest {}", sizes.join(", "), self.digest)
     }
 }
 
 #[derive(Serialize)]
 struct SoundScenario<'a> {
-    digest: String,
-    scenario_digest: String,
-    map_digest: String,
+    #[serde(flatten)]
+    digests: Digests,
     warnings: Vec<&'a Problem>,
 }
 
 impl fmt::Display for SoundScenario<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { digest, scenario_digest, map_digest, .. } = self;
+        let Digests { digest, scenario_digest, map_digest } = &self.digests;
         writeln!(f, "No mistakes in the scenario, its tables or its map.")?;
         write!(f, "digests: scenario {scenario_digest}, tables {digest}, map {map_digest}")
     }

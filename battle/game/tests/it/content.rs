@@ -58,3 +58,32 @@ fn check_refuses_a_scenario_whose_units_do_not_fit() {
     program.edit("game/scenarios/dungeon.toml", "count = 4", "count = 40000");
     assert!(program.refusal(1, "check game/scenarios/dungeon.toml").contains("has room for"));
 }
+
+#[test]
+fn check_of_a_folder_from_init_lists_the_mistakes_of_every_scenario() {
+    let program = Program::new();
+    program.json("init game");
+    let scenarios = program.json("check game")["scenarios"].clone();
+    assert_eq!(scenarios.as_array().unwrap().len(), retick_battle::built_in_scenarios().count());
+    let brawl = program.json("check game/scenarios/brawl.toml");
+    assert_eq!(scenarios[0]["scenario_digest"], brawl["scenario_digest"]);
+
+    program.edit("game/scenarios/dungeon.toml", "count = 4", "count = 40000");
+    program.edit("game/scenarios/brawl.toml", "arena.map", "absent.map");
+    // The map is one mistake, however many scenarios name it.
+    let copy = program.path("game/scenarios/rematch.toml");
+    std::fs::copy(program.path("game/scenarios/brawl.toml"), copy).unwrap();
+    let refusal = program.refusal(1, "check game");
+    assert!(refusal.contains("absent.map") && refusal.contains("dungeon.toml: "), "{refusal}");
+    assert!(refusal.ends_with("found 2 mistakes\n"), "{refusal}");
+    assert_eq!(program.json("check game/tables")["scenarios"], json!([]));
+}
+
+#[test]
+fn a_warning_about_a_table_is_given_once_and_not_for_each_scenario() {
+    let program = Program::new();
+    program.json("init game");
+    std::fs::write(program.path("game/tables/notes.csv"), "id\nmilk\n").unwrap();
+    let count = |path| program.json(&format!("check {path}"))["warnings"].as_array().unwrap().len();
+    assert_eq!((count("game/tables"), count("game")), (1, 1));
+}
