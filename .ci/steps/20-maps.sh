@@ -29,7 +29,7 @@ expect_walls() {
         print "version 1"
         for (y = 0; y < h; y++) for (x = 0; x < w; x++) print 0, "-", w, h, x, y, x, y, 0
     }' > "$scratch/cells.scen"
-    found=$("$retick" path "$data/tiled/$map" "$scratch/cells.scen" --layer "$layer" |
+    found=$("$retick" path "$data/tiled/$map" "$scratch/cells.scen" --collision-layer "$layer" |
         awk '$0 == "none" { walls++ } END { print walls + 0 }')
     echo "$map, layer $layer: $found walls, expected $expected"
     [ "$found" = "$expected" ]
@@ -48,7 +48,7 @@ for map in csv:100:2 base64_zlib:100:2 base64_gzip:100:2 base64_zlib_infinite:64
     IFS=: read -r encoding side column <<< "$map"
     printf '0 - %s %s %s %s %s %s 0\n' "$side" "$side" "$column" 2 "$column" 2 \
         "$side" "$side" 50 50 50 50 > "$scratch/two.scen"
-    found=$("$retick" path "$data/tiled/tiled_$encoding.tmx" "$scratch/two.scen" --layer "Object group")
+    found=$("$retick" path "$data/tiled/tiled_$encoding.tmx" "$scratch/two.scen" --collision-layer "Object group")
     echo "tiled_$encoding.tmx, layer Object group: ${found//$'\n'/ and }"
     [ "$found" = $'none\n0.000000' ]
 done

@@ -64,6 +64,19 @@ impl Console {
     }
 }
 
+/// One of the `warnings` of `--json` that is not about a designer's file. It is an object with a
+/// `message`, as those are.
+#[derive(Serialize)]
+pub(crate) struct Warning {
+    pub(crate) message: String,
+}
+
+impl Warning {
+    pub(crate) fn all(messages: Vec<String>) -> Vec<Self> {
+        messages.into_iter().map(|message| Self { message }).collect()
+    }
+}
+
 /// `1 row`, `2 rows`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     scen: PathBuf,
     /// The layer of a Tiled map that holds its walls [default: collision]
     #[arg(long, value_name = "NAME")]
-    layer: Option<String>,
+    collision_layer: Option<String>,
     /// The radius of the unit, in cells. Over 0.5, a start or a goal is the unit's top left cell
     #[arg(long, value_name = "CELLS", default_value_t = 0.5, value_parser = radius)]
     radius: f32,
@@ -33,7 +33,7 @@ fn radius(text: &str) -> Result<f32, String> {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    let map = Map::load(&args.map, args.layer.as_deref())?;
+    let map = Map::load(&args.map, args.collision_layer.as_deref())?;
     let problems = PathProblem::load(&args.scen, &map)?;
     let mut finder = PathFinder::new(map.walls(), args.radius);
     let lengths = problems.iter().map(|row| finder.search(row.start, row.goal)).collect();

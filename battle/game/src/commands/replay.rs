@@ -9,7 +9,7 @@ use retick_battle::{Battle, Loader};
 use retick_rewind::{Player, ReplayError, ReplayKind};
 use serde::Serialize;
 
-use crate::console::{Console, count};
+use crate::console::{Console, Warning, count};
 use crate::failure::Failure;
 use crate::fight::replays::{self, Overrides};
 
@@ -38,7 +38,7 @@ struct Played {
     keyframes: usize,
     entities: usize,
     checksum: String,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 pub(crate) fn run(Args { file, to, overrides }: Args, console: &Console) -> Result<(), Failure> {
@@ -73,7 +73,7 @@ pub(crate) fn run(Args { file, to, overrides }: Args, console: &Console) -> Resu
         keyframes: player.replay().keyframes().count(),
         entities: player.world().len(),
         checksum: player.world().checksum().to_string(),
-        warnings,
+        warnings: Warning::all(warnings),
     })
 }
 

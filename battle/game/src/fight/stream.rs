@@ -10,7 +10,7 @@ use retick_streaming::{Chunks, Database, Key, Layered, Memory, Provider, Streame
 use serde::Serialize;
 
 use super::setup::SetupArgs;
-use crate::console::count;
+use crate::console::{Warning, count};
 use crate::failure::Failure;
 
 /// Seconds between the moments that are committed.
@@ -155,7 +155,7 @@ impl Stream {
             loaded: states.filter(|(_, state)| state.is_resident()).count(),
             unloads: chunks.map_or(0, |chunks| chunks.revision().count()),
             stored: self.is_kept,
-            problems: self.problems(),
+            warnings: Warning::all(self.problems()),
         })
     }
 }
@@ -167,7 +167,7 @@ pub(super) struct Streamed {
     loaded: usize,
     unloads: u64,
     stored: bool,
-    problems: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Streamed {
@@ -175,7 +175,7 @@ impl Streamed {
         let (loaded, unloads) = (self.loaded, count(self.unloads as usize, "unload"));
         let fate = if self.stored { "stored" } else { "not stored" };
         let chunks = format!("{loaded} loaded, {unloads}; from tick {}, {fate}", self.first_tick);
-        let problems = self.problems.iter().map(|problem| ("warning", problem.clone()));
-        std::iter::once(("chunks", chunks)).chain(problems)
+        let warnings = self.warnings.iter().map(|warning| ("warning", warning.message.clone()));
+        std::iter::once(("chunks", chunks)).chain(warnings)
     }
 }

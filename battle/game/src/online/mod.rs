@@ -38,10 +38,10 @@ pub(crate) struct MatchArgs {
     /// The name that the others see
     #[arg(long, default_value = "Guest")]
     name: String,
-    /// Ticks to predict at most; 0 is plain lockstep
+    /// The most ticks to predict, and so to roll back; 0 is plain lockstep
     #[arg(long, value_name = "TICKS", default_value_t = ClientConfig::default().window)]
     #[arg(value_parser = value_parser!(u32).range(..=60))]
-    window: u32,
+    rollback: u32,
     /// The least input delay; it rises by itself on a slow connection
     #[arg(long, value_name = "TICKS", default_value_t = ClientConfig::default().input_delay)]
     #[arg(value_parser = value_parser!(u32).range(..=60))]
@@ -92,7 +92,7 @@ pub(crate) fn join(
         }
     };
     let mut config = ClientConfig::default();
-    (config.window, config.input_delay) = (args.window, args.input_delay);
+    (config.window, config.input_delay) = (args.rollback, args.input_delay);
     config.last_tick = last_tick;
     let client = Client::new(battle, UdpTransport::new(hall, room), config)?;
     Ok(Online { client, room, guest, began: Instant::now() })

@@ -50,3 +50,15 @@ fn a_closed_pipe_is_no_failure_and_keeps_the_status() {
         assert_eq!(command.status().unwrap().code(), Some(status), "{arguments}");
     }
 }
+
+#[test]
+fn one_thing_has_one_flag_in_every_command() {
+    let program = Program::new();
+    for (flag, commands) in
+        [("--collision-layer <", ["run", "path"]), ("--rollback <", ["verify", "bot"])]
+    {
+        for command in commands {
+            assert!(program.run(&format!("{command} --help")).out.contains(flag), "{command}");
+        }
+    }
+}

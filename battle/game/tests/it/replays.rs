@@ -96,7 +96,7 @@ fn after_the_tables_change_only_keyframes_show_but_a_state_replay_plays() {
     }
     let keyframe = program.json("replay inputs.replay --to 60");
     assert_eq!(outcome(&keyframe), outcome(&ran));
-    assert!(keyframe["warnings"][0].as_str().unwrap().contains("only a keyframe"));
+    assert!(keyframe["warnings"][0]["message"].as_str().unwrap().contains("only a keyframe"));
     fs::remove_dir_all(program.path("game")).unwrap();
     assert_eq!(program.json("replay state.replay"), before);
     assert_eq!((&before["kind"], &before["ticks"]), (&"state".into(), &60.into()));

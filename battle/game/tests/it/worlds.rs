@@ -34,7 +34,7 @@ fn a_frontier_continues_from_its_file_and_verify_and_replays_leave_that_alone() 
 
     let second = call("run --ticks 100 --world land");
     assert_eq!((&second["chunks"]["first_tick"], &second["ticks"]), (&3000.into(), &3100.into()));
-    assert_eq!(second["chunks"]["problems"], serde_json::json!([]));
+    assert_eq!(second["chunks"]["warnings"], serde_json::json!([]));
     for other in [verified, replayed, second] {
         assert_eq!(other["checksum"], straight["checksum"]);
     }
