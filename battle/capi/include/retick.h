@@ -894,18 +894,6 @@ RetickStatus retick_battle_hero(struct RetickBattle *battle, uint32_t player, Re
 // Fills `info`, whose `size` must be set.
 RetickStatus retick_battle_info(struct RetickBattle *battle, struct RetickBattleInfo *info);
 
-// Finds the row with this name in a `RETICK_TABLE_`. It scans the table, so keep the result.
-RetickStatus retick_world_find_row(struct RetickWorld *world,
-                                   uint32_t table,
-                                   const char *name,
-                                   uint32_t *row);
-
-// Gives the name of a row of a `RETICK_TABLE_`. It is valid until the battle is destroyed.
-RetickStatus retick_world_row_name(struct RetickWorld *world,
-                                   uint32_t table,
-                                   uint32_t row,
-                                   const char **name);
-
 // Defines a component. It is recorded, blended, hashed and saved with the rest of the world.
 RetickStatus retick_battle_define_component(struct RetickBattle *battle,
                                             const struct RetickDefinition *definition,
@@ -1011,13 +999,25 @@ RetickStatus retick_rewind_advance(struct RetickBattle *battle, float seconds, f
 // Ends the rewind under way, if there is one, on the frame that it was moving toward.
 RetickStatus retick_rewind_stop(struct RetickBattle *battle);
 
+// Finds the row with this name in a `RETICK_TABLE_`. It scans the table, so keep the result.
+RetickStatus retick_world_find_row(struct RetickWorld *world,
+                                   uint32_t table,
+                                   const char *name,
+                                   uint32_t *row);
+
+// Gives the name of a row of a `RETICK_TABLE_`. It is valid until the battle is destroyed.
+RetickStatus retick_world_row_name(struct RetickWorld *world,
+                                   uint32_t table,
+                                   uint32_t row,
+                                   const char **name);
+
 // Gives the whole state as bytes. They are the library's, and last until the next call of this
 // function on the battle.
 RetickStatus retick_battle_save(struct RetickBattle *battle, const void **data, size_t *data_size);
 
 // Replaces the state with a save's, and forgets the recorded frames and the inputs that wait. The
-// battle must come from the same scenario, and already have the game's types and systems. A save
-// from another map is refused.
+// battle must already have the game's types and systems. A save from another map or another
+// scenario is refused.
 RetickStatus retick_battle_load(struct RetickBattle *battle, const void *data, size_t data_size);
 
 // Saves to a file. After a crash or an error it holds either the old save or the new one.
