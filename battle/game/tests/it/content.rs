@@ -27,7 +27,7 @@ fn init_keeps_a_designers_edits_unless_forced() {
     std::fs::remove_file(program.path("game/maps/arena.map")).unwrap();
     assert!(program.refusal(1, "init game").contains("tables/items.csv"));
     assert!(!program.path("game/maps/arena.map").exists());
-    assert!(program.run("check game --json").out.contains("Dull sword"));
+    assert!(program.run("check game/tables --json").out.contains("Dull sword"));
     program.json("init game --force");
     assert!(program.run("check game --json").out.contains("Keen sword"));
 }
