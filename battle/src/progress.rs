@@ -62,8 +62,11 @@ impl Progress {
         }
     }
 
-    /// Notes that the unit's team and group have had a member.
+    /// Notes that the unit's team and group have had a member, and makes room to count its death: a
+    /// save can be older than its character's row.
     pub(crate) fn count_in(&mut self, unit: &Unit) {
+        let character = usize::from(unit.character.0);
+        self.deaths.resize(self.deaths.len().max(character + 1), 0);
         self.teams_seen |= 1 << unit.team.0;
         if let Some(group) = unit.group().map(|group| usize::from(group.0)) {
             self.groups_seen.resize(self.groups_seen.len().max(group + 1), false);

@@ -43,7 +43,9 @@ impl Facts<'_> {
                     && !living.any(|unit| unit.team == team && unit.kind != Kind::Npc)
             }
             Condition::HeroesDead => heroes.clone().next().is_some() && !heroes.any(is_alive),
-            Condition::Killed { character, count } => progress.deaths[character.index()] >= count,
+            Condition::Killed { character, count } => {
+                progress.deaths.get(character.index()).copied().unwrap_or(0) >= count
+            }
             Condition::QuestDone(quest) => {
                 self.roster.players.iter().any(|player| player.has_done(quest))
             }

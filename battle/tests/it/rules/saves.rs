@@ -98,3 +98,25 @@ fn a_save_from_another_scenario_or_map_is_refused_and_changes_nothing() {
     assert_eq!(rebalanced.world().checksum(), played.world().checksum());
     rebalanced.step(&[]).unwrap();
 }
+
+#[test]
+fn a_character_added_after_a_save_can_die_and_be_counted() {
+    let old = Loader::new().load("dungeon").unwrap();
+    let mut new = old.clone();
+    let goblin = new.tables.characters.find("goblin").unwrap();
+    let mut row = new.tables.characters[goblin].clone();
+    row.id = "hobgoblin".into();
+    let character = new.tables.characters.push(row);
+    new.scenario.objectives[0].when = data::Condition::Killed { character, count: 1 };
+    let mut newcomer = new.scenario.spawns[0].clone();
+    (newcomer.character, newcomer.count) = (character, 1);
+
+    let mut fight = Fight::new(new.start().unwrap());
+    fight.load(&old.start().unwrap().world().save().unwrap()).unwrap();
+    fight.run(1);
+    assert!(!fight.objectives().next().unwrap().1);
+    let unit = spawn(fight.world_mut(), &newcomer).unwrap()[0];
+    fight.hurt(unit, unit, 100_000);
+    fight.run(2);
+    assert!(fight.objectives().next().unwrap().1);
+}
