@@ -1,6 +1,11 @@
 //! A deterministic fight world for the Retick engine.
+//!
+//! A [`Loader`] reads a [`Setup`], which starts a [`Battle`]. Players send it [`Command`]s, and a
+//! renderer reads its [`Units`] and [`BattleEvent`]s. [`data`] has the tables and scenarios;
+//! [`map`], [`nav`] and [`crowd`] move the units, and also serve a game that is not a battle.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod ai;
 mod battle;
@@ -28,12 +33,16 @@ mod skills;
 mod story;
 mod unit;
 
-pub use battle::{Battle, Census, Statistics, UnitView, Units};
+#[doc(hidden)]
+pub use battle::Census;
+pub use battle::{Battle, Statistics, UnitView, Units};
 pub use effects::{ActiveBuff, Buffs, Bullet, Effects, Source};
-pub use error::BattleError;
+pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Refusal};
 pub use frontier::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
 pub use life::{Loot, spawn};
+#[doc(hidden)]
+pub use load::Provenance;
 pub use load::{Loader, Setup, TableFiles, built_in_files, built_in_scenarios};
 pub use looks::{Animation, Clip, HealthBar};
 pub use players::{Command, Inputs, Order, TALK_RANGE};

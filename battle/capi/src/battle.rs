@@ -1,20 +1,20 @@
-//! The handle of a battle: making it, stepping it and asking about it.
+//! Making a battle, stepping it and asking about it.
 
 use std::ffi::c_char;
-use std::path::absolute;
 use std::ptr::NonNull;
-use std::sync::{Arc, Mutex, MutexGuard, RwLock, TryLockError};
+use std::sync::{Arc, Mutex, RwLock};
 
-use retick_battle::{Battle, BattleState, Loader, Setup, built_in_scenarios};
+use retick_battle::{BattleState, Loader, Provenance, Setup};
 use retick_rewind::{History, PlayerId, Rewinder};
 
 use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
 use crate::catalog::Catalog;
 use crate::components::RetickEntity;
-use crate::replays::{Stage, Tape};
+use crate::handles::{RetickBattle, RetickWorld, in_battle};
 use crate::session::Session;
+use crate::stage::Stage;
 use crate::status::*;
-use crate::world::RetickWorld;
+use crate::tape::Tape;
 
 /// It has not been stepped.
 pub const RETICK_STATE_LOADING: u32 = 1;
@@ -37,12 +37,6 @@ pub const RETICK_FLAG_RECORDING: u32 = 4;
 pub const RETICK_FLAG_BROKEN: u32 = 8;
 
 const DEFAULT_HISTORY_FRAMES: usize = 120;
-
-/// One fight, with its history and its threads. Any thread may use it, one at a time.
-pub struct RetickBattle {
-    session: Mutex<Session>,
-    world: RetickWorld,
-}
 
 /// What a battle is made from.
 #[repr(C)]
@@ -109,39 +103,11 @@ unsafe impl Growing for RetickConfig {}
 // SAFETY: as above.
 unsafe impl Growing for RetickBattleInfo {}
 
-/// Takes a lock that only a call further up this stack, or on another thread, could hold.
-pub(crate) fn enter<T>(lock: &Mutex<T>) -> Outcome<MutexGuard<'_, T>> {
-    match lock.try_lock() {
-        Ok(guard) => Ok(guard),
-        // The world marks itself if a panic leaves it unfit.
-        Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
-        Err(TryLockError::WouldBlock) => Err(Failure::new(
-            RETICK_ERROR_BUSY,
-            "another call on this battle is under way; a callback may use only the world that it \
-             is given, and threads must take turns",
-        )),
-    }
-}
-
-impl RetickBattle {
-    pub(crate) fn session(&self) -> Outcome<MutexGuard<'_, Session>> {
-        enter(&self.session)
-    }
-}
-
-/// Runs the body of a call on a battle.
-pub(crate) fn in_battle(
-    battle: Option<&RetickBattle>,
-    body: impl FnOnce(&mut Session) -> Outcome,
-) -> RetickStatus {
-    guard(|| body(&mut *battle.ok_or_else(|| null("battle"))?.session()?))
-}
-
-/// Loads what `config` asks for, and notes that in the form in which `retick replay` reads it.
+/// Loads what `config` asks for, and notes that for replays.
 ///
 /// # Safety
 /// Its pointers are null or valid.
-unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, String)> {
+unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, Provenance)> {
     // SAFETY: the caller's promise.
     let (scenario, tables, map, layer, seed) = unsafe {
         (
@@ -158,22 +124,10 @@ unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, String)> {
     loader = layer.into_iter().fold(loader, Loader::collision_layer);
     loader = seed.into_iter().fold(loader, Loader::seed);
     loader = units.into_iter().fold(loader, Loader::units);
-
-    let anchored = |path: &str| absolute(path).map_or(path.into(), |it| it.display().to_string());
-    let is_built_in = built_in_scenarios().any(|name| name == scenario);
-    let notes = [
-        ("scenario", Some(if is_built_in { scenario.to_owned() } else { anchored(scenario) })),
-        ("tables", tables.map(anchored)),
-        ("map", map.map(anchored)),
-        ("collision_layer", layer.map(str::to_owned)),
-        ("seed", seed.map(|seed| seed.to_string())),
-        ("units", units.map(|units| units.to_string())),
-    ];
-    let notes = notes.into_iter().filter_map(|(key, note)| Some((key, note?)));
-    Ok((loader.load(scenario)?, serde_json::Value::from_iter(notes).to_string()))
+    Ok((loader.load(scenario)?, Provenance::new(&loader, scenario.as_ref())))
 }
 
-fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Session> {
+fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outcome<Session> {
     let budget = if config.budget == 0 { History::DEFAULT_BUDGET } else { config.budget };
     let frames = match config.history_frames {
         0 => DEFAULT_HISTORY_FRAMES,
@@ -183,9 +137,8 @@ fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Sessi
     if config.rewind_seconds != 0.0 {
         rewinder = rewinder.with_span(duration(config.rewind_seconds, "rewind_seconds")?);
     }
-    let Setup { scenario, tables, map, warnings, .. } = setup;
-    let mut battle = Battle::new(scenario, tables, map)
-        .map_err(|error| Failure::new(RETICK_ERROR_DATA, error))?;
+    let warnings = c_string(&setup.warnings.to_string());
+    let mut battle = setup.start().map_err(|error| Failure::new(RETICK_ERROR_DATA, error))?;
     let catalog = Catalog::new(&battle);
     for ty in catalog.built_in.iter().map(|entry| &entry.ty).chain([&catalog.body]) {
         battle.world_mut().register_dynamic(ty)?;
@@ -195,12 +148,12 @@ fn open(config: &RetickConfig, (setup, notes): (Setup, String)) -> Outcome<Sessi
         catalog: Arc::new(RwLock::new(catalog)),
         history: History::new(frames).with_budget(budget),
         rewinder,
-        tape: Tape::new(notes),
+        tape: Tape::new(provenance),
         inputs: Vec::new(),
         events_taken: usize::MAX,
         index: Default::default(),
         save: Vec::new(),
-        warnings: c_string(&warnings.to_string()),
+        warnings,
         threads: Default::default(),
     };
     session.threads.start(session.stage.battle_mut().schedule_mut(), config.threads)?;

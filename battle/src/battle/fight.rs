@@ -1,14 +1,15 @@
 //! The handle to one fight.
 
+use std::fmt;
 use std::sync::Arc;
 
 use retick::Rules;
 use retick::StepError;
 use retick::prelude::*;
 use retick_rewind::{Game, Input, PlayerId};
+use retick_streaming::Generator;
 
 use super::{Census, Statistics, UnitView, Units, pipeline, setup};
-use crate::BattleError;
 use crate::data::{Objective, Scenario, Tables};
 use crate::events::BattleEvent;
 use crate::map::{Footprint, Map};
@@ -18,10 +19,12 @@ use crate::progress::{BattleState, Progress};
 use crate::roster::{Player, Roster};
 use crate::rulebook::{Rulebook, Side};
 use crate::unit::Unit;
+use crate::{BattleError, frontier};
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
-/// All that changes is in the world, so restoring the world rewinds the battle.
+/// [`Setup::start`](crate::Setup::start) makes one. All that changes is in the world, so restoring
+/// the world rewinds the battle.
 pub struct Battle {
     world: World,
     schedule: Schedule,
@@ -31,15 +34,11 @@ pub struct Battle {
 
 impl Battle {
     /// The fight at tick 0.
-    ///
-    /// # Errors
-    /// If a value of the tables or the scenario is out of range or refers to nothing, a spawn
-    /// stands in a wall, or the map has no room for the units.
-    pub fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
+    pub(crate) fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
         let mut world = setup::build(&Arc::new(scenario), &Arc::new(tables), map)?;
         let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
         if world.constant::<Scenario>().is_some_and(|scenario| scenario.frontier.is_some()) {
-            crate::frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
+            frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
         }
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
@@ -71,7 +70,7 @@ impl Battle {
         &self.world
     }
 
-    /// The world, to restore, load or extend. No replay or peer knows of any other edit.
+    /// The world, to restore or extend. No replay or peer knows of any other edit.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -106,6 +105,16 @@ impl Battle {
         &self.map
     }
 
+    /// What makes the chunks, if the scenario has a frontier. Layer a store over it, open a
+    /// [`Streamer`](retick_streaming::Streamer), and pass its arrivals to each step as
+    /// [`Command::Chunk`].
+    ///
+    /// The land follows from the scenario's seed, so continue a stored world with the seed that it
+    /// began with.
+    pub fn generator(&self) -> Option<Generator> {
+        frontier::generator(self.scenario(), self.map())
+    }
+
     /// Where the fight stands.
     pub fn state(&self) -> BattleState {
         self.world.resource::<Progress>().map_or(BattleState::Loading, |progress| progress.state)
@@ -128,6 +137,7 @@ impl Battle {
     }
 
     /// Counts the living and the engaged, by a pass over the units.
+    #[doc(hidden)]
     pub fn census(&self) -> Census {
         Census::of(&self.world)
     }
@@ -170,6 +180,15 @@ impl Battle {
     pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
         self.map.walls().line_of_sight(from, to)
             && !self.world.query::<&Footprint>().iter().any(|building| building.blocks(from, to))
+    }
+}
+
+impl fmt::Debug for Battle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Battle").field("scenario", &self.scenario().name))
+            .field("state", &self.state())
+            .field("world", &self.world)
+            .finish_non_exhaustive()
     }
 }
 

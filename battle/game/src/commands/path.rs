@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use retick_battle::map::{MAX_RADIUS, Map, PathProblem};
+use retick_battle::data::limits::RADIUS;
+use retick_battle::map::{Map, PathProblem};
 use retick_battle::nav::PathFinder;
 use serde::Serialize;
 
@@ -20,19 +21,19 @@ pub(crate) struct Args {
     scen: PathBuf,
     /// The layer of a Tiled map that holds its walls [default: collision]
     #[arg(long, value_name = "NAME")]
-    layer: Option<String>,
+    collision_layer: Option<String>,
     /// The radius of the unit, in cells. Over 0.5, a start or a goal is the unit's top left cell
     #[arg(long, value_name = "CELLS", default_value_t = 0.5, value_parser = radius)]
     radius: f32,
 }
 
 fn radius(text: &str) -> Result<f32, String> {
-    let valid = text.parse().ok().filter(|radius| (0.0..=MAX_RADIUS).contains(radius));
-    valid.ok_or_else(|| format!("expected a number from 0 to {MAX_RADIUS}"))
+    let valid = text.parse().ok().filter(|radius| (0.0..=RADIUS).contains(radius));
+    valid.ok_or_else(|| format!("expected a number from 0 to {RADIUS}"))
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    let map = Map::load(&args.map, args.layer.as_deref())?;
+    let map = Map::load(&args.map, args.collision_layer.as_deref())?;
     let problems = PathProblem::load(&args.scen, &map)?;
     let mut finder = PathFinder::new(map.walls(), args.radius);
     let lengths = problems.iter().map(|row| finder.search(row.start, row.goal)).collect();

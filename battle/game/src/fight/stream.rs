@@ -10,7 +10,7 @@ use retick_streaming::{Chunks, Database, Key, Layered, Memory, Provider, Streame
 use serde::Serialize;
 
 use super::setup::SetupArgs;
-use crate::console::count;
+use crate::console::{Warning, count};
 use crate::failure::Failure;
 
 /// Seconds between the moments that are committed.
@@ -20,7 +20,7 @@ const COMMIT_EVERY: u64 = 10;
 pub(crate) struct WorldArgs {
     /// Keep a frontier in this file, and continue from it if it exists; `verify` only reads it
     #[arg(long, value_name = "FILE")]
-    world: Option<PathBuf>,
+    pub(super) world: Option<PathBuf>,
 }
 
 /// What a headless fight does with the file.
@@ -73,33 +73,25 @@ impl Store {
         self.is_writable
     }
 
-    /// Refuses to have any other output written over the world.
-    pub(super) fn refuse_to_share(&self, outputs: [&Option<PathBuf>; 4]) -> Result<(), Failure> {
-        let Some((path, _)) = &self.file else { return Ok(()) };
-        let world = path.canonicalize()?;
-        if outputs.into_iter().flatten().any(|it| it.canonicalize().is_ok_and(|it| it == world)) {
-            return Err(Failure::WrongCall(format!("{} holds the world", path.display())));
-        }
-        Ok(())
-    }
-
     /// The stream that `battle` needs, if it has a frontier. It continues what is stored.
     pub(crate) fn serve(&self, battle: &mut Battle) -> Result<Option<Stream>, Failure> {
         let Some(generator) = battle.generator() else { return Ok(None) };
-        let (world, mut problems) = (battle.world_mut(), Vec::new());
+        let mut problems = Vec::new();
         let streamer = match &self.file {
-            None => Streamer::open(world, Layered::new(Memory::new(), generator))?,
+            None => Streamer::open(battle.world_mut(), Layered::new(Memory::new(), generator))?,
             Some((path, file)) => {
                 if let Some(save) = file.read(Key::Resident)? {
-                    let changed = world.changed_constants(&SaveInfo::read(&save)?);
+                    let save = SaveInfo::read(&save)?;
+                    battle.check_save(&save).map_err(|error| Failure::file(path, error))?;
+                    let changed = battle.world().changed_constants(&save);
                     let warn = |it| format!("{it} has changed since the world was stored");
                     problems.extend(changed.iter().map(warn));
                 }
-                Streamer::open(world, Layered::new(file.clone(), generator))
+                Streamer::open(battle.world_mut(), Layered::new(file.clone(), generator))
                     .map_err(|error| Failure::file(path, error))?
             }
         };
-        let (start, is_kept, pending) = (world.tick(), self.is_kept(), History::new(1));
+        let (start, is_kept, pending) = (battle.world().tick(), self.is_kept(), History::new(1));
         Ok(Some(Stream { streamer, is_kept, pending, start, problems }))
     }
 }
@@ -163,7 +155,7 @@ impl Stream {
             loaded: states.filter(|(_, state)| state.is_resident()).count(),
             unloads: chunks.map_or(0, |chunks| chunks.revision().count()),
             stored: self.is_kept,
-            problems: self.problems(),
+            warnings: Warning::all(self.problems()),
         })
     }
 }
@@ -175,7 +167,7 @@ pub(super) struct Streamed {
     loaded: usize,
     unloads: u64,
     stored: bool,
-    problems: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Streamed {
@@ -183,7 +175,7 @@ impl Streamed {
         let (loaded, unloads) = (self.loaded, count(self.unloads as usize, "unload"));
         let fate = if self.stored { "stored" } else { "not stored" };
         let chunks = format!("{loaded} loaded, {unloads}; from tick {}, {fate}", self.first_tick);
-        let problems = self.problems.iter().map(|problem| ("warning", problem.clone()));
-        std::iter::once(("chunks", chunks)).chain(problems)
+        let warnings = self.warnings.iter().map(|warning| ("warning", warning.message.clone()));
+        std::iter::once(("chunks", chunks)).chain(warnings)
     }
 }

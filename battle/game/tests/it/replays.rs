@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::program::Program;
 
@@ -51,6 +51,36 @@ fn a_replay_finds_its_files_from_any_folder_and_is_told_where_they_have_moved() 
 }
 
 #[test]
+fn a_replay_plays_after_moving_with_its_files_and_does_not_tell_where_they_were() {
+    let program = Program::new();
+    program.json("init game");
+    fs::create_dir(program.path("game/replays")).unwrap();
+    let mut run = program.command("run --ticks 30 --record game/replays/a.replay --tables game/");
+    run.args(["--map", "game/scenarios/../maps/dungeon.map"]);
+    assert!(
+        run.arg(program.path("game/scenarios/dungeon.toml")).output().unwrap().status.success()
+    );
+    let before = program.json("replay game/replays/a.replay");
+
+    fs::rename(program.path("game"), program.path("moved")).unwrap();
+    assert_eq!(program.json("replay moved/replays/a.replay"), before);
+    let replay = retick_rewind::Replay::open(program.path("moved/replays/a.replay")).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(replay.header().metadata()).unwrap(),
+        json!({"scenario": "../scenarios/dungeon.toml", "map": "../maps/dungeon.map", "tables": ".."})
+    );
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("moved/replays/a.replay", program.path("latest")).unwrap();
+        assert_eq!(program.json("replay latest"), before);
+    }
+
+    fs::remove_file(program.path("moved/maps/dungeon.map")).unwrap();
+    let refusal = program.refusal(1, "replay moved/replays/a.replay");
+    assert!(refusal.contains("dungeon.map") && refusal.contains("--map"), "{refusal}");
+}
+
+#[test]
 fn after_the_tables_change_only_keyframes_show_but_a_state_replay_plays() {
     let program = Program::new();
     program.json("init game");
@@ -66,7 +96,7 @@ fn after_the_tables_change_only_keyframes_show_but_a_state_replay_plays() {
     }
     let keyframe = program.json("replay inputs.replay --to 60");
     assert_eq!(outcome(&keyframe), outcome(&ran));
-    assert!(keyframe["warnings"][0].as_str().unwrap().contains("only a keyframe"));
+    assert!(keyframe["warnings"][0]["message"].as_str().unwrap().contains("only a keyframe"));
     fs::remove_dir_all(program.path("game")).unwrap();
     assert_eq!(program.json("replay state.replay"), before);
     assert_eq!((&before["kind"], &before["ticks"]), (&"state".into(), &60.into()));

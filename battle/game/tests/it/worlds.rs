@@ -34,7 +34,7 @@ fn a_frontier_continues_from_its_file_and_verify_and_replays_leave_that_alone() 
 
     let second = call("run --ticks 100 --world land");
     assert_eq!((&second["chunks"]["first_tick"], &second["ticks"]), (&3000.into(), &3100.into()));
-    assert_eq!(second["chunks"]["problems"], serde_json::json!([]));
+    assert_eq!(second["chunks"]["warnings"], serde_json::json!([]));
     for other in [verified, replayed, second] {
         assert_eq!(other["checksum"], straight["checksum"]);
     }
@@ -62,4 +62,24 @@ fn a_world_that_cannot_be_used_is_refused_and_no_file_is_made_or_changed() {
     let stored = fs::read(program.path("land")).unwrap();
     program.refusal(2, "verify frontier --world land --record ./land");
     assert!(fs::read(program.path("land")).unwrap() == stored);
+}
+
+#[test]
+fn a_world_from_another_scenario_is_refused_and_left_alone() {
+    let program = with_small_frontier();
+    program.json("run scenarios/frontier.toml --ticks 0 --world land");
+    program.edit("scenarios/frontier.toml", "tick_rate = 20", "tick_rate = 30");
+    let refusal = program.refusal(1, "run scenarios/frontier.toml --ticks 1 --world land");
+    assert!(refusal.contains("land: the save was made in another scenario"), "{refusal}");
+    program.edit("scenarios/frontier.toml", "tick_rate = 30", "tick_rate = 20");
+    assert_eq!(program.json("run scenarios/frontier.toml --ticks 1 --world land")["ticks"], 1);
+}
+
+#[test]
+fn an_output_over_a_world_that_is_yet_to_be_made_is_refused_before_it_is() {
+    let program = Program::new();
+    fs::create_dir(program.path("inner")).unwrap();
+    let refusal = program.refusal(2, "run frontier --world land --save inner/../land");
+    assert!(refusal.contains("holds the world"), "{refusal}");
+    assert!(!program.path("land").exists());
 }
