@@ -21,7 +21,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use board::{Board, Waiting};
+use board::{Board, Pieces, Waiting};
 use graph::Graph;
 use loom::cell::UnsafeCell;
 
@@ -69,18 +69,38 @@ fn model(helpers: usize, visits: usize, poster: impl Fn(&Board) + Send + Sync + 
     assert!(ever_helped.load(Relaxed), "no interleaving let a helper take a job");
 }
 
+fn run(board: &Board, count: usize, waiting: Waiting, task: &(dyn Fn(usize) + Sync)) {
+    board.run(Pieces::Single(count), waiting, &|pieces| pieces.for_each(task), || {});
+}
+
 fn run_graph(board: &Board, edges: &[&[usize]], task: &(dyn Fn(usize) -> bool + Sync)) {
     let mut graph = Graph::default();
     edges.iter().for_each(|earlier| graph.push(earlier.to_vec()));
-    graph.run(&|count, piece| board.run(count, Waiting::Helping, piece, || {}), task);
+    graph.run(&|count, piece| run(board, count, Waiting::Helping, piece), task);
 }
 
 #[test]
 fn every_piece_runs_once_and_the_poster_sees_what_it_wrote() {
     model(1, 2, |board| {
         let columns = [(); 3].map(|()| Column::new());
-        board.run(3, Waiting::Idle, &|piece| columns[piece].add(1), || {});
+        run(board, 3, Waiting::Idle, &|piece| columns[piece].add(1));
         assert_eq!(columns.each_ref().map(Column::get), [1, 1, 1]);
+    });
+}
+
+#[test]
+fn batches_that_meet_in_the_middle_do_not_overlap() {
+    model(1, 1, |board| {
+        let columns = [(); 7].map(|()| Column::new());
+        // Batches for one thread are the largest, and so the likeliest to collide.
+        let pieces = Pieces::Batched { order: &[0, 1, 4, 2, 3, 5, 6], threads: 1 };
+        board.run(
+            pieces,
+            Waiting::Idle,
+            &|run| columns[run].iter().for_each(|it| it.add(1)),
+            || {},
+        );
+        assert_eq!(columns.each_ref().map(Column::get), [1; 7]);
     });
 }
 
@@ -88,7 +108,7 @@ fn every_piece_runs_once_and_the_poster_sees_what_it_wrote() {
 fn two_helpers_never_take_the_same_piece() {
     model(2, 1, |board| {
         let columns = [(); 2].map(|()| Column::new());
-        board.run(2, Waiting::Idle, &|piece| columns[piece].add(1), || {});
+        run(board, 2, Waiting::Idle, &|piece| columns[piece].add(1));
         assert_eq!(columns.each_ref().map(Column::get), [1, 1]);
     });
 }
@@ -117,7 +137,7 @@ fn a_parallel_loop_inside_a_parallel_system_finishes() {
         run_graph(board, &[&[], &[]], &|task| {
             match task {
                 0 => columns[2].add(1),
-                _ => board.run(2, Waiting::Idle, &|piece| columns[piece].add(1), || {}),
+                _ => run(board, 2, Waiting::Idle, &|piece| columns[piece].add(1)),
             }
             true
         });
@@ -141,7 +161,7 @@ fn a_failed_system_holds_back_its_dependants_and_nobody_hangs() {
 fn the_poster_gets_the_panic_of_the_earliest_piece() {
     model(1, 1, |board| {
         let panicking = |piece: usize| resume_unwind(Box::new(piece));
-        let run = AssertUnwindSafe(|| board.run(2, Waiting::Idle, &panicking, || {}));
-        assert_eq!(catch_unwind(run).unwrap_err().downcast_ref(), Some(&0_usize));
+        let job = AssertUnwindSafe(|| run(board, 2, Waiting::Idle, &panicking));
+        assert_eq!(catch_unwind(job).unwrap_err().downcast_ref(), Some(&0_usize));
     });
 }

@@ -3,6 +3,7 @@
 //! The poster can always finish alone, so a helper that is late, busy or absent costs only time.
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
@@ -21,8 +22,31 @@ pub(super) enum Waiting {
 /// One claim from the back, in [`Job::claims`].
 const BACK: u64 = 1 << 32;
 
+/// The pieces of a job, and how threads take them.
+#[derive(Clone, Copy)]
+pub(super) enum Pieces<'a> {
+    /// So many, taken one at a time.
+    Single(usize),
+    /// These, in this order. A thread takes its share of half of what is left, so that claims are
+    /// few, and yet the last ones are small.
+    Batched { order: &'a [u32], threads: usize },
+}
+
+impl Pieces<'_> {
+    pub(super) fn count(self) -> usize {
+        match self {
+            Self::Single(count) => count,
+            Self::Batched { order, .. } => order.len(),
+        }
+    }
+}
+
+/// Does the pieces with these numbers, in rising order.
+pub(super) type Task<'a> = &'a (dyn Fn(Range<usize>) + Sync);
+
 struct Job<'a> {
-    task: &'a (dyn Fn(usize) + Sync),
+    task: Task<'a>,
+    pieces: Pieces<'a>,
     count: u64,
     /// How many pieces were claimed from the front (low half) and from the back (high half). The
     /// poster works from the front and helpers from the back, so that from one loop to the next a
@@ -31,32 +55,53 @@ struct Job<'a> {
     /// How many helpers hold a reference to the job.
     visitors: AtomicUsize,
     /// The panic of the earliest piece that had one.
-    panic: Mutex<Option<(u64, Box<dyn Any + Send>)>>,
+    panic: Mutex<Option<(usize, Box<dyn Any + Send>)>>,
 }
 
 impl Job<'_> {
-    fn is_spent(&self, claims: u64) -> bool {
-        claims % BACK + claims / BACK >= self.count
+    fn left(&self, claims: u64) -> u64 {
+        self.count.saturating_sub(claims % BACK + claims / BACK)
     }
 
     /// Runs pieces until none is left to claim. It never unwinds.
     fn work(&self, end: u64) {
-        loop {
-            let claims = self.claims.fetch_add(end, Relaxed);
-            if self.is_spent(claims) {
+        let mut left = self.count;
+        while left > 0 {
+            let wanted = match self.pieces {
+                Pieces::Single(_) => 1,
+                Pieces::Batched { threads, .. } => left.div_ceil(2 * threads as u64),
+            };
+            let claims = self.claims.fetch_add(end * wanted, Relaxed);
+            let taken = wanted.min(self.left(claims));
+            if taken == 0 {
                 return;
             }
-            let piece = if end == BACK { self.count - 1 - claims / BACK } else { claims % BACK };
-            if let Err(payload) = catch_unwind(AssertUnwindSafe(|| (self.task)(piece as usize))) {
-                let mut kept = self.panic.lock().unwrap_or_else(PoisonError::into_inner);
-                let loser = match &*kept {
-                    Some((earlier, _)) if *earlier < piece => Some((piece, payload)),
-                    _ => kept.replace((piece, payload)),
-                };
-                drop(kept);
-                // A payload's own `Drop` may panic too.
-                std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(loser))).err());
+            let first =
+                if end == BACK { self.count - claims / BACK - taken } else { claims % BACK };
+            let claimed = first as usize..(first + taken) as usize;
+            match self.pieces {
+                Pieces::Single(_) => self.call(claimed),
+                Pieces::Batched { order, .. } => {
+                    for run in order[claimed].chunk_by(|&piece, &next| piece + 1 == next) {
+                        self.call(run[0] as usize..run[0] as usize + run.len());
+                    }
+                }
             }
+            left = self.left(self.claims.load(Relaxed));
+        }
+    }
+
+    fn call(&self, pieces: Range<usize>) {
+        let first = pieces.start;
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| (self.task)(pieces))) {
+            let mut kept = self.panic.lock().unwrap_or_else(PoisonError::into_inner);
+            let loser = match &*kept {
+                Some((earlier, _)) if *earlier < first => Some((first, payload)),
+                _ => kept.replace((first, payload)),
+            };
+            drop(kept);
+            // A payload's own `Drop` may panic too.
+            std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(loser))).err());
         }
     }
 }
@@ -89,13 +134,13 @@ impl Board {
         self.posted.load(SeqCst) > 0
     }
 
-    /// Calls `task` once for each number below `count`, here or on a helper, and returns when all
-    /// calls have. `wake` is called once the job is posted. A panic in a piece resumes here.
+    /// Has `task` do each piece once, here or on a helper, and returns when all are done.
+    /// `wake` is called once the job is posted. A panic in a piece resumes here.
     pub(super) fn run(
         &self,
-        count: usize,
+        pieces: Pieces<'_>,
         waiting: Waiting,
-        task: &(dyn Fn(usize) + Sync),
+        task: Task<'_>,
         wake: impl FnOnce(),
     ) {
         /// Takes the job down and outwaits its visitors, even if `wake` unwinds.
@@ -119,9 +164,11 @@ impl Board {
             }
         }
 
+        let count = pieces.count();
         assert!((count as u64) < BACK / 2, "a job has fewer than 2^31 pieces");
         let job = Job {
             task,
+            pieces,
             count: count as u64,
             claims: AtomicU64::new(0),
             visitors: AtomicUsize::new(0),
@@ -146,7 +193,7 @@ impl Board {
         let job = self.edit(|jobs| {
             // SAFETY: a job is alive while it is listed, and the lock is held.
             let job = |posted: &Posted| unsafe { &*posted.0 };
-            jobs.retain(|posted| !job(posted).is_spent(job(posted).claims.load(Relaxed)));
+            jobs.retain(|posted| job(posted).left(job(posted).claims.load(Relaxed)) > 0);
             // Signing in keeps it alive after the lock is released.
             jobs.first().map(job).inspect(|job| _ = job.visitors.fetch_add(1, Relaxed))
         });

@@ -1,11 +1,11 @@
 //! The helpers: tasks on a rayon pool that watch a board.
 
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use super::board::{Board, Waiting};
+use super::board::{Board, Pieces, Task, Waiting};
 use super::graph::Graph;
 
 /// How long a helper watches an empty board before it gives its thread back to the pool. It spans
@@ -54,6 +54,7 @@ impl Watch {
 pub(crate) struct Crew {
     watch: Arc<Watch>,
     threads: usize,
+    shared_loops: AtomicUsize,
     /// Where helpers run, if not on rayon's global pool.
     #[cfg(feature = "parallel")]
     spawner: Option<Spawner>,
@@ -69,6 +70,7 @@ impl Crew {
         Self {
             watch: Arc::new(Watch { board: Board::new(), awake: AtomicUsize::new(0) }),
             threads: if cfg!(feature = "parallel") { threads } else { 1 },
+            shared_loops: AtomicUsize::new(0),
             #[cfg(feature = "parallel")]
             spawner: None,
         }
@@ -114,17 +116,36 @@ impl Crew {
 
     /// Whether work that would take this long alone is done sooner with help.
     pub(crate) fn is_worth_sharing(&self, work: Duration) -> bool {
-        work > WORTH_WAKING || (work > WORTH_SHARING && self.watch.awake.load(SeqCst) > 0)
+        work > WORTH_WAKING || (work > WORTH_SHARING && self.is_on_watch())
     }
 
-    /// Calls `task` for each number below `count`, on all the threads.
-    pub(super) fn spread(&self, count: usize, waiting: Waiting, task: &(dyn Fn(usize) + Sync)) {
-        self.watch.board.run(count, waiting, task, || self.wake(count.saturating_sub(1)));
+    /// Whether a helper is on watch, or on its way.
+    pub(super) fn is_on_watch(&self) -> bool {
+        self.watch.awake.load(SeqCst) > 0
+    }
+
+    /// Has all the threads do the pieces of a loop.
+    pub(super) fn spread(&self, pieces: Pieces<'_>, task: Task<'_>) {
+        self.shared_loops.fetch_add(1, Relaxed);
+        self.post(pieces, Waiting::Idle, task);
+    }
+
+    /// A number that changes whenever a loop is shared.
+    #[inline]
+    pub(crate) fn shared_loops(&self) -> usize {
+        self.shared_loops.load(Relaxed)
     }
 
     /// Runs the tasks of `graph` on all the threads.
     pub(crate) fn run_graph(&self, graph: &mut Graph, task: &(dyn Fn(usize) -> bool + Sync)) {
-        graph.run(&|count, task| self.spread(count, Waiting::Helping, task), task);
+        let spread = |count, task: &(dyn Fn(usize) + Sync)| {
+            self.post(Pieces::Single(count), Waiting::Helping, &|pieces| pieces.for_each(task));
+        };
+        graph.run(&spread, task);
+    }
+
+    fn post(&self, pieces: Pieces<'_>, waiting: Waiting, task: Task<'_>) {
+        self.watch.board.run(pieces, waiting, task, || self.wake(pieces.count().saturating_sub(1)));
     }
 
     /// Wakes up to `wanted` more helpers.

@@ -4,13 +4,16 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::board::Waiting;
+use smallvec::SmallVec;
+
+use super::board::Pieces;
 use super::crew::Crew;
 use super::sinks::Sinks;
 
 /// About how long a piece of a shared loop should take. Threads finish within one piece of each other.
-const PIECE: Duration = Duration::from_micros(4);
+const PIECE: Duration = Duration::from_micros(2);
 const MOST_PIECES_PER_THREAD: usize = 32;
+const EAGER_LOOPS: usize = 4;
 
 /// The schedule's threads, for parallel work over data of your own. A system can take it as a
 /// parameter.
@@ -26,6 +29,8 @@ const MOST_PIECES_PER_THREAD: usize = 32;
 pub struct Workers<'w> {
     /// `None` for one thread.
     crew: Option<&'w Crew>,
+    /// Loops are shared without being timed until the crew has shared this many.
+    eager_until: usize,
 }
 
 /// Which of a loop's outputs a stretch of it writes to.
@@ -35,29 +40,72 @@ pub(crate) enum Output<'a, S: Sinks> {
 }
 
 /// The rest of a loop, cut into even pieces.
-struct Pieces {
+struct Cut {
     rest: Range<usize>,
     count: usize,
 }
 
-impl Pieces {
-    fn get(&self, piece: usize) -> Range<usize> {
+impl Cut {
+    fn stretch(&self, pieces: Range<usize>) -> Range<usize> {
         let edge = |piece| {
             self.rest.start + (self.rest.len() as u64 * piece as u64 / self.count as u64) as usize
         };
-        edge(piece)..edge(piece + 1)
+        edge(pieces.start)..edge(pieces.end)
+    }
+
+    /// The pieces by how far into its table each lies, given where the tables end. Every loop then
+    /// gives the same rows to a thread, whichever other tables it covers.
+    fn order(&self, mut ends: impl Iterator<Item = usize>) -> SmallVec<[u32; 64]> {
+        let mut table = 0..0;
+        let depths = (0..self.count).map(|piece| {
+            let stretch = self.stretch(piece..piece + 1);
+            let middle = stretch.start.midpoint(stretch.end);
+            while table.end <= middle {
+                table = table.end..ends.next().unwrap_or(self.rest.end);
+            }
+            ((middle - table.start) as f32 + 0.5) / table.len() as f32
+        });
+        let mut keys: SmallVec<[u64; 64]> = depths
+            .zip(0..)
+            .map(|(depth, piece)| u64::from(depth.to_bits()) << 32 | piece)
+            .collect();
+        keys.sort_unstable();
+        keys.into_iter().map(|key| key as u32).collect()
     }
 }
 
 impl<'w> Workers<'w> {
     /// Just the calling thread.
     pub const fn serial() -> Self {
-        Self { crew: None }
+        Self { crew: None, eager_until: 0 }
     }
 
     #[inline]
     pub(crate) fn new(crew: &'w Crew) -> Self {
-        Self { crew: (crew.threads() > 1).then_some(crew) }
+        Self { crew: (crew.threads() > 1).then_some(crew), eager_until: 0 }
+    }
+
+    /// For a system whose loops were worth sharing in the last tick. Its first few are shared from
+    /// their first row if a helper is on watch, which would otherwise wait while they are timed.
+    #[inline]
+    pub(crate) fn eager(crew: &'w Crew) -> Self {
+        Self { eager_until: crew.shared_loops().saturating_add(EAGER_LOOPS), ..Self::new(crew) }
+    }
+
+    /// What is left of a loop to share, once `inline` has run its start.
+    #[inline]
+    fn cut(self, crew: &Crew, total: usize, inline: impl FnMut(Range<usize>)) -> Option<Cut> {
+        if crew.shared_loops() < self.eager_until && crew.is_on_watch() {
+            let count = total.min(MOST_PIECES_PER_THREAD * crew.threads());
+            return Some(Cut { rest: 0..total, count });
+        }
+        probe(crew, total, inline)
+    }
+
+    /// How many threads there are, with the calling one. No result may depend on it.
+    #[inline]
+    pub fn threads(self) -> usize {
+        self.crew.map_or(1, Crew::threads)
     }
 
     /// Calls `body` on each item, on any thread and in any order.
@@ -72,7 +120,7 @@ impl<'w> Workers<'w> {
         let total = items.len();
         if let Some(crew) = self.crew.filter(|_| total > 1) {
             let inline = |stretch: Range<usize>| items.by_ref().take(stretch.len()).for_each(&body);
-            if total < 8 || probe(crew, total, inline).is_some() {
+            if total < 8 || self.cut(crew, total, inline).is_some() {
                 let (threads, items) = (items.len().min(crew.threads()), Mutex::new(items));
                 // Helpers take from the back, as in every loop, so each thread keeps its own data.
                 let next = |thread: usize| {
@@ -80,7 +128,7 @@ impl<'w> Workers<'w> {
                     if thread == 0 { items.next() } else { items.next_back() }
                 };
                 let drain = |thread| std::iter::from_fn(|| next(thread)).for_each(&body);
-                return crew.spread(threads.max(1), Waiting::Idle, &drain);
+                return crew.spread(Pieces::Single(threads.max(1)), &|own| own.for_each(drain));
             }
         }
         items.for_each(body);
@@ -102,25 +150,27 @@ impl<'w> Workers<'w> {
 
     /// Calls `body` on stretches that together cover `0..total` once, and merges their outputs in
     /// order. Where the stretches begin depends on timing, so `body` must not let that show.
+    /// `table_ends` only guides which thread gets a stretch.
     #[inline]
     pub(crate) fn split<S: Sinks>(
         self,
-        total: usize,
+        (total, table_ends): (usize, impl Iterator<Item = usize>),
         mut sinks: S,
         body: impl Fn(Range<usize>, Output<'_, S>) + Sync,
     ) {
         let Some(crew) = self.crew.filter(|_| total > 1) else {
             return body(0..total, Output::Whole(&mut sinks));
         };
-        let Some(pieces) = probe(crew, total, |stretch| body(stretch, Output::Whole(&mut sinks)))
+        let Some(cut) = self.cut(crew, total, |stretch| body(stretch, Output::Whole(&mut sinks)))
         else {
             return;
         };
         let parts: Vec<_> =
-            (0..pieces.count).map(|_| Padded(Mutex::new(sinks.fork_parts()))).collect();
-        crew.spread(pieces.count, Waiting::Idle, &|piece| {
-            let mut part = parts[piece].0.lock().unwrap_or_else(PoisonError::into_inner);
-            body(pieces.get(piece), Output::Part(&mut *part));
+            (0..cut.count).map(|_| Padded(Mutex::new(sinks.fork_parts()))).collect();
+        let order = &cut.order(table_ends);
+        crew.spread(Pieces::Batched { order, threads: crew.threads() }, &|pieces| {
+            let mut part = parts[pieces.start].0.lock().unwrap_or_else(PoisonError::into_inner);
+            body(cut.stretch(pieces), Output::Part(&mut *part));
         });
         for Padded(part) in parts {
             sinks.join_parts(part.into_inner().unwrap_or_else(PoisonError::into_inner));
@@ -133,7 +183,7 @@ impl<'w> Workers<'w> {
 struct Padded<T>(T);
 
 /// Runs the start of a loop on this thread until what is left looks worth sharing, and returns that.
-fn probe(crew: &Crew, total: usize, mut inline: impl FnMut(Range<usize>)) -> Option<Pieces> {
+fn probe(crew: &Crew, total: usize, mut inline: impl FnMut(Range<usize>)) -> Option<Cut> {
     let (mut done, mut since) = (0, Instant::now());
     // A short first stretch wastes little of a heavy loop. Later ones catch a loop whose first rows
     // are cheap.
@@ -151,7 +201,7 @@ fn probe(crew: &Crew, total: usize, mut inline: impl FnMut(Range<usize>)) -> Opt
         if now - since > Duration::from_micros(1) && crew.is_worth_sharing(left) {
             let count = (left.div_duration_f32(PIECE) as usize)
                 .min(MOST_PIECES_PER_THREAD * crew.threads());
-            return Some(Pieces { rest: end..total, count: count.clamp(1, total - end) });
+            return Some(Cut { rest: end..total, count: count.clamp(1, total - end) });
         }
         (done, since, stretch) = (end, now, (stretch * 4).min(total.div_ceil(4)));
     }

@@ -16,8 +16,16 @@ use crate::executor::{Fork, Lend, Output, Sinks};
 const BLOCK: usize = 256;
 
 impl<D: QueryData, F: Filter> Plan<'_, D, F> {
-    fn row_count(self) -> usize {
-        self.tables().map(|(_, table)| table.len()).sum()
+    /// How many runs of `unit` rows there are, and at which of them each archetype ends.
+    #[inline]
+    fn extent(self, unit: usize) -> (usize, impl Iterator<Item = usize>) {
+        let ends = move || {
+            self.tables().scan(0, move |end, (_, table)| {
+                *end += table.len();
+                Some(end.div_ceil(unit))
+            })
+        };
+        (ends().last().unwrap_or(0), ends())
     }
 
     /// Calls `visit` with the columns, the rows and the first row's number, for the part of each
@@ -93,7 +101,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         body: impl for<'s> Fn(D::Item<'a>, <S as Lend<'s>>::Lent) + Sync,
     ) {
         let plan = self.plan;
-        self.workers.split(plan.row_count(), sinks, |stretch, mut output| {
+        self.workers.split(plan.extent(1), sinks, |stretch, mut output| {
             // SAFETY: the query is borrowed exclusively, and stretches do not overlap.
             unsafe { plan.items(stretch, |item| body(item, output.lend())) }
         });
@@ -117,7 +125,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         body: impl for<'s> Fn(usize, D::Slice<'a>, <S as Lend<'s>>::Lent) + Sync,
     ) {
         let plan = self.plan;
-        self.workers.split(plan.row_count().div_ceil(BLOCK), sinks, |blocks, mut output| {
+        self.workers.split(plan.extent(BLOCK), sinks, |blocks, mut output| {
             let stretch = blocks.start * BLOCK..blocks.end * BLOCK;
             plan.walk(stretch, |(data, filter), mut rows, number| {
                 let offset = number - rows.start;
@@ -158,19 +166,15 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         let plan = self.plan;
         let mut reduction =
             Reduction { total: Some(identity()), waiting: Vec::new(), combine: &combine };
-        self.workers.split(
-            plan.row_count().div_ceil(BLOCK),
-            &mut reduction,
-            |blocks, mut output| {
-                for block in blocks {
-                    let mut result = Some(identity());
-                    let add = |item| result = result.take().map(|result| fold(result, item));
-                    // SAFETY: the query is borrowed exclusively, and blocks do not overlap.
-                    unsafe { plan.items(block * BLOCK..(block + 1) * BLOCK, add) };
-                    output.lend().add(result.expect("the fold returned"));
-                }
-            },
-        );
+        self.workers.split(plan.extent(BLOCK), &mut reduction, |blocks, mut output| {
+            for block in blocks {
+                let mut result = Some(identity());
+                let add = |item| result = result.take().map(|result| fold(result, item));
+                // SAFETY: the query is borrowed exclusively, and blocks do not overlap.
+                unsafe { plan.items(block * BLOCK..(block + 1) * BLOCK, add) };
+                output.lend().add(result.expect("the fold returned"));
+            }
+        });
         reduction.total.expect("the whole keeps a total")
     }
 }

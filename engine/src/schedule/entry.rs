@@ -1,10 +1,11 @@
 //! One system in a schedule.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::error::ScheduleError;
+use crate::executor::{Crew, Workers};
 use crate::hash::fold;
 use crate::system::{Access, System, Work};
 use crate::tick::Tick;
@@ -24,6 +25,8 @@ pub(super) struct Entry {
     /// In nanoseconds: what the last tick took, and a running mean of the ticks that it ran in.
     time: AtomicU64,
     cost: AtomicU64,
+    /// Whether a loop was shared between threads during its last run.
+    used_crew: AtomicBool,
 }
 
 impl Entry {
@@ -46,6 +49,7 @@ impl Entry {
                 version,
                 time: AtomicU64::new(0),
                 cost: AtomicU64::new(UNMEASURED),
+                used_crew: AtomicBool::new(false),
             }),
         }
     }
@@ -64,6 +68,25 @@ impl Entry {
     #[inline]
     pub(super) fn cost(&self, tick: Tick) -> u64 {
         if self.is_due(tick) { self.cost.load(Ordering::Relaxed) } else { 0 }
+    }
+
+    /// The same, added up over the `threads` that it is expected to keep busy.
+    #[inline]
+    pub(super) fn load(&self, tick: Tick, threads: usize) -> u64 {
+        self.cost(tick) * if self.used_crew.load(Ordering::Relaxed) { threads as u64 } else { 1 }
+    }
+
+    /// The threads for its next run.
+    #[inline]
+    pub(super) fn workers<'w>(&self, crew: &'w Crew) -> Workers<'w> {
+        let is_eager = self.used_crew.load(Ordering::Relaxed)
+            && crew.is_worth_sharing(Duration::from_nanos(self.cost.load(Ordering::Relaxed)));
+        if is_eager { Workers::eager(crew) } else { Workers::new(crew) }
+    }
+
+    #[inline]
+    pub(super) fn note_crew(&self, was_used: bool) {
+        self.used_crew.store(was_used, Ordering::Relaxed);
     }
 
     /// Notes how long it ran for in this tick, or that it was not due.

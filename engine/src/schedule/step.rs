@@ -10,7 +10,7 @@ use super::Schedule;
 use super::entry::Entry;
 use super::error::StepError;
 use super::plan::Group;
-use crate::executor::{Crew, Workers};
+use crate::executor::Crew;
 use crate::store::Moment;
 use crate::system::Failure;
 use crate::tick::Tick;
@@ -74,11 +74,14 @@ impl Turn<'_> {
             entry.note_run(None);
             return Ok(());
         }
+        let workers = entry.workers(crew);
         let (now, work) =
             (self.moment(index), entry.work.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let loops = crew.shared_loops();
         // SAFETY: the systems are bound to this world for as long as the turn goes on.
-        guarded(&entry.name, || unsafe { work.run_alone(self.world, now, Workers::new(crew)) })?;
+        guarded(&entry.name, || unsafe { work.run_alone(self.world, now, workers) })?;
         entry.note_run(Some(self.lap()));
+        entry.note_crew(crew.shared_loops() != loops);
         self.check_same_world(entry)
     }
 
@@ -118,17 +121,20 @@ impl Turn<'_> {
         let started = entry.is_due(self.tick).then(Instant::now);
         if started.is_some() {
             let mut work = entry.work.lock().unwrap_or_else(PoisonError::into_inner);
-            let (now, workers) = (self.moment(index), Workers::new(crew));
+            let (now, workers) = (self.moment(index), entry.workers(crew));
+            let loops = crew.shared_loops();
             // SAFETY: the systems are bound to this world, and the graph starts a system only when
             // all that conflict with it have finished or have yet to start.
             let run = || unsafe { work.run_shared(self.world, now, workers) }.map(drop);
             guarded(&entry.name, run)?;
+            entry.note_crew(crew.shared_loops() != loops);
         }
         entry.note_run(started.map(|started| started.elapsed()));
         Ok(())
     }
 
     /// How much sooner a group would end on many threads than on one, going by its last ticks.
+    /// Systems that already keep every thread busy gain nothing, and would swap caches.
     fn saving(&self, systems: &[Entry], group: &mut Group, crew: &Crew) -> Duration {
         let total = systems.iter().map(|entry| entry.cost(self.tick)).sum();
         if !crew.is_worth_sharing(Duration::from_nanos(total)) {
@@ -140,7 +146,8 @@ impl Turn<'_> {
             group.finish[index] = start.unwrap_or(0) + entry.cost(self.tick);
         }
         let longest_chain = group.finish.iter().copied().max().unwrap_or(0);
-        Duration::from_nanos(total - longest_chain.max(total / crew.threads() as u64))
+        let load: u64 = systems.iter().map(|entry| entry.load(self.tick, crew.threads())).sum();
+        Duration::from_nanos(total - longest_chain.max(load / crew.threads() as u64))
     }
 
     /// Applies a system's commands and events, at the end of a stage of `count` systems.
