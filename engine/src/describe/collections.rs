@@ -80,7 +80,20 @@ macro_rules! copy_in_place {
 // SAFETY: it claims neither property.
 unsafe impl<T: State> State for Vec<T> {
     list!("Vec");
-    copy_in_place!();
+    fn copy_from(value: &mut Self, source: &Self) {
+        if !T::PLAIN {
+            value.truncate(source.len());
+            value.iter_mut().zip(source).for_each(|(item, source)| T::copy_from(item, source));
+            return value.extend(source[value.len()..].iter().map(T::copy));
+        }
+        value.clear();
+        value.reserve(source.len());
+        // SAFETY: there is room, and a plain value is copied by its bytes.
+        unsafe {
+            value.as_mut_ptr().copy_from_nonoverlapping(source.as_ptr(), source.len());
+            value.set_len(source.len());
+        }
+    }
     fn encode<S: Sink>(value: &Self, sink: &mut S) {
         put_len(sink, value.len());
         encode_slice(value, sink);

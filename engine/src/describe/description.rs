@@ -105,7 +105,6 @@ pub(crate) trait Ops: std::any::Any + Send + Sync {
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Vec<u8>);
     /// Initialises one value, if it succeeds.
     unsafe fn decode(&self, reader: &mut Reader<'_>, to: *mut u8) -> Result<(), DecodeError>;
-    #[allow(dead_code)]
     unsafe fn blend(&self, values: *mut u8, toward: *const u8, count: usize, share: f32);
     unsafe fn heap_bytes(&self, values: *const u8, count: usize) -> usize;
     unsafe fn first_nan(&self, values: *const u8, count: usize) -> Option<usize>;

@@ -135,7 +135,7 @@ impl Store {
             (0..).zip(&table.columns).filter(|(_, column)| !column.is_void()).map(
                 move |(index, column)| ColumnView {
                     key: ColumnKey::new(id, index),
-                    stamp: Stamp(column.stamp.load(Ordering::Relaxed)),
+                    stamp: column.stamp(),
                     rows: table.len(),
                     // SAFETY: the allocation holds `len` values, and nothing writes them while shared.
                     memory: unsafe {

@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::slice_from_raw_parts_mut;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -22,8 +23,14 @@ pub struct SavedColumn {
 
 /// The values of a snapshot's columns, by their position in the capture.
 pub trait Contents {
-    /// Fills `memory` with the bytes of a plain column.
-    fn fill(&self, position: usize, memory: &mut [MaybeUninit<u8>]);
+    /// Fills `memory` with the bytes of a plain column, now or in [`finish`](Self::finish).
+    ///
+    /// # Safety
+    /// `memory` is valid for writes, and nothing else uses it, until then.
+    unsafe fn fill(&self, position: usize, memory: *mut [MaybeUninit<u8>]);
+
+    /// Makes the copies that were put off.
+    fn finish(&self);
 
     /// The copy of a column that is not plain.
     fn copy(&self, position: usize) -> &ColumnCopy;
@@ -126,6 +133,7 @@ impl Store {
         }
     }
 
+    /// Fills the slots and the free list, and has the contents finish.
     unsafe fn fill_entities(
         &mut self,
         run: Run<'_>,
@@ -141,23 +149,24 @@ impl Store {
             list.clear();
             list.reserve(rows);
             // SAFETY: there is room, and the bytes are those of `rows` values of this list's type.
+            // Nothing reads them before the contents have finished.
             unsafe {
-                let memory = list.as_mut_ptr().cast();
-                contents
-                    .fill(position, std::slice::from_raw_parts_mut(memory, rows * size_of::<T>()));
+                let (memory, size) = (list.as_mut_ptr().cast(), rows * size_of::<T>());
+                contents.fill(position, slice_from_raw_parts_mut(memory, size));
                 list.set_len(rows);
             }
         }
 
         let (entities, stamp) = (&mut self.entities, run.columns[0].stamp.0);
         if ids.is_none() && *entities.stamp.get_mut() == stamp {
-            return;
+            return contents.finish();
         }
         // SAFETY: a capture ends with the slots and the free list.
         unsafe {
             fill(&mut entities.slots, run.columns[0].rows, run.first, contents);
             fill(&mut entities.free, run.columns[1].rows, run.first + 1, contents);
         }
+        contents.finish();
         *entities.stamp.get_mut() = if ids.is_none() { stamp } else { 0 };
         if let Some(ids) = ids {
             for slot in entities.slots.iter_mut().filter(|slot| slot.generation != 0) {
@@ -176,7 +185,8 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
         table.columns.iter().filter(|column| column.is_void()).for_each(Column::touch);
     }
     // SAFETY: the table counts no rows until all are filled, so a panic only leaks. The run has a
-    // column of the same type for each of the table's that is not void, and there is room.
+    // column of the same type for each of the table's that is not void, and there is room. Nothing reads
+    // or drops a plain value before the contents have finished.
     unsafe {
         table.set_len(0);
         for ((column, saved), position) in table
@@ -190,8 +200,7 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
                 continue;
             }
             if column.ty.plain {
-                let memory =
-                    std::slice::from_raw_parts_mut(column.data().cast(), rows * column.size);
+                let memory = slice_from_raw_parts_mut(column.data().cast(), rows * column.size);
                 contents.fill(position, memory);
             } else {
                 let copy = contents.copy(position).column.as_ref().expect("the copy was filled");

@@ -137,6 +137,13 @@ impl World {
         self.crew.as_deref().filter(|crew| crew.threads() > 1).map(Workers::new)
     }
 
+    /// Calls `work` with this world and its [`helpers`](Self::helpers).
+    #[doc(hidden)]
+    pub fn with_helpers<R>(&mut self, work: impl FnOnce(&mut Self, Option<Workers<'_>>) -> R) -> R {
+        let crew = self.crew.clone().filter(|crew| crew.threads() > 1);
+        work(self, crew.as_deref().map(Workers::new))
+    }
+
     /// Makes this world what any world was at a capture. No hook is called.
     ///
     /// # Errors

@@ -82,7 +82,6 @@ pub(super) struct Arena {
     /// The extents that follow a first one.
     extents: Vec<Extent>,
     spare_extents: Vec<u32>,
-    transfers: Transfers,
 }
 
 impl Arena {
@@ -175,28 +174,30 @@ impl Arena {
         Stored(first)
     }
 
-    /// Fills allocations with their bytes, on `workers` if there are any.
+    /// Fills allocations with their bytes, on `helpers` if there are any.
     ///
     /// # Safety
     /// Each allocation is this arena's, has not been released, and comes once.
     #[inline]
     pub(super) unsafe fn store<'a>(
         &mut self,
-        workers: Option<Workers<'_>>,
+        helpers: Option<(Workers<'_>, &mut Transfers)>,
         columns: impl Iterator<Item = (Stored, &'a [MaybeUninit<u8>])>,
     ) {
-        let mut transfers = std::mem::take(&mut self.transfers);
         // SAFETY: a part fits its extent, the extents are apart by the caller's promise, and the
         // arena is borrowed exclusively.
         unsafe {
-            match workers {
-                Some(workers) => transfers.run(workers, |add| self.for_each_part(columns, add)),
+            match helpers {
+                Some((workers, transfers)) => {
+                    transfers.clear();
+                    self.for_each_part(columns, |part, to| transfers.add(part, to));
+                    transfers.run(workers);
+                }
                 None => self.for_each_part(columns, |part, to| {
                     to.copy_from_nonoverlapping(part.as_ptr(), part.len());
                 }),
             }
         }
-        self.transfers = transfers;
     }
 
     /// Calls `visit` with each extent's share of the bytes, and its address.
@@ -223,14 +224,20 @@ impl Arena {
         std::iter::successors(first, |extent| self.extents.get(extent.next as usize).copied())
     }
 
-    /// Copies out as many bytes as were stored.
+    /// Calls `visit` with each part of the first `len` bytes that were stored, and its offset.
     #[inline]
-    pub(super) fn load(&self, stored: Stored, mut out: &mut [MaybeUninit<u8>]) {
+    pub(super) fn read(
+        &self,
+        stored: Stored,
+        len: usize,
+        mut visit: impl FnMut(&[MaybeUninit<u8>], usize),
+    ) {
+        let mut offset = 0;
         for extent in self.chain(stored) {
             let memory = self.segments[extent.segment as usize].memory.bytes(extent.pages());
-            let (part, rest) = out.split_at_mut(out.len().min(memory.len()));
-            part.copy_from_slice(&memory[..part.len()]);
-            out = rest;
+            let part = &memory[..memory.len().min(len - offset)];
+            visit(part, offset);
+            offset += part.len();
         }
     }
 

@@ -1,7 +1,5 @@
 //! Copies of columns, each shared by the frames in which the column was the same.
 
-use std::mem::MaybeUninit;
-
 use retick::__private::{ColumnCopy, ColumnKey, ColumnView};
 
 use super::arena::{Arena, Stored, rounded};
@@ -135,14 +133,6 @@ impl Blocks {
     pub(super) fn drop_spares(&mut self, deep_columns: usize, deep_size: usize, room: usize) {
         let frames = (room / deep_size.max(1)).clamp(1, SPARES_PER_COLUMN);
         self.spares.drain(..self.spares.len().saturating_sub(deep_columns * frames));
-    }
-
-    #[inline]
-    pub(super) fn load(&self, block: Block, memory: &mut [MaybeUninit<u8>]) {
-        match block.values {
-            Values::Plain(stored) => self.arena.load(stored, memory),
-            Values::Deep(_) => unreachable!("a plain column is in the arena"),
-        }
     }
 
     pub(super) fn deep(&self, block: Block) -> &ColumnCopy {

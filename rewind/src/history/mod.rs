@@ -18,6 +18,7 @@ use retick::{Tick, World, WorldError};
 use self::blocks::Blocks;
 use self::frame::{Columns, Frame};
 use self::record::Source;
+use self::transfers::Transfers;
 
 /// The last so many recorded ticks of a world, any of which can be brought back exactly.
 ///
@@ -47,6 +48,7 @@ pub struct History {
     /// In rising order of tick.
     frames: VecDeque<Frame>,
     blocks: Blocks,
+    transfers: Transfers,
     divergence: Divergence,
     /// The last record's size, and how much of that it copied.
     last: (usize, usize),
@@ -118,6 +120,7 @@ impl History {
             budget: Self::DEFAULT_BUDGET,
             frames: VecDeque::new(),
             blocks: Blocks::default(),
+            transfers: Transfers::default(),
             divergence: Divergence::default(),
             last: (0, 0),
             saved: Vec::new(),
@@ -146,23 +149,23 @@ impl History {
     /// # Panics
     /// If a value's `Clone` or `Drop` does. The world is then empty, and marked as broken.
     pub fn restore(&mut self, world: &mut World, tick: Tick) -> Result<(), HistoryError> {
-        let frame = self.frame(tick).ok_or_else(|| HistoryError::NotHeld {
+        let place = self.place(tick).ok_or_else(|| HistoryError::NotHeld {
             tick,
             frames: self.len(),
             span: self.oldest().zip(self.newest()),
         })?;
-        frame.restore(&self.blocks, world)?;
+        self.frames[place].restore(&self.blocks, &mut self.transfers, world)?;
         self.divergence.restored(world);
         Ok(())
     }
 
-    fn frame(&self, tick: Tick) -> Option<&Frame> {
-        self.frames.get(self.frames.binary_search_by_key(&tick, Frame::tick).ok()?)
+    fn place(&self, tick: Tick) -> Option<usize> {
+        self.frames.binary_search_by_key(&tick, Frame::tick).ok()
     }
 
     /// Whether it holds a frame of `tick`.
     pub fn contains(&self, tick: Tick) -> bool {
-        self.frame(tick).is_some()
+        self.place(tick).is_some()
     }
 
     /// The ticks that it holds, oldest first.

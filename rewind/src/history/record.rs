@@ -5,13 +5,11 @@ use retick::{Tick, World};
 
 use super::blocks::{Block, Blocks, Size};
 use super::frame::Frame;
+use super::transfers::Transfers;
 use super::{History, HistoryError};
 
 /// The arena is cut back when it is this many times what the world now needs.
 const SHRINK_FACTOR: usize = 4;
-
-/// Fewer bytes than this are copied sooner by one thread.
-const WORTH_SHARING: usize = 256 << 10;
 
 /// Where a new frame gets one of its columns.
 #[derive(Clone, Copy)]
@@ -98,11 +96,11 @@ impl History {
             let Source::Plain(_) = self.sources[position] else { return None };
             frame.columns.blocks[position].stored().zip(column.plain_bytes())
         });
-        let workers = world.helpers().filter(|_| sizes.new.plain >= WORTH_SHARING);
+        let workers = world.helpers().filter(|_| sizes.new.plain >= Transfers::WORTH_SHARING);
         #[allow(unsafe_code)]
         // SAFETY: each of these blocks was allocated just above.
         unsafe {
-            self.blocks.arena.store(workers, new);
+            self.blocks.arena.store(workers.map(|workers| (workers, &mut self.transfers)), new);
         }
         self.frames.push_back(frame);
         self.divergence.recorded(world);
