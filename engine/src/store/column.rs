@@ -1,10 +1,11 @@
 //! Aligned memory for the values of one type.
 
-use std::alloc::{self, Layout};
+use std::alloc::Layout;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::allocation::{allocate, free};
 use super::registry::ComponentId;
 use crate::describe::Description;
 
@@ -51,14 +52,12 @@ impl Column {
         let (old, new) = (self.layout(self.capacity), self.layout(capacity));
         if new.size() > 0 {
             // SAFETY: the size is not zero.
-            let Some(data) = NonNull::new(unsafe { alloc::alloc(new) }) else {
-                alloc::handle_alloc_error(new)
-            };
+            let data = unsafe { allocate(new, capacity, self.component.index()) };
             if old.size() > 0 {
                 // SAFETY: both allocations hold `len` values, and the old one has the old layout.
                 unsafe {
                     data.copy_from_nonoverlapping(self.data, len * self.size);
-                    alloc::dealloc(self.data.as_ptr(), old);
+                    free(self.data, old, self.capacity);
                 }
             }
             self.data = data;
@@ -125,7 +124,7 @@ impl Drop for Column {
         let layout = self.layout(self.capacity);
         if layout.size() > 0 {
             // SAFETY: `grow` allocated it with this layout.
-            unsafe { alloc::dealloc(self.data(), layout) }
+            unsafe { free(self.data, layout, self.capacity) }
         }
     }
 }

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod allocation;
 mod archetypes;
 mod blend;
 mod bulk;
@@ -23,6 +24,7 @@ mod registry;
 mod restore;
 mod rows;
 mod singles;
+mod sort;
 mod table;
 mod transplant;
 

@@ -82,7 +82,7 @@ impl Place {
 }
 
 /// The places of components with lower ids than this are in the table itself. That takes a load off
-/// the chain from a handle to its component, which is what limits random look-ups.
+/// the chain from a handle to its component.
 const NEAR: usize = 48;
 
 /// Columns of one length. Every row below `len` is initialised in each of them.

@@ -14,6 +14,7 @@ mod queries;
 mod resources;
 mod saves;
 mod snapshot;
+mod sorting;
 mod ticking;
 mod transplant;
 

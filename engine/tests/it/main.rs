@@ -13,6 +13,7 @@ mod hierarchy;
 mod panics;
 mod parts;
 mod queries;
+mod sorting;
 #[cfg(feature = "tracing")]
 mod spans;
 mod stepping;

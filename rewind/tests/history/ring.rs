@@ -207,3 +207,23 @@ fn a_removed_system_s_local_is_dropped_from_any_world_that_a_frame_brings_it_to(
     schedule.step(&mut other).unwrap();
     assert_eq!(other.checksum(), world.checksum());
 }
+
+#[test]
+fn two_threads_restore_a_large_world_across_growth_and_a_sort() {
+    // Enough rows for huge pages, and then for larger ones.
+    let (mut run, mut history) = (Run::new(66_000), History::new(4));
+    run.play(&mut history, 1);
+    run.resize(70_000);
+    run.play(&mut history, 1);
+    run.world.sort_rows::<&Hot>(|hot| !hot.0[1]);
+    run.play(&mut history, 2);
+    let first = run.world.query::<Entity>().iter().next().unwrap();
+    for (tick, row) in [(1, 69_999), (3, 0), (2, 0), (1, 69_999)] {
+        history.restore(&mut run.world, Tick(tick)).unwrap();
+        assert_eq!(run.world.checksum(), run.checksums[tick as usize], "tick {tick}");
+        assert_eq!(run.world.query::<Entity>().iter().nth(row), Some(first));
+        assert_eq!(run.world.get::<Hot>(first).unwrap().0[1], 69_999);
+    }
+    history.restore(&mut run.world, Tick(0)).unwrap();
+    assert_eq!((run.world.checksum(), run.world.contains(first)), (run.checksums[0], false));
+}
