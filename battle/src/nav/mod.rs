@@ -14,14 +14,13 @@ mod navigation;
 mod paths;
 mod planner;
 mod route;
-mod standalone;
+mod setup;
 mod steering;
 
 #[doc(hidden)]
 pub use ledger::NavLedger;
 #[doc(hidden)]
 pub use navigation::{NavCache, navigation};
-pub use navigation::{body, install};
 pub use paths::PathFinder;
 pub use route::Route;
-pub use standalone::add_systems;
+pub use setup::{add_systems, body, install};

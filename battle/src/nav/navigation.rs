@@ -1,6 +1,7 @@
-//! The navigation system, and what a world needs in order to run it.
+//! The navigation system.
 
 use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use retick::prelude::*;
 
@@ -12,9 +13,8 @@ use super::paths::Paths;
 use super::planner::Planner;
 use super::route::{Mode, Route};
 use super::steering::{Note, Surroundings, Trip, heading, steer};
-use crate::crowd::{Body, Goal, Heading, Motion, Position, Velocity};
-use crate::map::{Map, Terrain};
-use crate::math::Vec2;
+use crate::crowd::{Body, Goal, Heading, Motion, Position};
+use crate::map::Terrain;
 use crate::sift::sift;
 
 /// All that navigation keeps outside the state.
@@ -26,28 +26,6 @@ pub struct NavCache {
     bindings: Bindings,
     notes: Vec<Note>,
     askers: Vec<(Reverse<u8>, Entity)>,
-}
-
-/// Gives a world its map, and the state that navigation keeps. A battle has both.
-pub fn install(world: &mut World, map: Map) {
-    world.insert_constant(map);
-    world.insert_resource(NavLedger::default());
-}
-
-/// The components of a body that stands at `position` and can go at `speed` cells a tick.
-pub fn body(
-    position: Vec2,
-    body: Body,
-    speed: f32,
-) -> (Position, Velocity, Heading, Body, Motion, Route) {
-    (
-        Position(position),
-        Velocity::default(),
-        Heading::default(),
-        body,
-        Motion::new(speed),
-        Route::default(),
-    )
 }
 
 type Traveller = (
@@ -90,7 +68,7 @@ pub fn navigation(
         headings.fill(Heading::default());
         let [going] = sift(entities.len(), |row| {
             let stays = matches!(motions[row].goal, Goal::Stand | Goal::Hold);
-            routes[row].mode = if stays { Mode::Idle } else { routes[row].mode };
+            routes[row].mode = select_unpredictable(stays, Mode::Idle, routes[row].mode);
             [!stays]
         });
         for row in going.iter() {
