@@ -192,12 +192,16 @@ impl<'a> Agent<'a> {
         if profile.home_radius == 0.0 {
             return false;
         }
-        let (home, distance) = (self.post.home, self.position.0.distance(self.post.home));
+        let (home, leash) = (self.post.home, profile.home_radius);
+        let squared = self.position.0.distance_squared(home);
+        if !self.mind.returning & (squared <= leash * leash) {
+            return false;
+        }
+        let distance = squared.sqrt();
         // Only an arrival during the return counts: an older one may have been at another time.
         let arrived = self.mind.task == Task::GoHome && self.route.arrived_at(home);
         self.mind.returning = if self.mind.returning {
-            let is_crowded_out = self.post.duty != Duty::Follow
-                && distance < CROWDED_HOME * profile.home_radius
+            let is_crowded_out = distance < CROWDED_HOME * profile.home_radius
                 && senses.clock.is_turn_of(self.entity)
                 && self.is_held_up(home, senses, profile, |_| true);
             distance > at_home(profile) && !arrived && !is_crowded_out

@@ -50,6 +50,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         "spawns" => life::arrive,
         "portals" => story::carry.run_if(unpaused),
         "objectives" => story::judge.run_if(unpaused),
+        "row_order" => life::sort_rows.every(life::SORT_PERIOD).run_if(unpaused),
     }
     stage! { "end":
         "statistics" => statistics::tally,

@@ -1,5 +1,7 @@
 //! Optimal reciprocal collision avoidance (ORCA), with one body in each lane.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::lanes::{Instructions, LANES, Vec2s, lanes_of, transpose, with_lanes};
@@ -10,8 +12,6 @@ use crate::math::Vec2;
 
 /// The slots that one task handles.
 pub(super) const BLOCK: usize = 256;
-/// Set beside the number of a row or a slot if its body can move.
-pub(super) const MOVES: u32 = 1 << 31;
 /// A squared length below this has no direction.
 const TINY: f32 = 1e-14;
 
@@ -76,10 +76,23 @@ struct Movers {
     rows: [u32; BLOCK + LANES],
     /// The places of its neighbours among the agents, and then its own for those that it lacks.
     neighbours: [[u32; BLOCK + LANES]; NEIGHBOURS],
+    /// The x and the y of its new velocity.
+    chosen: [[f32; BLOCK + LANES]; 2],
 }
 
 impl Movers {
-    const NONE: Self = Self { count: 0, slots: [0; _], rows: [0; _], neighbours: [[0; _]; _] };
+    const NONE: Self = Self {
+        count: 0,
+        slots: [0; _],
+        rows: [0; _],
+        neighbours: [[0; _]; _],
+        chosen: [[0.0; _]; 2],
+    };
+
+    fn velocities(&self) -> impl Iterator<Item = Vec2> {
+        let [xs, ys] = &self.chosen;
+        xs[..self.count].iter().zip(ys).map(|(&x, &y)| Vec2::new(x, y))
+    }
 }
 
 /// A point in a tiny square that differs from row to row, to tell apart bodies on one spot.
@@ -163,14 +176,12 @@ fn avoid<S: Simd>(
     (best + Vec2s::new(zero, zero)).or(best.dot(best).simd_gt(TINY), Vec2s::new(zero, zero))
 }
 
-/// Writes the new velocity of each mover. `velocities` begins at the slot `first`.
+/// Chooses the new velocity of each mover.
 fn avoid_all(
     instructions: Instructions,
     agents: &[Agent],
     movers: &mut Movers,
     horizons: Horizons,
-    first: usize,
-    velocities: &mut [Vec2],
 ) {
     // Spare lanes hold agent 0, with no neighbours.
     for rows in movers.neighbours.iter_mut().chain([&mut movers.rows]) {
@@ -178,29 +189,28 @@ fn avoid_all(
     }
     with_lanes!(instructions, simd => {
         let lanes = lanes_of(simd);
-        for (batch, slots) in (0..).step_by(lanes).zip(movers.slots[..movers.count].chunks(lanes)) {
-            let new = avoid(simd, agents, movers, batch, horizons);
-            for ((&slot, &x), &y) in slots.iter().zip(new.x.as_slice()).zip(new.y.as_slice()) {
-                velocities[slot as usize - first] = Vec2::new(x, y);
-            }
+        for first in (0..movers.count).step_by(lanes) {
+            let new = avoid(simd, agents, movers, first, horizons);
+            new.x.store_slice(&mut movers.chosen[0][first..first + lanes]);
+            new.y.store_slice(&mut movers.chosen[1][first..first + lanes]);
         }
     });
 }
 
-/// Fills `velocities`, at most [`BLOCK`] of them, for the slots from `first` on. `rows` tells where
-/// each slot's agent is, with its [`MOVES`] bit.
+/// Tells `choose` the row and the new velocity of each body that can move, in up to [`BLOCK`] slots.
+/// `rows` tells where each slot's agent is.
 pub(super) fn avoid_block(
     index: &SpatialIndex,
     (agents, rows): (&[Agent], &[u32]),
     horizons: Horizons,
-    first: usize,
-    velocities: &mut [Vec2],
+    slots: Range<usize>,
+    choose: impl Fn(usize, Vec2),
 ) {
     let mut movers = Movers::NONE;
     let mut count = 0;
-    for (slot, row) in (first as u32..).zip(&rows[first..first + velocities.len()]) {
-        (movers.slots[count], movers.rows[count]) = (slot, row & !MOVES);
-        count += usize::from(row & MOVES != 0);
+    for (slot, &row) in (slots.start as u32..).zip(&rows[slots]) {
+        (movers.slots[count], movers.rows[count]) = (slot, row);
+        count += usize::from(agents[row as usize].will[1] > 0.0);
     }
     movers.count = count;
     let mut done = 0;
@@ -217,11 +227,13 @@ pub(super) fn avoid_block(
     });
     for neighbours in &mut movers.neighbours {
         for neighbour in &mut neighbours[..count] {
-            *neighbour = rows[*neighbour as usize] & !MOVES;
+            *neighbour = rows[*neighbour as usize];
         }
     }
-    velocities.fill(Vec2::ZERO);
-    avoid_all(index.instructions, agents, &mut movers, horizons, first, velocities);
+    avoid_all(index.instructions, agents, &mut movers, horizons);
+    for (&row, velocity) in movers.rows.iter().zip(movers.velocities()) {
+        choose(row as usize, velocity);
+    }
 }
 
 /// Runs the avoidance alone, for tests and benchmarks. Each agent lists the indices of its
@@ -237,11 +249,12 @@ pub fn avoid_given_neighbours(
     for (first, velocities) in (0..).step_by(BLOCK).zip(velocities.chunks_mut(BLOCK)) {
         movers.count = velocities.len();
         for (row, list) in lists[first..first + movers.count].iter().enumerate() {
-            [movers.slots[row], movers.rows[row]] = [(first + row) as u32; 2];
+            movers.rows[row] = (first + row) as u32;
             for (all, &other) in movers.neighbours.iter_mut().zip(list) {
                 all[row] = other;
             }
         }
-        avoid_all(instructions, agents, &mut movers, horizons, first, velocities);
+        avoid_all(instructions, agents, &mut movers, horizons);
+        velocities.iter_mut().zip(movers.velocities()).for_each(|(old, new)| *old = new);
     }
 }

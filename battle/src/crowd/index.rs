@@ -16,8 +16,6 @@ use crate::math::{Vec2, clamp, max};
 pub(super) const SLOT_BITS: u32 = 21;
 /// The most bodies that can be present at once.
 pub(crate) const MAX_BODIES: usize = (1 << SLOT_BITS) - 1;
-/// Any slot past the last body is none.
-pub(super) const NO_SLOT: u32 = u32::MAX;
 /// How far apart two small bodies notice each other, which is also the height of a strip.
 pub(super) const RANGE: f32 = 2.0;
 /// The largest radius of a small body.
@@ -68,6 +66,7 @@ pub struct Found {
     /// Its kind.
     pub kind: u8,
     pub(super) crowd: u8,
+    pub(super) present: bool,
 }
 
 /// A summary of a square of bins, by which searches skip it.
@@ -182,19 +181,20 @@ pub struct SpatialIndex {
     /// The first slot of each bin, and the end of the last.
     pub(super) starts: Vec<u32>,
     pub(super) tiles: Vec<Tile>,
-    /// The bodies by slot.
+    /// The bodies, present or not, in the order of their rows.
     pub(super) bodies: Vec<Found>,
+    /// The row of each slot.
+    pub(super) rows: Vec<u32>,
     /// Copies of the fields that vector code reads, with a vector's worth to spare at the end.
     pub(super) xs: Vec<f32>,
     pub(super) ys: Vec<f32>,
     /// A bit for the team in the low half, and one for the kind in the high, each modulo 16.
     pub(super) labels: Vec<u32>,
-    /// By entity index, the entity's generation and its slot, or [`NO_SLOT`].
-    pub(super) slots: Vec<[u32; 2]>,
-    /// The sort's working memory: each row's body and bin, and each slot's row.
-    pub(super) unsorted: Vec<Found>,
+    /// By entity index, the row that the entity has, or once had.
+    pub(super) rows_by_entity: Vec<u32>,
+    /// The sort's working memory: each row's bin, and the rows of each band.
     pub(super) bins: Vec<u32>,
-    pub(super) rows: Vec<u32>,
+    pub(super) members: Vec<u32>,
     pub(super) largest_radius: f32,
     pub(super) is_one_crowd: bool,
 }
@@ -209,12 +209,12 @@ impl SpatialIndex {
     /// The number of bodies.
     #[inline]
     pub fn len(&self) -> usize {
-        self.bodies.len()
+        self.rows.len()
     }
 
     /// Whether there are no bodies.
     pub fn is_empty(&self) -> bool {
-        self.bodies.is_empty()
+        self.rows.is_empty()
     }
 
     /// The radius of the widest body.
@@ -226,14 +226,20 @@ impl SpatialIndex {
     /// The body of an entity, if it is present.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Found> {
-        self.slot(entity).map(|slot| self.bodies[slot])
+        self.row_of(entity).map(|row| self.bodies[row])
     }
 
+    /// The row of a body that is present.
     #[inline]
-    pub(super) fn slot(&self, entity: Entity) -> Option<usize> {
-        let [generation, slot] = *self.slots.get(entity.index() as usize)?;
-        let is_present = (generation == entity.generation()) & ((slot as usize) < self.len());
-        is_present.then_some(slot as usize)
+    pub(super) fn row_of(&self, entity: Entity) -> Option<usize> {
+        let row = *self.rows_by_entity.get(entity.index() as usize)? as usize;
+        let body = self.bodies.get(row)?;
+        ((body.entity == entity) & body.present).then_some(row)
+    }
+
+    #[inline(always)]
+    pub(super) fn body(&self, slot: usize) -> &Found {
+        &self.bodies[self.rows[slot] as usize]
     }
 
     /// The slots of a strip from one column to another, inclusive.

@@ -15,8 +15,10 @@ use crate::math::{Vec2, max};
 pub(super) const NEIGHBOURS: usize = 6;
 /// The rank of a squared distance that is out of range. Nearer ones are ranked from 0 up.
 const FAR: u32 = (1 << (32 - SLOT_BITS)) - 1;
-/// Added to a float below it, this leaves the nearest integer in the low bits.
-const TO_INTEGER: f32 = (1 << 23) as f32;
+/// The squared distance from one rank to the next. It is a power of two.
+const GRAIN: f32 = RANGE * RANGE / (FAR + 1) as f32;
+/// Added to a squared distance, this leaves its rank in the low bits.
+const TO_RANK: f32 = (1 << 23) as f32 * GRAIN;
 
 /// The bodies that search together. More would share fewer of their candidates.
 pub(super) const GROUP: usize = 8;
@@ -47,42 +49,53 @@ pub(super) fn find<S: Simd>(
     }
     let mut least = [u32x8::splat(simd, u32::MAX); NEIGHBOURS];
     let one = u32x8::splat(simd, 1);
-    let scale = f32x8::splat(simd, FAR as f32 / (RANGE * RANGE));
 
     if index.is_one_crowd && largest == 0.0 {
         let [left, top, right, bottom] = index.grid.grow(own_bins, RANGE);
         for strip in top..bottom + 1 {
             let run = index.run(strip, left, right);
             let mut slot = u32x8::splat(simd, run.start as u32);
-            for (&other_x, &other_y) in index.xs[run.clone()].iter().zip(&index.ys[run]) {
+            let ((xs, last_xs), (ys, last_ys)) =
+                (index.xs[run.clone()].as_chunks::<4>(), index.ys[run].as_chunks::<4>());
+            for (xs, ys) in xs.iter().zip(ys) {
+                let mut keys = [slot; 4];
+                for (n, kept) in keys.iter_mut().enumerate() {
+                    let (dx, dy) = (x - xs[n], y - ys[n]);
+                    *kept = key(dx * dx + dy * dy, slot ^ own);
+                    slot += one;
+                }
+                offer_four(&mut least, keys);
+            }
+            for (&other_x, &other_y) in last_xs.iter().zip(last_ys) {
                 let (dx, dy) = (x - other_x, y - other_y);
-                offer(&mut least, (dx * dx + dy * dy) * scale, slot ^ own);
+                offer(&mut least, key(dx * dx + dy * dy, slot ^ own));
                 slot += one;
             }
         }
     } else {
         let (mut crowds, mut growths) = ([0; GROUP], [0.0; GROUP]);
         for lane in 0..GROUP {
-            let body = &index.bodies[slots[lane] as usize];
+            let body = index.body(slots[lane] as usize);
             (crowds[lane], growths[lane]) = (u32::from(body.crowd), growth(body.radius));
         }
         let (crowd, grown) = (u32x8::load_array(simd, crowds), f32x8::load_array(simd, growths));
         // Tiles tell only which large bodies a small one can notice.
         let most = grown.reduce_max();
         let reach = RANGE * most * growth(if most > 1.0 { index.largest_radius } else { largest });
-        let scale = scale / (grown * grown);
+        let scale = f32x8::splat(simd, 1.0) / (grown * grown);
         let [left, top, right, bottom] = index.grid.grow(own_bins, reach);
         for strip in top..bottom + 1 {
             let run = index.run(strip, left, right);
             let mut slot = u32x8::splat(simd, run.start as u32);
-            for other in &index.bodies[run] {
+            for other in run.map(|slot| index.body(slot)) {
                 let (dx, dy) = (x - other.position.x, y - other.position.y);
-                let mut rank = (dx * dx + dy * dy) * scale;
+                let mut squared = (dx * dx + dy * dy) * scale;
                 if other.radius > SMALL {
-                    rank /= growth(other.radius) * growth(other.radius);
+                    squared /= growth(other.radius) * growth(other.radius);
                 }
                 let same = crowd.simd_eq(u32::from(other.crowd));
-                offer(&mut least, same.select(rank, f32x8::splat(simd, FAR as f32)), slot ^ own);
+                let squared = same.select(squared, f32x8::splat(simd, RANGE * RANGE));
+                offer(&mut least, key(squared, slot ^ own));
                 slot += one;
             }
         }
@@ -95,12 +108,33 @@ pub(super) fn find<S: Simd>(
     least
 }
 
-/// Offers each lane a candidate. `pair` is the candidate's slot XOR the lane's own. That breaks ties
-/// alike from both sides, and is 0 for the body itself, whose key then wraps to the greatest.
+/// A candidate's key for each lane. `pair` is its slot XOR the lane's own. That breaks ties alike
+/// from both sides, and is 0 for the body itself, whose key then wraps to the greatest.
 #[inline(always)]
-fn offer<S: Simd>(least: &mut [u32x8<S>; NEIGHBOURS], rank: f32x8<S>, pair: u32x8<S>) {
-    let mut key = ((rank.min(FAR as f32) + TO_INTEGER).to_bits() << SLOT_BITS | pair) - 1;
+fn key<S: Simd>(squared: f32x8<S>, pair: u32x8<S>) -> u32x8<S> {
+    ((squared.min(FAR as f32 * GRAIN) + TO_RANK).to_bits() << SLOT_BITS | pair) - 1
+}
+
+#[inline(always)]
+fn offer<S: Simd>(least: &mut [u32x8<S>; NEIGHBOURS], mut key: u32x8<S>) {
     for kept in least {
         (*kept, key) = (key.min(*kept), key.max(*kept));
     }
+}
+
+/// The same as four offers, in 28 operations for their 44. It sorts the four, and sets them in
+/// reverse against the last four that are kept. The lesser of each pair then leaves the least six
+/// rising and falling, which a bitonic merge sorts.
+#[inline(always)]
+fn offer_four<S: Simd>(least: &mut [u32x8<S>; NEIGHBOURS], mut keys: [u32x8<S>; 4]) {
+    macro_rules! order {
+        ($list:ident: $($a:literal $b:literal),*) => {
+            $(($list[$a], $list[$b]) = ($list[$a].min($list[$b]), $list[$a].max($list[$b]));)*
+        };
+    }
+    order!(keys: 0 1, 2 3, 0 2, 1 3, 1 2);
+    for (kept, key) in least.iter_mut().rev().zip(keys) {
+        *kept = key.min(*kept);
+    }
+    order!(least: 0 4, 1 5, 0 1, 2 4, 3 5, 2 3, 4 5);
 }

@@ -32,7 +32,7 @@ impl SpatialIndex {
         filter: Filter,
         mut accept: impl FnMut(&Found) -> bool,
     ) -> Option<Found> {
-        let first = self.bodies[self.nearest_labelled(point, range, filter)?];
+        let first = *self.body(self.nearest_labelled(point, range, filter)?);
         if filter.passes(&first) && accept(&first) {
             return Some(first);
         }
@@ -118,7 +118,7 @@ impl SpatialIndex {
                 let inside = (squares.simd_le(disc.squared) & labelled).to_bitmask();
                 let mut inside = inside & ((1 << (run.end - first).min(LANES)) - 1);
                 while inside != 0 {
-                    let body = &self.bodies[first + inside.trailing_zeros() as usize];
+                    let body = self.body(first + inside.trailing_zeros() as usize);
                     inside &= inside - 1;
                     if disc.filter.passes(body) {
                         visit(body);
@@ -154,7 +154,7 @@ impl SpatialIndex {
                 let mut inside = inside & ((1 << (run.end - first).min(LANES)) - 1);
                 while inside != 0 {
                     let lane = inside.trailing_zeros() as usize;
-                    let body = &self.bodies[first + lane];
+                    let body = self.body(first + lane);
                     inside &= inside - 1;
                     if filter.passes(body) && accept(body) {
                         (best, least) = (Some(*body), squares[lane]);

@@ -1,9 +1,11 @@
 //! The system that moves bodies.
 
+use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use retick::prelude::*;
 
-use super::avoidance::{Agent, BLOCK, Horizons, MOVES, avoid_block};
-use super::index::NO_SLOT;
+use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
 use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
 use crate::map::{MAX_RADIUS, Terrain, Walls};
@@ -22,12 +24,39 @@ const INSISTENCE: f32 = 1.0 / 32.0;
 pub struct SeparationScratch {
     /// By row, with [`Agent::GONE`] at the end.
     agents: Vec<Agent>,
-    /// By row, the body's slot and its [`MOVES`] bit, or [`NO_SLOT`].
-    slots: Vec<u32>,
-    /// By slot, the body's row and its [`MOVES`] bit.
-    rows: Vec<u32>,
-    /// By slot.
-    velocities: Vec<Vec2>,
+    /// By row.
+    choices: Vec<Choice>,
+    /// The row of each of the index's rows, and of each of its slots. They are needed only if the
+    /// index has other rows than the movers.
+    rows: [Vec<u32>; 2],
+}
+
+/// The velocity that avoidance has chosen for a body. Threads share the bodies out by slot, and
+/// write these by row.
+#[derive(Debug, Default)]
+struct Choice(AtomicU64);
+
+impl Choice {
+    /// A NaN, which avoidance never gives.
+    const NONE: u64 = u64::MAX;
+
+    /// To stand still if the body is in the index, and otherwise none.
+    #[inline]
+    fn first(is_listed: bool) -> Self {
+        Self(AtomicU64::new(if is_listed { 0 } else { Self::NONE }))
+    }
+
+    #[inline]
+    fn set(&self, Vec2 { x, y }: Vec2) {
+        self.0.store(u64::from(x.to_bits()) | u64::from(y.to_bits()) << 32, Relaxed);
+    }
+
+    #[inline]
+    fn get(&self) -> Option<Vec2> {
+        let bits = self.0.load(Relaxed);
+        let [x, y] = [bits as u32, (bits >> 32) as u32].map(f32::from_bits);
+        (bits != Self::NONE).then_some(Vec2::new(x, y))
+    }
 }
 
 type Mover = (
@@ -53,8 +82,12 @@ pub fn separation(
     if ticks == 0.0 {
         return;
     }
-    scratch.enlist(&mut movers, index, workers);
-    let SeparationScratch { agents, slots, rows, velocities } = &mut *scratch;
+    let is_aligned = scratch.enlist(&mut movers, index, workers);
+    if !is_aligned {
+        scratch.match_rows(&movers, index);
+    }
+    let (agents, choices) = (&scratch.agents[..], &scratch.choices[..]);
+    let rows = if is_aligned { &index.rows[..] } else { &scratch.rows[1] };
 
     let horizons = Horizons {
         collision: max(COLLISION_HORIZON * rate, ticks),
@@ -63,28 +96,29 @@ pub fn separation(
         swerve: SWERVE,
         insistence: INSISTENCE,
     };
-    velocities.resize(index.len(), Vec2::ZERO);
-    workers.for_each(velocities.chunks_mut(BLOCK).enumerate(), |(block, velocities)| {
-        avoid_block(index, (agents, rows), horizons, block * BLOCK, velocities);
+    workers.for_each((0..rows.len()).step_by(BLOCK), |first| {
+        let slots = first..rows.len().min(first + BLOCK);
+        avoid_block(index, (agents, rows), horizons, slots, |row, new| choices[row].set(new));
     });
 
-    let (slots, velocities) = (&slots[..], &velocities[..]);
     movers.par_slices(|first, (_, bodies, headings, motions, positions, moved)| {
-        let chosen = |row: usize| velocities.get((slots[first + row] & !MOVES) as usize).copied();
+        let choices = &choices[first..first + bodies.len()];
         // Most bodies are clear of the walls, and just take their step.
         let [hindered] = sift(bodies.len(), |row| {
-            let (at, motion, velocity) = (positions[row].0, &motions[row], chosen(row));
+            let (at, motion, velocity) = (positions[row].0, &motions[row], choices[row].get());
             moved[row].0 = velocity.unwrap_or_default();
             let step = moved[row].0 * ticks;
             let is_free = velocity.is_some()
                 & !(motion.is_shoved() | motion.bumped)
                 & walls.has_room(at, step, bodies[row].radius);
-            positions[row].0 = at + step * f32::from(u8::from(is_free));
+            // A choice between floats would be compiled to a branch.
+            let share = f32::from_bits(select_unpredictable(is_free, 1.0_f32.to_bits(), 0));
+            positions[row].0 = at + step * share;
             [!is_free]
         });
         for row in hindered.iter().filter(|&row| bodies[row].present) {
             let (motion, velocity) = (&mut motions[row], &mut moved[row].0);
-            if chosen(row).is_none() {
+            if choices[row].get().is_none() {
                 // A body that came after the survey has no neighbours yet.
                 *velocity = tame(headings[row].0).clamp_length(motion.yielding_speed());
             }
@@ -124,46 +158,65 @@ fn tame(vector: Vec2) -> Vec2 {
 }
 
 impl SeparationScratch {
-    /// Makes each row's agent, and pairs the rows with the slots of the bodies that are still present.
-    fn enlist(&mut self, movers: &mut Query<Mover>, index: &SpatialIndex, workers: Workers) {
+    /// Makes each row's agent, and tells whether the index has the same entities in the same rows.
+    fn enlist(
+        &mut self,
+        movers: &mut Query<Mover>,
+        index: &SpatialIndex,
+        workers: Workers,
+    ) -> bool {
         let count = movers.count();
         self.agents.resize(count + 1, Agent::GONE);
         self.agents[count] = Agent::GONE;
-        self.slots.resize(count, NO_SLOT);
-        let (mut agents, mut slots) = (&mut self.agents[..], &mut self.slots[..]);
-        let mut shares = Shares::new();
+        self.choices.resize_with(count, Choice::default);
+        let (mut agents, mut choices) = (&mut self.agents[..], &mut self.choices[..]);
+        let (mut shares, mut listed) = (Shares::new(), &index.bodies[..]);
         for (entities, bodies, headings, motions, positions, velocities) in movers.slices_mut() {
             let columns = (entities, bodies, headings, &*motions, &*positions, &*velocities);
             for rows in shares_of(entities.len(), count) {
-                shares.push((
-                    columns,
-                    take(&mut agents, rows.len()),
-                    take(&mut slots, rows.len()),
-                    rows,
-                ));
+                let output = (take(&mut agents, rows.len()), take(&mut choices, rows.len()));
+                let listed = listed.split_off(..rows.len()).unwrap_or_default();
+                shares.push((columns, rows, listed, output, false));
             }
         }
-        threads_for(count, workers).for_each(&mut shares, |(columns, agents, slots, rows)| {
+        threads_for(count, workers).for_each(&mut shares, |share| {
+            let (columns, rows, listed, (agents, choices), is_aligned) = share;
             let (entities, bodies, headings, motions, positions, velocities) = *columns;
-            for ((agent, slot), row) in agents.iter_mut().zip(&mut **slots).zip(rows.clone()) {
-                let (body, speed) = (bodies[row], motions[row].yielding_speed());
-                let radius = clamp(body.radius, 0.0, MAX_RADIUS);
+            let (entities, bodies) = (&entities[rows.clone()], &bodies[rows.clone()]);
+            let (headings, motions) = (&headings[rows.clone()], &motions[rows.clone()]);
+            let (positions, velocities) = (&positions[rows.clone()], &velocities[rows.clone()]);
+            for (row, (agent, body)) in agents.iter_mut().zip(bodies).enumerate() {
+                let (radius, speed) =
+                    (clamp(body.radius, 0.0, MAX_RADIUS), motions[row].yielding_speed());
                 *agent =
                     Agent::new(positions[row].0, velocities[row].0, radius, speed, headings[row].0);
-                let found = index.slot(entities[row]).filter(|_| body.present);
-                *slot =
-                    found.map_or(NO_SLOT, |slot| slot as u32) | (u32::from(speed > 0.0) * MOVES);
+                if !body.present {
+                    *agent = Agent::GONE;
+                }
             }
+            let mut is_same = listed.len() == entities.len();
+            let rows = entities.iter().zip(bodies).zip(*listed);
+            for (choice, ((&entity, body), found)) in choices.iter_mut().zip(rows) {
+                is_same &= found.entity == entity;
+                *choice = Choice::first(body.present & found.present);
+            }
+            *is_aligned = is_same;
         });
-        drop(shares);
+        index.bodies.len() == count && shares.iter().all(|&(.., is_aligned)| is_aligned)
+    }
 
-        self.rows.clear();
-        self.rows.resize(index.len(), count as u32);
-        let rows = &mut self.rows[..];
-        for (row, slot) in (0..).zip(&self.slots) {
-            if let Some(place) = rows.get_mut((slot & !MOVES) as usize) {
-                *place = row | slot & MOVES;
-            }
+    /// Finds each slot's row, after bodies have come, gone or moved since the survey.
+    #[cold]
+    fn match_rows(&mut self, movers: &Query<Mover>, index: &SpatialIndex) {
+        let [by_row, by_slot] = &mut self.rows;
+        by_row.clear();
+        by_row.resize(index.bodies.len(), self.choices.len() as u32);
+        for ((row, (entity, body, ..)), choice) in (0..).zip(movers).zip(&mut self.choices) {
+            let listed = index.row_of(entity).filter(|_| body.present);
+            *choice = Choice::first(listed.is_some());
+            listed.into_iter().for_each(|listed| by_row[listed] = row);
         }
+        by_slot.clear();
+        by_slot.extend(index.rows.iter().map(|&row| by_row[row as usize]));
     }
 }

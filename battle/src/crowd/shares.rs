@@ -6,7 +6,7 @@ use retick::Workers;
 use smallvec::SmallVec;
 
 /// Work is cut into about this many shares.
-pub(super) const SHARES: usize = 32;
+const SHARES: usize = 32;
 /// The fewest rows that are worth a share.
 const LEAST_ROWS: usize = 512;
 

@@ -1,43 +1,76 @@
 //! Building the spatial index, by a counting sort.
 //!
-//! The sort is stable, so the order follows from the rows' alone. Only the sorting of row numbers is
-//! serial: the threads read the rows before it, and move the bodies to their slots after it.
+//! The threads first read the rows, and then each sorts the bodies of one band of the map. The sort
+//! is stable, so the order follows from the rows' alone, however many bands there are.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 use retick::prelude::*;
+use smallvec::SmallVec;
 
-use super::index::{Grid, NO_SLOT, RANGE, SMALL, TILE_SHIFT, Tile, growth};
-use super::lanes::{LANES, with_lanes};
-use super::shares::{SHARES, Shares, shares_of, take, threads_for};
+use super::index::{Grid, RANGE, SMALL, TILE_SHIFT, Tile, growth};
+use super::lanes::{Instructions, LANES, with_lanes};
+use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Found, Position, SpatialIndex};
 use crate::map::MAX_RADIUS;
 use crate::math::{Vec2, clamp, max, min};
 
+/// Each band looks through all the rows for its own, so more would not pay.
+const MOST_BANDS: usize = 8;
+/// A row's bin is its strip above this many bits of its column.
+const COLUMN_BITS: u32 = 16;
+/// The bin of an absent body, past that of any other.
+const ABSENT: u32 = i32::MAX as u32;
+
 /// The columns of one archetype.
 pub(super) type Rows<'a> = (&'a [Entity], &'a [Position], &'a [Body]);
+type ByBand<T> = SmallVec<[T; MOST_BANDS]>;
+
+/// Some rows for a thread to read.
+struct Share<'a> {
+    rows: Rows<'a>,
+    bins: &'a mut [u32],
+    bodies: &'a mut [Found],
+    /// How many lie before the end of each band.
+    counts: [u32; MOST_BANDS],
+    /// Whether a row has another entity than at the last rebuild.
+    is_reshaped: bool,
+}
 
 /// Whole rows of tiles, with the slots of the bodies on them.
 struct Band<'a> {
     strips: Range<usize>,
+    first_slot: u32,
+    /// For each bin, where it ends. There is a multiple of four.
+    ends: &'a mut [u32],
     tiles: &'a mut [Tile],
-    bodies: &'a mut [Found],
+    /// Room for its rows, and one more.
+    members: &'a mut [u32],
+    rows: &'a mut [u32],
     xs: &'a mut [f32],
     ys: &'a mut [f32],
     labels: &'a mut [u32],
     /// The bits of the largest radius here.
     largest: u32,
-    /// Zero if all here are of one crowd with the first body of the index.
-    other_crowds: u8,
+    /// The bits that are set in some crowd's number here, and those that are clear in some.
+    crowds: [u8; 2],
 }
 
 impl Found {
     #[inline(always)]
     fn new(entity: Entity, Position(position): Position, body: Body) -> Self {
-        let Body { team, kind, crowd, .. } = body;
-        Self { entity, position, radius: clamp(body.radius, 0.0, MAX_RADIUS), team, kind, crowd }
+        let Body { radius, team, kind, crowd, present } = body;
+        Self {
+            entity,
+            position,
+            radius: clamp(radius, 0.0, MAX_RADIUS),
+            team,
+            kind,
+            crowd,
+            present,
+        }
     }
 }
 
@@ -60,123 +93,116 @@ impl SpatialIndex {
             self.grid = Grid::covering(low, high, count);
         }
         let workers = threads_for(count, workers);
-        self.read_rows(workers, count, archetypes);
-        let present = self.sort_rows(archetypes);
-        self.fill_slots(workers, present);
+        let (strips, down) = (self.grid.strips(), TILE_SHIFT[1]);
+        let tile_rows = strips.div_ceil(1 << down);
+        let bands = workers.threads().min(MOST_BANDS).min(tile_rows);
+        let edge = |band: usize| strips.min((tile_rows * band / bands) << down);
+        let bands: ByBand<_> = (0..bands).map(|band| edge(band)..edge(band + 1)).collect();
+
+        let ends = self.read_rows(workers, count, archetypes, &bands);
+        self.sort_bands(workers, &bands, &ends[..bands.len()]);
         if self.largest_radius > SMALL {
             self.mark_large_bodies();
         }
     }
 
-    /// The bin of absent bodies, past the last of the grid.
-    fn absent_bin(&self) -> usize {
-        self.grid.columns * self.grid.strips()
-    }
-
-    fn read_rows(&mut self, workers: Workers, count: usize, archetypes: &[Rows]) {
-        let (grid, absent) = (self.grid, self.absent_bin() as u32);
+    /// Finds each row's body and bin, and returns the slot at which each band ends.
+    fn read_rows(
+        &mut self,
+        workers: Workers,
+        count: usize,
+        archetypes: &[Rows],
+        bands: &[Range<usize>],
+    ) -> [u32; MOST_BANDS] {
+        let mut is_reshaped = self.bodies.len() != count;
         self.bins.resize(count, 0);
-        self.unsorted.resize_with(count, || {
+        self.bodies.resize_with(count, || {
             let first = archetypes.iter().find(|rows| !rows.0.is_empty()).expect("there are rows");
             Found::new(first.0[0], first.1[0], first.2[0])
         });
-        let (mut bins, mut unsorted) = (&mut self.bins[..], &mut self.unsorted[..]);
+        let (grid, mut bins, mut bodies) = (self.grid, &mut self.bins[..], &mut self.bodies[..]);
         let mut shares = Shares::new();
-        for (entities, positions, bodies) in archetypes {
-            for rows in shares_of(entities.len(), count) {
-                let output = (take(&mut bins, rows.len()), take(&mut unsorted, rows.len()));
-                shares.push((
-                    &entities[rows.clone()],
-                    &positions[rows.clone()],
-                    &bodies[rows],
-                    output,
-                ));
-            }
+        for (entities, positions, sizes) in archetypes {
+            shares.extend(shares_of(entities.len(), count).map(|rows| Share {
+                bins: take(&mut bins, rows.len()),
+                bodies: take(&mut bodies, rows.len()),
+                rows: (&entities[rows.clone()], &positions[rows.clone()], &sizes[rows]),
+                counts: [0; _],
+                is_reshaped: false,
+            }));
         }
-        workers.for_each(&mut shares, |(entities, positions, bodies, (bins, unsorted))| {
-            let (grid, rows) = (grid, || positions.iter().zip(*bodies));
-            for (bin, (Position(at), body)) in bins.iter_mut().zip(rows()) {
-                let here = grid.strip(at.y) as u32 * grid.columns as u32 + grid.column(at.x) as u32;
-                *bin = if body.present { here } else { absent };
-            }
-            for ((found, &entity), (&at, &body)) in unsorted.iter_mut().zip(*entities).zip(rows()) {
-                *found = Found::new(entity, at, body);
-            }
+        let instructions = self.instructions;
+        workers.for_each(&mut shares, |share| {
+            with_lanes!(instructions, _simd => share.read(grid, bands));
         });
+        let mut ends = [0; MOST_BANDS];
+        for share in shares {
+            ends.iter_mut().zip(share.counts).for_each(|(end, count)| *end += count);
+            is_reshaped |= share.is_reshaped;
+        }
+        if is_reshaped {
+            self.number_rows(archetypes);
+        }
+        ends
     }
 
-    /// Gives each row its slot, and returns how many bodies are present.
-    fn sort_rows(&mut self, archetypes: &[Rows]) -> usize {
-        let absent = self.absent_bin();
-        self.starts.clear();
-        self.starts.resize((absent + 2).next_multiple_of(4), 0);
-        // Each bin is counted in the entry after its own, which ends up as the start of the next.
-        let next = &mut self.starts[1..];
-        for &bin in &self.bins {
-            next[bin as usize] += 1;
-        }
-        with_lanes!(self.instructions, simd => sum_before(simd, &mut self.starts));
-        let present = self.starts[absent + 1] as usize;
-
-        let last_index = |rows: &Rows| rows.0.iter().fold(0, |last, it| it.index().max(last));
-        self.slots.clear();
-        let indices = archetypes.iter().map(last_index).max().map_or(0, |last| last as usize + 1);
-        self.slots.resize(indices, [0, NO_SLOT]);
-        self.rows.resize(self.bins.len(), 0);
-        let (next, slots, rows) = (&mut self.starts[1..], &mut self.slots[..], &mut self.rows[..]);
-        let mut row = 0;
-        for (entities, ..) in archetypes {
-            for (entity, &bin) in entities.iter().zip(&self.bins[row..]) {
-                let slot = next[bin as usize];
-                next[bin as usize] += 1;
-                rows[slot as usize] = row as u32;
-                slots[entity.index() as usize] = [entity.generation(), slot];
-                row += 1;
+    fn number_rows(&mut self, archetypes: &[Rows]) {
+        for (row, entity) in (0..).zip(archetypes.iter().flat_map(|rows| rows.0)) {
+            let index = entity.index() as usize;
+            if index >= self.rows_by_entity.len() {
+                self.rows_by_entity.resize(index + 1, u32::MAX);
             }
+            self.rows_by_entity[index] = row;
         }
-        present
     }
 
-    fn fill_slots(&mut self, workers: Workers, present: usize) {
-        let (grid, down) = (self.grid, TILE_SHIFT[1]);
-        let (unsorted, rows, starts) = (&self.unsorted[..], &self.rows[..], &self.starts[..]);
-        self.bodies.resize_with(present, || unsorted[0]);
+    fn sort_bands(&mut self, workers: Workers, bands: &[Range<usize>], last_slots: &[u32]) {
+        let (grid, present) = (self.grid, last_slots[bands.len() - 1] as usize);
+        let tiles_in = |strips: usize| strips.div_ceil(1 << TILE_SHIFT[1]) * grid.tile_columns();
+        let bins_in = |strips: usize| (strips * grid.columns).next_multiple_of(4);
         for coordinates in [&mut self.xs, &mut self.ys] {
             coordinates.resize(present + LANES, 0.0);
             coordinates[present..].fill(f32::MAX);
         }
         self.labels.resize(present + LANES, 0);
-        let tile_rows = grid.strips().div_ceil(1 << down);
-        self.tiles.resize(grid.tile_columns() * tile_rows, Tile::default());
+        self.rows.resize(present, 0);
+        self.members.resize(present + bands.len(), 0);
+        self.starts.resize(1 + bins_in(grid.strips()), 0);
+        self.tiles.resize(tiles_in(grid.strips()), Tile::default());
 
-        let (mut tiles, mut bodies) = (&mut self.tiles[..], &mut self.bodies[..]);
+        let (mut ends, mut tiles) = (&mut self.starts[1..], &mut self.tiles[..]);
+        let (mut members, mut rows) = (&mut self.members[..], &mut self.rows[..]);
         let (mut xs, mut ys, mut labels) =
             (&mut self.xs[..], &mut self.ys[..], &mut self.labels[..]);
-        let (height, mut bands) = (tile_rows.div_ceil(SHARES) << down, Shares::new());
-        for first in (0..grid.strips()).step_by(height) {
-            let strips = first..grid.strips().min(first + height);
-            let count = (starts[strips.end * grid.columns] - starts[first * grid.columns]) as usize;
-            bands.push(Band {
-                tiles: take(&mut tiles, strips.len().div_ceil(1 << down) * grid.tile_columns()),
-                bodies: take(&mut bodies, count),
+        let (mut parts, mut first_slot) = (ByBand::new(), 0);
+        for (strips, &end) in bands.iter().zip(last_slots) {
+            let count = (end - first_slot) as usize;
+            parts.push(Band {
+                strips: strips.clone(),
+                first_slot,
+                ends: take(&mut ends, bins_in(strips.len())),
+                tiles: take(&mut tiles, tiles_in(strips.len())),
+                members: take(&mut members, count + 1),
+                rows: take(&mut rows, count),
                 xs: take(&mut xs, count),
                 ys: take(&mut ys, count),
                 labels: take(&mut labels, count),
-                strips,
                 largest: 0,
-                other_crowds: 0,
+                crowds: [0; 2],
             });
+            first_slot = end;
         }
-        let crowd = rows.first().map_or(0, |&row| unsorted[row as usize].crowd);
-        workers.for_each(&mut bands, |band| band.fill(grid, (unsorted, rows, starts), crowd));
-        let largest = bands.iter().fold(0, |largest, band| band.largest.max(largest));
+        let (instructions, bins, bodies) = (self.instructions, &self.bins[..], &self.bodies[..]);
+        workers.for_each(&mut parts, |band| band.sort(instructions, grid, bins, bodies));
+        let largest = parts.iter().fold(0, |largest, band| band.largest.max(largest));
         self.largest_radius = f32::from_bits(largest);
-        self.is_one_crowd = bands.iter().all(|band| band.other_crowds == 0);
+        let [set, clear] = [0, 1].map(|n| parts.iter().fold(0, |bits, band| bits | band.crowds[n]));
+        self.is_one_crowd = set & clear == 0;
     }
 
     fn mark_large_bodies(&mut self) {
         let grid = self.grid;
-        for body in self.bodies.iter().filter(|body| body.radius > SMALL) {
+        for body in self.bodies.iter().filter(|body| body.present && body.radius > SMALL) {
             let reach = Vec2::splat(RANGE * growth(body.radius));
             for row in grid.tiles(grid.cover(body.position - reach, body.position + reach)) {
                 for tile in &mut self.tiles[row] {
@@ -187,43 +213,76 @@ impl SpatialIndex {
     }
 }
 
-impl Band<'_> {
-    fn fill(
-        &mut self,
-        grid: Grid,
-        (unsorted, rows, starts): (&[Found], &[u32], &[u32]),
-        crowd: u8,
-    ) {
-        let ([across, down], first_strip) = (TILE_SHIFT, self.strips.start);
-        let start = |strip: usize| starts[strip * grid.columns] as usize;
-        let first = start(first_strip);
-        // A loop that only copies keeps many of its cache misses in flight.
-        for (body, &row) in self.bodies.iter_mut().zip(&rows[first..]) {
-            *body = unsorted[row as usize];
+impl Share<'_> {
+    #[inline(always)]
+    fn read(&mut self, grid: Grid, bands: &[Range<usize>]) {
+        let (entities, positions, bodies) = self.rows;
+        let rows = || positions.iter().zip(bodies);
+        for (bin, (Position(at), body)) in self.bins.iter_mut().zip(rows()) {
+            let here = (grid.strip(at.y) as u32) << COLUMN_BITS | grid.column(at.x) as u32;
+            *bin = if body.present { here } else { ABSENT };
         }
-        self.tiles.fill(Tile::default());
-        let (mut other_crowds, mut largest) = (0, 0);
-        for strip in self.strips.clone() {
-            let run = start(strip) - first..start(strip + 1) - first;
-            let tiles = &mut self.tiles[((strip - first_strip) >> down) * grid.tile_columns()..];
-            let places = self.xs[run.clone()].iter_mut().zip(&mut self.ys[run.clone()]);
-            let slots = self.bodies[run.clone()].iter().zip(places).zip(&mut self.labels[run]);
-            for ((body, (x, y)), label) in slots {
-                (*x, *y) = (body.position.x, body.position.y);
-                *label = 1 << (body.team % 16) | 0x1_0000 << (body.kind % 16);
-                tiles[grid.column(*x) >> across].labels |= *label;
-                other_crowds |= body.crowd ^ crowd;
-                largest = largest.max(body.radius.to_bits());
-            }
+        let mut is_reshaped = false;
+        for ((found, &entity), (&at, &body)) in self.bodies.iter_mut().zip(entities).zip(rows()) {
+            is_reshaped |= found.entity != entity;
+            *found = Found::new(entity, at, body);
         }
-        (self.other_crowds, self.largest) = (other_crowds, largest);
+        self.is_reshaped = is_reshaped;
+        for (count, band) in self.counts.iter_mut().zip(bands) {
+            let end = (band.end as u32) << COLUMN_BITS;
+            *count = self.bins.iter().map(|&bin| u32::from(bin < end)).sum();
+        }
     }
 }
 
-/// Replaces each count by the sum of those before it. There is a multiple of four of them.
+impl Band<'_> {
+    fn sort(&mut self, instructions: Instructions, grid: Grid, bins: &[u32], bodies: &[Found]) {
+        let (low, span) = (self.strips.start as u32, self.strips.len() as u32);
+        let (low, span) = (low << COLUMN_BITS, span << COLUMN_BITS);
+        let (members, ends, first_slot) = (&mut *self.members, &mut *self.ends, self.first_slot);
+        let mut count = 0;
+        for (row, &bin) in (0..).zip(bins) {
+            members[count] = row;
+            count += usize::from(bin.wrapping_sub(low) < span);
+        }
+        let members = &members[..count];
+        let strip_and_column = |row: u32| {
+            let bin = (bins[row as usize] - low) as usize;
+            (bin >> COLUMN_BITS, bin % (1 << COLUMN_BITS))
+        };
+
+        ends.fill(0);
+        for (strip, column) in members.iter().map(|&row| strip_and_column(row)) {
+            ends[strip * grid.columns + column] += 1;
+        }
+        with_lanes!(instructions, simd => sum_before(simd, first_slot, ends));
+
+        let (rows, xs, ys) =
+            (&mut self.rows[..count], &mut self.xs[..count], &mut self.ys[..count]);
+        let (labels, tiles, [across, down]) =
+            (&mut self.labels[..count], &mut *self.tiles, TILE_SHIFT);
+        tiles.fill(Tile::default());
+        let (mut set, mut clear, mut largest) = (0, 0, 0);
+        for &row in members {
+            let ((strip, column), body) = (strip_and_column(row), bodies[row as usize]);
+            let next = &mut ends[strip * grid.columns + column];
+            let slot = (*next - first_slot) as usize;
+            *next += 1;
+            let label = 1 << (body.team % 16) | 0x1_0000 << (body.kind % 16);
+            (rows[slot], xs[slot], ys[slot]) = (row, body.position.x, body.position.y);
+            labels[slot] = label;
+            tiles[(strip >> down) * grid.tile_columns() + (column >> across)].labels |= label;
+            (set, clear) = (set | body.crowd, clear | !body.crowd);
+            largest = largest.max(body.radius.to_bits());
+        }
+        (self.crowds, self.largest) = ([set, clear], largest);
+    }
+}
+
+/// Replaces each count by `first` and the sum of those before it. There is a multiple of four.
 #[inline(always)]
-fn sum_before<S: Simd>(simd: S, counts: &mut [u32]) {
-    let mut total = u32x4::splat(simd, 0);
+fn sum_before<S: Simd>(simd: S, first: u32, counts: &mut [u32]) {
+    let mut total = u32x4::splat(simd, first);
     for counts in counts.as_chunks_mut().0 {
         let own = u32x4::load_array_ref(simd, counts);
         let pairs = own + own.shift_elements_right::<1>(0);

@@ -42,7 +42,7 @@ impl Changes {
         list.clear();
         for changes in self.pending.chunk_by(|a, b| a.0 == b.0) {
             let bearer = changes[0].0;
-            let before = rest.iter().take_while(|buff| buff.bearer < bearer).count();
+            let before = rest.partition_point(|buff| buff.bearer < bearer);
             let own = rest[before..].iter().take_while(|buff| buff.bearer == bearer).count();
             let start = list.len() + before;
             list.extend_from_slice(&rest[..before + own]);

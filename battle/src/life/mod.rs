@@ -6,6 +6,7 @@ mod birth;
 mod clean_up;
 mod loot;
 mod revival;
+mod row_order;
 mod spawn;
 
 pub(crate) use armies::muster;
@@ -15,4 +16,5 @@ pub(crate) use clean_up::{Fallen, clean_up};
 pub use loot::Loot;
 pub(crate) use loot::pick_up;
 pub(crate) use revival::revive;
+pub(crate) use row_order::{SORT_PERIOD, sort_rows};
 pub use spawn::spawn;

@@ -1,5 +1,7 @@
 //! A grid of bits, in which a set bit is a blocked cell.
 
+use crate::math::{Vec2, clamp};
+
 /// Blocked columns kept to the left of every row, so that a read needs no edge case.
 const MARGIN: i32 = 64;
 
@@ -76,6 +78,15 @@ impl Bits {
         self.words[self.word_of(x, y)] >> (x & 63) & 1 == 0
     }
 
+    /// Whether a point is in an open cell, for a grid whose first row and column are blocked. It does
+    /// not branch on where the point is.
+    #[inline]
+    pub(crate) fn is_open_inland(&self, point: Vec2) -> bool {
+        let within = |value, border: i32| clamp(value, 0.0, border as f32) as i32;
+        let (x, y) = (within(point.x, self.width), within(point.y, self.height));
+        self.words.get(self.word_of(x, y)).is_some_and(|word| word >> (x & 63) & 1 == 0)
+    }
+
     /// The 64 cells from `(x, y)` rightward, the first in the lowest bit. `x` is from -64 to the
     /// width and `y` from -1 to the height.
     #[inline]
@@ -92,7 +103,7 @@ impl Bits {
     }
 
     /// Whether every cell from `(left, top)` to `(right, bottom)` inclusive is open.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rect_is_open(&self, left: i32, top: i32, right: i32, bottom: i32) -> bool {
         if left < 0 || top < 0 || right >= self.width || bottom >= self.height {
             return false;
@@ -106,6 +117,7 @@ impl Bits {
         (outer | inner) << (63 - (right - left)) == 0
     }
 
+    #[inline(never)]
     fn large_rect_is_open(&self, left: i32, top: i32, right: i32, bottom: i32) -> bool {
         let mut x = left;
         while x <= right {

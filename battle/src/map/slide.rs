@@ -32,8 +32,7 @@ impl Walls {
     /// Whether a step is short enough, and far enough from every wall, to need no more checks.
     #[inline]
     pub(crate) fn has_room(&self, from: Vec2, step: Vec2, radius: f32) -> bool {
-        step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0
-            && self.roomy.is_open(floor(from.x), floor(from.y))
+        (step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0) & self.roomy.is_open_inland(from)
     }
 
     fn slide_near_walls(&self, from: Vec2, step: Vec2, radius: f32, round: bool) -> Vec2 {

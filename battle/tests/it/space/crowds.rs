@@ -5,6 +5,7 @@ use retick_battle::crowd::{
     Agent, Body, Goal, Heading, Horizons, Position, VectorWidth, Velocity, avoid_given_neighbours,
 };
 use retick_battle::math::Vec2;
+use retick_battle::nav;
 
 use super::yard::{Dice, SPEED, Yard, at, drawn};
 
@@ -199,4 +200,35 @@ fn a_body_with_no_safe_velocity_shares_the_overlap_evenly() {
     // Parting asks for at least 0.2 to the right and 0.1 to the left, and likewise 0.1 down and 0.2 up.
     let velocity = among(&[at(-0.6, 0.0), at(0.8, 0.0), at(0.0, -0.8), at(0.0, 0.6)], Vec2::X);
     assert!(velocity.distance(at(0.05, -0.05)) < 1e-5, "{velocity:?}");
+}
+
+#[test]
+fn bodies_that_come_go_or_change_rows_after_the_survey_still_move_and_avoid() {
+    let ending = |is_disturbed: bool| {
+        let mut yard = Yard::open(40);
+        let leaver = yard.add(at(5.0, 35.0), 0.5, Goal::Stand);
+        let pair =
+            [(10.0, 30.0), (30.0, 10.0)].map(|(a, b)| yard.send(at(a, 20.0), 0.5, at(b, 20.0)));
+        let disturb = move |world: &mut World| {
+            let tick = world.tick().0 as u32;
+            world.sort_rows::<(Entity, &Body)>(|(entity, _)| (entity.index() + tick) % 3);
+            if tick == 5 {
+                world.despawn(leaver).unwrap();
+            }
+            if tick == 9 {
+                let (position, velocity, _, body, motion, route) =
+                    nav::body(at(5.0, 5.0), Body::new(0.5, 0, 0), SPEED);
+                world.spawn((position, velocity, Heading(at(SPEED, 0.0)), body, motion, route));
+            }
+        };
+        if is_disturbed {
+            yard.schedule.add_before("separation", "disturb", disturb).unwrap();
+        }
+        yard.run(200);
+        let has_stepped = |position: &Position| position.0 == at(5.0 + SPEED, 5.0);
+        assert_eq!(yard.world.query::<&Position>().iter().any(has_stepped), is_disturbed);
+        assert!(pair.iter().all(|&unit| yard.arrived(unit)));
+        pair.map(|unit| yard.position(unit))
+    };
+    assert_eq!(ending(true), ending(false));
 }

@@ -1,0 +1,26 @@
+//! The system that keeps rows in the order of the map.
+
+use retick::prelude::*;
+
+use crate::crowd::{Body, Position};
+use crate::effects::Bullet;
+
+/// The ticks between two sorts of the bullets, which are few and soon gone.
+pub(crate) const SORT_PERIOD: u32 = 8;
+/// The same for bodies. It is a multiple of a round, at whose start their rows move anyway.
+const BODY_PERIOD: u64 = 64;
+/// The height of a strip of the spatial index, in cells.
+const STRIP: f32 = 2.0;
+
+/// Sorts rows by strip and along it, as the spatial index has them. Neighbours then share cache
+/// lines, and each thread has one part of the map.
+pub(crate) fn sort_rows(world: &mut World) {
+    world.sort_rows::<(&Position, &Bullet)>(|(at, _)| place(at));
+    if world.tick().0.is_multiple_of(BODY_PERIOD) {
+        world.sort_rows::<(&Position, &Body)>(|(at, _)| place(at));
+    }
+}
+
+fn place(Position(at): &Position) -> u32 {
+    u32::from((at.y / STRIP) as u16) << 16 | u32::from(at.x as u16)
+}
