@@ -100,9 +100,9 @@ fn side(name: &'static str, mut ring: impl Ring + 'static, operation: Operation)
     Side::new(name, run)
 }
 
-/// Retick's side of a row.
+/// Retick's side of a row, on one thread as memcpy is.
 pub fn ours(scene: Scene, operation: Operation) -> Side<'static> {
-    side("retick", Ours::new(scene), operation)
+    side("retick", Ours::new(scene, 1), operation)
 }
 
 /// Runs the group.
@@ -113,14 +113,15 @@ pub fn run(report: &mut Report) {
             let (name, against_memcpy) =
                 (scene.name(operation), if scene.is_busy { 0.8 } else { 3.0 });
             report.race((&name, rounds), &[(&["memcpy"], against_memcpy)], || {
-                let copy = memcpy::Memcpy::new(scene, Ours::new(scene).frame_bytes());
+                let copy = memcpy::Memcpy::new(scene, Ours::new(scene, 1).frame_bytes());
                 vec![ours(scene, operation), side("memcpy", copy, operation)]
             });
             #[cfg(feature = "peers")]
             if scene.is_busy {
                 report.race((&name, rounds / 5), &[(&["bevy_ggrs"], against_ggrs)], || {
                     vec![
-                        ours(scene, operation),
+                        // Each side has two threads.
+                        side("retick", Ours::new(scene, 2), operation),
                         side("bevy_ggrs", ggrs::Ggrs::new(scene), operation),
                     ]
                 });
@@ -138,7 +139,7 @@ pub fn run(report: &mut Report) {
 fn race_checksum(report: &mut Report, scene: Scene, rounds: usize) {
     report.race((&format!("checksum {}", scene.size()), rounds), &[(&["XXH3"], 1.0 / 1.5)], || {
         // The components, and each entity's handle.
-        let (ours, bytes) = (Ours::new(scene), vec![1_u8; scene.entities * (160 + 8)]);
+        let (ours, bytes) = (Ours::new(scene, 1), vec![1_u8; scene.entities * (160 + 8)]);
         vec![
             Side::new("retick", move || (timed(|| ours.world.checksum()), 0)),
             Side::new("XXH3", move || {

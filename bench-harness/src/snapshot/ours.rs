@@ -21,12 +21,12 @@ fn spawn(world: &mut World, archetype: usize, tick: u32) {
 }
 
 impl Ours {
-    pub(super) fn new(scene: Scene) -> Self {
+    pub(super) fn new(scene: Scene, threads: usize) -> Self {
         let mut world = World::new();
         (0..scene.entities).for_each(|number| spawn(&mut world, number % scene.archetypes, 0));
-        // A record would use the schedule's threads, and memcpy has one.
+        // A record and a restore use the schedule's threads.
         let mut schedule = Schedule::new();
-        schedule.set_threads(1).expect("it starts no thread");
+        schedule.set_threads(threads).expect("the threads start");
         Self { world, schedule, history: History::new(FRAMES), scene }
     }
 
