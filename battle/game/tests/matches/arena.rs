@@ -171,7 +171,8 @@ impl Arena {
     }
 
     pub(crate) fn desyncs_told_to(&self, seat: u32) -> Vec<ClientEvent> {
-        let events = self.events.iter().filter(|(to, _)| *to == seat).map(|(_, event)| *event);
+        let events =
+            self.events.iter().filter(|(to, _)| *to == seat).map(|(_, event)| event.clone());
         events.filter(|event| matches!(event, ClientEvent::Desync { .. })).collect()
     }
 

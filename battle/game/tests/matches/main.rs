@@ -25,7 +25,7 @@ fn a_planted_fault_is_caught_its_field_is_named_and_its_client_recovers() {
     arena.finish();
     let alarm = ClientEvent::Desync { tick: Tick(315), player: PlayerId(0) };
     for seat in 0..4 {
-        assert_eq!(arena.desyncs_told_to(seat), [alarm]);
+        assert_eq!(arena.desyncs_told_to(seat), std::slice::from_ref(&alarm));
         assert_eq!(arena.client(seat).stats().snapshots, u64::from(seat == 0));
     }
     arena.check_against_replay(|_| {});
