@@ -201,7 +201,7 @@ impl SpatialIndex {
                 reach = min(squared.sqrt() + SLACK, range);
             }
             let lane = least.simd_eq(squared).to_bitmask().trailing_zeros() as usize;
-            (squared < limit).then(|| firsts[lane] as usize + lane)
+            (squared < limit).then(|| firsts[lane] as usize + lane).filter(|&slot| slot < self.len())
         })
     }
 

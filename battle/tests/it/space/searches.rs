@@ -67,9 +67,20 @@ fn every_search_finds_what_a_full_scan_does() {
             let least = expected.iter().map(|body| distance(body.1)).min();
             assert_eq!(nearest.map(|found| distance(found.position)), least);
         }
-        assert_eq!(index.nearest(Vec2::splat(f32::NAN), 5.0, Filter::ALL, |_| true), None);
+        for nowhere in [f32::NAN, f32::MAX].map(Vec2::splat) {
+            assert_eq!(index.nearest(nowhere, 5.0, Filter::ALL, |_| true), None);
+        }
         let anywhere = index.nearest(Vec2::ZERO, f32::INFINITY, Filter::ALL, |_| true);
         assert_eq!(anywhere.is_some(), count > 0);
     }
     assert!(total > 3000);
+}
+
+#[test]
+fn the_room_after_the_last_body_is_never_found() {
+    let mut yard = Yard::open(10);
+    yard.world.spawn(nav::body(Vec2::splat(9.5), Body::new(0.25, 0, 0), 0.0));
+    yard.run(1);
+    let index = yard.world.cache_mut::<SpatialIndex>();
+    assert_eq!(index.nearest(Vec2::splat(f32::MAX), 5.0, Filter::ALL, |_| true), None);
 }
