@@ -7,8 +7,8 @@ use retick_battle::{Command, Loader, ScriptedPlayers, built_in_scenarios};
 use retick_rewind::{Action, Input, PlayerId};
 use retick_streaming::{Layered, Memory, Streamer};
 
-/// Enough units that loops are split into many blocks, and that work is shared between threads.
-const STRESS_UNITS: u32 = 2_500;
+/// Enough units that all the work is shared between threads. The spatial index needs 4,096.
+const STRESS_UNITS: u32 = 4_500;
 
 /// A line for each quarter of each built-in scenario's fight: its name, the tick and the checksum.
 pub(crate) fn checksums(threads: usize, width: VectorWidth) -> String {

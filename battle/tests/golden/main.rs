@@ -11,7 +11,8 @@ fn check(threads: usize, width: VectorWidth) {
     assert!(
         found.lines().eq(include_str!("checksums.txt").lines()),
         "the checksums are not the golden ones, but:\n{found}\nIf the rules were meant to change, \
-         run\n  cargo run -q -p retick-battle --example golden > battle/tests/golden/checksums.txt"
+         raise the `.version()` of each system that did, and run\n  \
+         cargo run -q -p retick-battle --example golden > battle/tests/golden/checksums.txt"
     );
 }
 
