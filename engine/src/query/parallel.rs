@@ -71,7 +71,7 @@ impl<D: QueryData, F: Filter> Plan<'_, D, F> {
 impl<D: QueryData, F: Filter> Query<'_, D, F> {
     /// Calls `body` on each item, on the schedule's threads.
     ///
-    /// The loop times its first rows, and stays on this thread if sharing would not pay.
+    /// The loop stays on this thread if it is too cheap for sharing to pay.
     #[inline]
     pub fn par_for_each<'a>(&'a mut self, body: impl Fn(D::Item<'a>) + Sync) {
         self.par_for_each_with((), |item, ()| body(item));

@@ -12,7 +12,7 @@ use crate::query::{Plan, ReadOnlyData};
 
 impl World {
     /// Sorts by `key` the rows of each archetype that matches `D`. Rows with equal keys keep
-    /// their order.
+    /// their order. For a float that is not negative, the key is its `to_bits()`.
     ///
     /// Entities that are used together, such as neighbours on a map, are quicker to reach if their
     /// rows are near each other. The order of rows is state, so sort from a system. Handles stay
