@@ -16,6 +16,8 @@ pub const TEAMS: usize = 32;
 pub const PLAYERS: u32 = 1_024;
 /// Units in a fight at once. Summons and waves stop adding to a fight that holds this many.
 pub const UNITS: u32 = 2_000_000;
+/// Units that follow one leader of a spawn. Those with no room in the formation start on one spot.
+pub const LEGION: u32 = 4_096;
 /// Units that one effect summons.
 pub const SUMMONS: u32 = 256;
 /// Rolls of one loot table.

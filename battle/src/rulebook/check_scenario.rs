@@ -116,7 +116,9 @@ impl Guard<'_> {
         index("team", spawn.team.0, self.scenario.teams.len())?;
         let groups = self.scenario.groups.len();
         spawn.group.map_or(Ok(()), |group| index("group", group.0, groups))?;
-        let units = u64::from(spawn.count).saturating_mul(self.troops(&spawn.legion)? + 1);
+        let legion = self.troops(&spawn.legion)?;
+        within("the size of a legion", legion, 0..=u64::from(limits::LEGION))?;
+        let units = u64::from(spawn.count) * (legion + 1);
         within("the number of units", units, 0..=u64::from(limits::UNITS))?;
         length("spacing", spawn.spacing)?;
         within("facing", spawn.facing, -1e4..=1e4)?;

@@ -170,3 +170,26 @@ fn a_tiled_maps_objects_become_spawns_portals_and_places() {
         "{in_wall}"
     );
 }
+
+#[test]
+fn a_legion_past_the_limit_is_refused_in_a_file_and_in_code() {
+    let with_squires = |count: u32| {
+        format!(
+            r#"map = {{ width = 99, height = 99 }}
+            team = [{{ name = "red" }}]
+            [[spawn]]
+            character = "warden"
+            team = "red"
+            at = [5, 5]
+            legion = [{{ character = "squire", count = {count} }}, {{ character = "ranger" }}]"#
+        )
+    };
+    let found = mistakes(&with_squires(4096));
+    let expected = "line 7, key `spawn.legion`: has 4097 units, and the limit is 4096";
+    assert!(found.len() == 1 && found[0].ends_with(expected), "{found:?}");
+
+    let mut setup = parse(&with_squires(4095));
+    setup.scenario.spawns[0].legion[1].count = 2;
+    let error = setup.start().unwrap_err().to_string();
+    assert!(error.contains("the size of a legion is 4097"), "{error}");
+}

@@ -54,8 +54,18 @@ impl Scope<'_> {
             sex: values.choice(node.get("sex")),
             owner: values.whole(node.get("owner"), AMOUNT),
             march: self.point(node.get("march")),
-            legion: self.troops(node.each("legion"), Some((Kind::Legion, "legion"))),
+            legion: self.legion(node),
         }
+    }
+
+    fn legion(&self, spawn: &Node) -> Vec<Troop> {
+        let troops = self.troops(spawn.each("legion"), Some((Kind::Legion, "legion")));
+        let size: u64 = troops.iter().map(|troop| u64::from(troop.count)).sum();
+        if let Some(node) = spawn.get("legion").filter(|_| size > limits::LEGION.into()) {
+            let most = limits::LEGION;
+            self.values.report(node.problem(format!("has {size} units, and the limit is {most}")));
+        }
+        troops
     }
 
     pub(super) fn wave(&self, node: &Node) -> Wave {
