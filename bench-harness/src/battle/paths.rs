@@ -7,6 +7,9 @@ use retick_battle::nav::PathFinder;
 
 use crate::race::{Report, Side, timed};
 
+/// Gives the length of the shortest path between two cells.
+type Search<'a> = Box<dyn FnMut([u32; 2], [u32; 2]) -> Option<f64> + 'a>;
+
 /// The rows of a scenario that are searched. They are spread evenly from its shortest to its longest.
 const SEARCHES: usize = 40;
 /// The costs of the peer's steps. Their ratio is √2 to one part in 10⁸.
@@ -38,7 +41,7 @@ fn sides(file: &Path) -> Vec<Side<'static>> {
     let all = all.unwrap_or_else(|error| panic!("{error}"));
     let rows = (0..SEARCHES).filter_map(|search| all.get(search * all.len() / SEARCHES));
     let rows: Vec<_> = rows.map(|row| (row.start, row.goal, row.optimal)).collect();
-    let side = |name, mut search: Box<dyn FnMut([u32; 2], [u32; 2]) -> Option<f64>>| {
+    let side = |name, mut search: Search| {
         let rows = rows.clone();
         Side::new(name, move || {
             let mut optimal = 0;
