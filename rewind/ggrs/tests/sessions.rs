@@ -198,10 +198,12 @@ fn two_peers_on_a_lossy_socket_roll_back_and_agree_with_a_straight_run() {
         assert!(Instant::now() < deadline, "the match did not end");
         std::thread::sleep(Duration::from_millis(1));
         wire.lock().unwrap().round += 1;
+        // They start together. A peer that starts late has the other's inputs, and seldom guesses.
+        let are_ready = peers.iter().all(|peer| peer.0.current_state() == SessionState::Running);
         for (me, (session, adapter)) in peers.iter_mut().enumerate() {
             session.poll_remote_clients();
             assert!(!session.events().any(|e| matches!(e, GgrsEvent::DesyncDetected { .. })));
-            if session.current_state() != SessionState::Running {
+            if !are_ready {
                 continue;
             }
             let frame = session.current_frame();
