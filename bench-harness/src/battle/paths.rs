@@ -8,7 +8,7 @@ use retick_battle::nav::PathFinder;
 use crate::race::{Report, Side, timed};
 
 /// Gives the length of the shortest path between two cells.
-type Search<'a> = Box<dyn FnMut([u32; 2], [u32; 2]) -> Option<f64> + 'a>;
+type Search = Box<dyn FnMut([u32; 2], [u32; 2]) -> Option<f64>>;
 
 /// The rows of a scenario that are searched. They are spread evenly from its shortest to its longest.
 const SEARCHES: usize = 40;
