@@ -46,10 +46,11 @@ impl<'w, D: QueryData, F: Filter> Cursor<'w, D, F> {
             let id = *self.plan.candidates.split_off_first()?;
             // SAFETY: a plan's candidates are tables of its store.
             let table = unsafe { self.plan.store.table_unchecked(id) };
-            if table.len() > 0
+            let len = table.len();
+            if len > 0
                 && let Some(columns) = self.plan.open(table)
             {
-                (self.columns, self.rows) = (MaybeUninit::new(columns), 0..table.len());
+                (self.columns, self.rows) = (MaybeUninit::new(columns), 0..len);
                 return Some(());
             }
         }

@@ -98,6 +98,8 @@ impl Column {
     pub(crate) fn touch(&self) {
         // Reading first keeps the line shared when several threads write rows of one column.
         if self.stamp.load(Ordering::Relaxed) != 0 {
+            // It happens once between two records.
+            cold();
             self.stamp.store(0, Ordering::Relaxed);
         }
     }
@@ -156,3 +158,8 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
         }
     }
 }
+
+/// Tells the compiler that the branch which calls it is seldom taken.
+#[cold]
+#[inline]
+fn cold() {}

@@ -74,11 +74,12 @@ impl TableKey {
 struct Place {
     /// The column's data, or null if the archetype lacks the component.
     data: *mut u8,
-    column: usize,
+    /// How many bytes into `columns` its column is, which spares each write a multiplication.
+    offset: usize,
 }
 
 impl Place {
-    const NONE: Self = Self { data: ptr::null_mut(), column: 0 };
+    const NONE: Self = Self { data: ptr::null_mut(), offset: 0 };
 }
 
 /// The places of components with lower ids than this are in the table itself. That takes a load off
@@ -142,7 +143,7 @@ impl Table {
     fn refresh_place(&mut self, column: usize) {
         let (id, data) = (self.columns[column].component.index(), self.columns[column].data());
         if let Some(place) = self.near.get_mut(id).or_else(|| self.far.get_mut(id - NEAR)) {
-            *place = Place { data, column };
+            *place = Place { data, offset: column * size_of::<Column>() };
         }
     }
 
@@ -180,8 +181,8 @@ impl Table {
     #[inline]
     pub(crate) fn column(&self, component: ComponentId) -> Option<&Column> {
         let place = Some(self.place(component)).filter(|place| !place.data.is_null())?;
-        // SAFETY: `refresh_place` took the index from `columns`.
-        Some(unsafe { self.columns.get_unchecked(place.column) })
+        // SAFETY: `refresh_place` took the offset from an index into `columns`.
+        Some(unsafe { &*self.columns.as_ptr().byte_add(place.offset) })
     }
 
     /// Notes that a component's column, if there is one, is about to be written.
