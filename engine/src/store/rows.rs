@@ -337,12 +337,9 @@ impl Store {
             row = unsafe { self.move_row(entity, slot, to) };
         }
         let mut bundle = ManuallyDrop::new(bundle);
-        let ids = &self.bundles.info(id).components;
-        // SAFETY: both tables are of this store. The edge leads to one with all of the bundle, and
-        // the row is the entity's.
-        let (before, at) = unsafe {
-            (self.table_unchecked(slot.table), Cursor::new(ids, self.table_unchecked(to), row))
-        };
+        let (ids, before) = (&self.bundles.info(id).components, self.table(slot.table));
+        // SAFETY: the edge leads to a table with all of the bundle, and the row is the entity's.
+        let at = unsafe { Cursor::new(ids, self.table(to), row) };
         B::visit(&mut bundle, &mut Write { at, before: Some(before), now: self.now });
         if needs_drop::<B>() {
             B::visit(&mut bundle, &mut DropOld { ids: ids.iter(), before });
