@@ -9,7 +9,7 @@ use super::bundle::{Bundle, BundleId};
 use super::entities::Slot;
 use super::moment::Moment;
 use super::registry::ComponentId;
-use super::rows::{Cursor, Fingerprint, Write, birth_seed, push_entity};
+use super::rows::{Cursor, Write, birth_seed, push_entity, write_row};
 use super::table::{Table, TableId};
 use crate::entity::Entity;
 
@@ -31,24 +31,23 @@ impl FreshRun<'_> {
         &mut self,
         home: TableId,
         (ids, bundles): (&[ComponentId], impl Iterator<Item = B>),
-        (now, seed): (Moment, u64),
+        moment: (Moment, u64),
     ) {
         let (first_row, first_slot) = (self.table.len(), self.slots.len());
-        let (entities, slots) = (self.table.entity_data(), self.slots.as_mut_ptr());
-        for mut bundle in bundles {
-            let mut fingerprint = Fingerprint::new(seed);
-            B::visit(&mut bundle, &mut fingerprint);
+        let slots = self.slots.as_mut_ptr();
+        for bundle in bundles {
             let (row, index) = (first_row + self.count, first_slot + self.count);
-            let slot =
-                Slot { generation: 1, table: home, row: row as u32, birth: fingerprint.key() };
-            // SAFETY: the caller's promise. The bundle and the entity fill every column of the row.
+            // SAFETY: the caller's promise.
             unsafe {
-                let mut write = Write { at: Cursor::new(ids, self.table, row), before: None, now };
-                B::visit(&mut ManuallyDrop::new(bundle), &mut write);
-                entities
-                    .add(row)
-                    .write(Entity { index: index as u32, generation: NonZeroU32::MIN });
-                slots.add(index).write(slot);
+                write_row((self.table, row), (ids, bundle), moment, |birth| {
+                    slots.add(index).write(Slot {
+                        generation: 1,
+                        table: home,
+                        row: row as u32,
+                        birth,
+                    });
+                    Entity { index: index as u32, generation: NonZeroU32::MIN }
+                });
             }
             self.count += 1;
         }

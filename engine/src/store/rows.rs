@@ -171,6 +171,30 @@ pub(super) fn birth_key(fingerprint: u64) -> u32 {
     ((fingerprint ^ fingerprint >> 32).wrapping_mul(GOLDEN) >> 32) as u32
 }
 
+/// Fills `row` with `bundle`, and with the entity that `occupy` gives for the bundle's birth key.
+///
+/// # Safety
+/// `table` is the archetype of just the bundle's `ids`. It has room for `row`, which is vacant and
+/// which nothing else uses.
+#[inline(always)]
+pub(super) unsafe fn write_row<B: Bundle>(
+    (table, row): (&Table, usize),
+    (ids, mut bundle): (&[ComponentId], B),
+    (now, seed): (Moment, u64),
+    occupy: impl FnOnce(u32) -> Entity,
+) -> Entity {
+    let mut fingerprint = Fingerprint::new(seed);
+    B::visit(&mut bundle, &mut fingerprint);
+    let entity = occupy(fingerprint.key());
+    // SAFETY: the caller's promise. The bundle and the entity fill every column of the row.
+    unsafe {
+        let mut write = Write { at: Cursor::new(ids, table, row), before: None, now };
+        B::visit(&mut ManuallyDrop::new(bundle), &mut write);
+        table.entity_data().add(row).write(entity);
+    }
+    entity
+}
+
 /// Appends an entity with `bundle` to `table`.
 ///
 /// # Safety
@@ -179,21 +203,17 @@ pub(super) fn birth_key(fingerprint: u64) -> u32 {
 pub(super) unsafe fn push_entity<B: Bundle>(
     entities: &mut Entities,
     (home, table): (TableId, &mut Table),
-    (ids, mut bundle): (&[ComponentId], B),
-    (now, seed): (Moment, u64),
+    bundle: (&[ComponentId], B),
+    moment: (Moment, u64),
 ) -> Entity {
-    let mut fingerprint = Fingerprint::new(seed);
-    B::visit(&mut bundle, &mut fingerprint);
     let row = table.len();
-    let entity = entities.occupy(home, row, fingerprint.key());
-    // SAFETY: the caller's promise. The bundle and the entity fill every column of the row.
+    // SAFETY: the caller's promise, and the row is whole before it counts.
     unsafe {
-        let mut write = Write { at: Cursor::new(ids, table, row), before: None, now };
-        B::visit(&mut ManuallyDrop::new(bundle), &mut write);
-        table.entity_data().add(row).write(entity);
+        let entity =
+            write_row((table, row), bundle, moment, |birth| entities.occupy(home, row, birth));
         table.set_len(row + 1);
+        entity
     }
-    entity
 }
 
 impl Store {
