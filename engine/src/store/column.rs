@@ -159,7 +159,7 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     }
 }
 
-/// Tells the compiler that the branch which calls it is seldom taken.
+/// Marks the branch that calls it as seldom taken. `std::hint::cold_path` needs Rust 1.95.
 #[cold]
 #[inline]
 fn cold() {}
