@@ -108,6 +108,9 @@ pub struct Aura {
 pub struct BuffRow {
     /// The text by which other rows refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The name shown.
     pub name: String,
     /// Seconds that it lasts. With `None` it lasts until dispel or death.
@@ -152,6 +155,7 @@ impl Default for BuffRow {
     fn default() -> Self {
         Self {
             id: String::new(),
+            was: Vec::new(),
             name: String::new(),
             duration: None,
             modifiers: Vec::new(),

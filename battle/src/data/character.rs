@@ -98,6 +98,9 @@ pub struct Phase {
 pub struct CharacterRow {
     /// The text by which other rows and scenarios refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The name shown for a unit that has no nickname.
     pub name: String,
     /// What it is.
@@ -165,6 +168,7 @@ impl Default for CharacterRow {
     fn default() -> Self {
         Self {
             id: String::new(),
+            was: Vec::new(),
             name: String::new(),
             kind: Kind::Monster,
             rank: Rank::Melee,

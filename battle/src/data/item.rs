@@ -26,6 +26,9 @@ pub enum Slot {
 pub struct ItemRow {
     /// The text by which other rows and scenarios refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The name shown.
     pub name: String,
     /// Where it is worn. It is put on when gained if the slot is free, and otherwise when used.
@@ -56,6 +59,9 @@ pub struct LootEntry {
 pub struct LootRow {
     /// The text by which characters refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// How many times it is rolled at a death.
     pub rolls: u32,
     /// The outcomes of a roll.
@@ -66,7 +72,13 @@ pub struct LootRow {
 
 impl Default for LootRow {
     fn default() -> Self {
-        Self { id: String::new(), rolls: 1, entries: Vec::new(), extra: Extra::default() }
+        Self {
+            id: String::new(),
+            was: Vec::new(),
+            rolls: 1,
+            entries: Vec::new(),
+            extra: Extra::default(),
+        }
     }
 }
 
@@ -96,6 +108,9 @@ pub enum QuestGoal {
 pub struct QuestRow {
     /// The text by which other rows and scenarios refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The name shown.
     pub name: String,
     /// What it asks for.
@@ -114,6 +129,7 @@ impl Default for QuestRow {
     fn default() -> Self {
         Self {
             id: String::new(),
+            was: Vec::new(),
             name: String::new(),
             goal: QuestGoal::Kill { character: CharacterId(0), count: 1 },
             after: None,

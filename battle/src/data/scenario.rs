@@ -10,6 +10,9 @@ use super::{CharacterId, GroupId, ItemId, Kind, Kinds, QuestId, Sex, TeamId};
 pub struct Team {
     /// Its name.
     pub name: String,
+    /// The names that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// Its allies. An alliance holds both ways, whichever team lists it.
     pub allies: Vec<TeamId>,
     /// Whether its units are enemies of each other when different players own them.
@@ -302,6 +305,9 @@ pub struct Scenario {
     pub teams: Vec<Team>,
     /// The name of each group.
     pub groups: Vec<String>,
+    /// The names that groups had before, by which saves may know them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_groups: Vec<(String, GroupId)>,
     /// Units of kinds in one set keep apart from each other. A kind in no set keeps apart from
     /// its own kind only, so by default every kind does.
     pub separation: Vec<Kinds>,
@@ -332,6 +338,7 @@ impl Default for Scenario {
             time_scale: TimeScale::Fixed(1.0),
             teams: Vec::new(),
             groups: Vec::new(),
+            former_groups: Vec::new(),
             separation: Vec::new(),
             spawns: Vec::new(),
             items: Vec::new(),

@@ -70,6 +70,9 @@ pub enum Filter {
 pub struct SkillRow {
     /// The text by which other rows refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// The name shown.
     pub name: String,
     /// Mana, paid at the start.
@@ -109,6 +112,7 @@ impl Default for SkillRow {
     fn default() -> Self {
         Self {
             id: String::new(),
+            was: Vec::new(),
             name: String::new(),
             cost: 0,
             cooldown: 0.0,
@@ -305,6 +309,9 @@ impl Effect {
 pub struct EffectRow {
     /// The text by which other rows refer to it.
     pub id: String,
+    /// The ids that it had before, by which saves may know it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub was: Vec<String>,
     /// What it does.
     pub effect: Effect,
     /// Who receives it.
@@ -319,6 +326,7 @@ impl Default for EffectRow {
     fn default() -> Self {
         Self {
             id: String::new(),
+            was: Vec::new(),
             effect: Effect::Damage { amount: 0, scale: 1.0, pure: false },
             on: Recipient::Target,
             chance: 1.0,

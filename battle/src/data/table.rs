@@ -43,6 +43,10 @@ pub trait Row {
     type Id: RowId;
     /// The text by which other rows refer to it.
     fn key(&self) -> &str;
+    /// The keys that it had before, by which saves may know it.
+    fn former_keys(&self) -> &[String] {
+        &[]
+    }
 }
 
 macro_rules! rows {
@@ -52,6 +56,10 @@ macro_rules! rows {
 
             fn key(&self) -> &str {
                 &self.id
+            }
+
+            fn former_keys(&self) -> &[String] {
+                &self.was
             }
         }
     )*};

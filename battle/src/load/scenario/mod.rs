@@ -100,6 +100,7 @@ impl Document {
             time_scale: time_scale(root.get("time_scale"), values).unwrap_or(default.time_scale),
             teams: root.each("team").iter().map(|node| team(node, scope)).collect(),
             groups: scope.groups.all().to_vec(),
+            former_groups: Vec::new(),
             separation: separation(root.each("separation"), values),
             spawns: root.each("spawn").iter().chain(&map_spawns).map(|n| scope.spawn(n)).collect(),
             items: root.each("item").iter().map(|node| ground_item(node, scope)).collect(),
@@ -165,6 +166,7 @@ fn team(node: &Node, scope: &Scope<'_>) -> Team {
     values.table(node, TEAM);
     Team {
         name: values.text(node.get("name")).unwrap_or_default(),
+        was: Vec::new(),
         allies: node.each("allies").iter().filter_map(|ally| scope.team(Some(ally))).collect(),
         free_for_all: values.flag(node.get("free_for_all")).unwrap_or(false),
     }

@@ -14,6 +14,7 @@ pub(super) fn buff(id: String, cells: &mut Cells<'_>, keys: &Keys) -> BuffRow {
     let row = BuffRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
+        was: Vec::new(),
         duration: if is_permanent { None } else { cells.real("duration", SPAN) },
         modifiers: modifiers(cells),
         statuses: cells.choices("statuses"),

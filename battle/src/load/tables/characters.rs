@@ -14,6 +14,7 @@ pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> Chara
     let row = CharacterRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
+        was: Vec::new(),
         kind: cells.choice("kind").unwrap_or(default.kind),
         rank: cells.choice("rank").unwrap_or(default.rank),
         job: cells.text("job").unwrap_or_default(),

@@ -89,6 +89,7 @@ pub(super) fn quest(id: String, cells: &mut Cells<'_>, keys: &Keys) -> QuestRow 
     QuestRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
+        was: Vec::new(),
         goal,
         after: cells.reference("after", &keys.quests),
         gold: cells.whole("gold", AMOUNT).unwrap_or(0),

@@ -55,6 +55,7 @@ pub(super) fn skill(id: String, cells: &mut Cells<'_>, keys: &Keys) -> SkillRow 
     let row = SkillRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
+        was: Vec::new(),
         cost: cells.whole("cost", AMOUNT).unwrap_or(default.cost),
         cooldown: cells.real("cooldown", SECONDS).unwrap_or(default.cooldown),
         range: cells.real("range", LENGTH).unwrap_or(default.range),
@@ -123,6 +124,7 @@ pub(super) fn effect(id: String, cells: &mut Cells<'_>, keys: &Keys) -> EffectRo
     let effect_type = cells.choice("type");
     let row = EffectRow {
         id,
+        was: Vec::new(),
         effect: effect_type.map_or(default.effect, |chosen| what_it_does(chosen, cells, keys)),
         on: cells.choice("on").unwrap_or(default.on),
         chance: cells.real("chance", SHARE).unwrap_or(default.chance),
