@@ -5,6 +5,7 @@
 
 mod bits;
 mod error;
+mod files;
 mod layout;
 mod moving_ai;
 mod regions;
@@ -17,6 +18,7 @@ mod walls;
 
 pub(crate) use bits::Bits;
 pub use error::MapError;
+pub use files::Files;
 pub(crate) use layout::MAX_SIDE;
 pub use layout::{Map, MapObject};
 #[doc(hidden)]
