@@ -37,3 +37,10 @@ echo "The header serves C++."
 g++ -std=c++11 $strict -Ibattle/capi/include battle/capi/tests/abi.cpp -o "$build/abi" \
     -L"$libraries" -Wl,-rpath,"$libraries" -lretick_capi
 "$build/abi"
+
+echo "A program that is built on the first release's header runs with this library."
+cc -std=c99 -O2 -ffp-contract=off -Itests/formats/c-1 tests/formats/c-1/embers.c -o "$build/released" \
+    -L"$libraries" -Wl,-rpath,"$libraries" -lretick_capi -lm
+"$build/released" | tee "$build/released.txt"
+played=$(sed -n 's/^played: \([1-9][0-9]* scorched.*\)/\1/p' "$build/released.txt")
+grep -qxF "loaded and played on: $played" "$build/released.txt"

@@ -1,5 +1,6 @@
 //! Tests that cross crates.
 
 mod released_chunks;
+mod released_fights;
 mod saves;
 mod time;

@@ -7,6 +7,7 @@ mod online;
 mod paths;
 mod pictures;
 mod program;
+mod released;
 mod replays;
 mod saves;
 #[cfg(all(feature = "window", target_os = "linux"))]

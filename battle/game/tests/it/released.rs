@@ -1,0 +1,72 @@
+//! The program opens the replays, the world and the folder that the first release wrote.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::program::Program;
+
+/// The program, in a copy of the released files.
+fn with_released_files() -> Program {
+    fn copy(from: &Path, to: &Path) {
+        fs::create_dir_all(to).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let (from, to) = (entry.path(), to.join(entry.file_name()));
+            match from.is_dir() {
+                true => copy(&from, &to),
+                false => fs::write(to, fs::read(from).unwrap()).unwrap(),
+            }
+        }
+    }
+    let program = Program::new();
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/formats/fight-1");
+    copy(&released, &program.path(""));
+    program
+}
+
+#[test]
+fn each_released_replay_plays_from_its_first_tick_to_its_last() {
+    let program = with_released_files();
+    let replays = [
+        ("dungeon", 1500),
+        ("stress", 400),
+        ("strip", 400),
+        ("brawl", 400),
+        ("relay", 302),
+        ("standstill-state", 120),
+    ];
+    for (name, ticks) in replays {
+        let played = program.json(&format!("replay {name}.replay"));
+        assert_eq!((&played["first_tick"], &played["ticks"]), (&0.into(), &ticks.into()), "{name}");
+    }
+}
+
+#[test]
+fn a_released_replay_shows_its_keyframes_and_its_states_as_they_were() {
+    let program = with_released_files();
+    assert_eq!(program.json("replay dungeon.replay --to 1200")["entities"], 17);
+    assert_eq!(program.json("replay stress.replay --to 360")["entities"], 111);
+    assert_eq!(program.json("replay standstill-state.replay")["entities"], 3);
+}
+
+#[test]
+fn a_released_world_is_continued() {
+    let program = with_released_files();
+    let first = program.json("run strip.toml --ticks 0 --world strip.world");
+    assert_eq!((&first["ticks"], &first["alive"]), (&3000.into(), &23.into()));
+    assert_eq!(first["chunks"]["unloads"], 8);
+    let later = program.json("run strip.toml --ticks 100 --world strip.world");
+    assert_eq!((&later["ticks"], &later["chunks"]["stored"]), (&3100.into(), &true.into()));
+}
+
+#[test]
+fn a_released_folder_is_read_as_it_was_and_has_no_mistake() {
+    let program = with_released_files();
+    let checked = program.json("check game");
+    let tables: Value =
+        serde_json::from_slice(&fs::read(program.path("game-tables.json")).unwrap()).unwrap();
+    assert_eq!(checked["tables"], tables);
+    assert_eq!(checked["scenarios"].as_array().unwrap().len(), 5);
+    assert_eq!(checked["warnings"], serde_json::json!([]));
+}
