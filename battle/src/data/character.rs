@@ -1,7 +1,7 @@
 //! The characters table.
 
 use retick::State;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{BuffId, Extra, ItemId, LootId, QuestId, SkillId, Tags};
 
@@ -32,7 +32,7 @@ impl Kind {
 }
 
 /// A set of [`Kind`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Kinds(u8);
 
 impl Kinds {
@@ -69,7 +69,7 @@ pub enum Rank {
 }
 
 /// A unit's sex, for renderers and users' rules.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State, Serialize, Deserialize)]
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Sex {

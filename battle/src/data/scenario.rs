@@ -1,11 +1,12 @@
 //! Scenarios: who stands where, what comes later, and how the fight ends.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{CharacterId, GroupId, ItemId, Kind, Kinds, QuestId, Sex, TeamId};
 
 /// A side in the fight. Teams that are not allied are enemies.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Team {
     /// Its name.
@@ -20,13 +21,18 @@ pub struct Team {
 }
 
 /// A number of units of one character.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Troop {
     /// What they are.
     pub character: CharacterId,
     /// How many.
+    #[serde(default = "one")]
     pub count: u32,
+}
+
+fn one<T: From<u8>>() -> T {
+    T::from(1)
 }
 
 impl Troop {
@@ -37,7 +43,8 @@ impl Troop {
 }
 
 /// A unit, or a squad of them, to place on the map.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Spawn {
     /// What they are.
@@ -89,7 +96,8 @@ impl Default for Spawn {
 }
 
 /// An item that lies on the ground at the start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct GroundItem {
     /// Which.
@@ -99,7 +107,7 @@ pub struct GroundItem {
 }
 
 /// Something that is true or false of a fight at a tick.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Condition {
     /// True from the start.
@@ -118,6 +126,7 @@ pub enum Condition {
         /// The character.
         character: CharacterId,
         /// The number of deaths.
+        #[serde(default = "one")]
         count: u32,
     },
     /// A player has handed this quest in.
@@ -129,6 +138,7 @@ pub enum Condition {
         /// The point.
         at: [f32; 2],
         /// How near.
+        #[serde(default = "one")]
         radius: f32,
     },
     /// A hero has gone through the portal at this index of [`Scenario::portals`].
@@ -144,7 +154,8 @@ pub enum Condition {
 }
 
 /// Units that come later.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Wave {
     /// When it first comes.
@@ -164,7 +175,8 @@ impl Default for Wave {
 }
 
 /// A place that moves a hero and its legion to another.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Portal {
     /// Its name.
@@ -187,7 +199,7 @@ impl Default for Portal {
 }
 
 /// What meeting an objective leads to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Outcome {
     /// The fight is won once every such objective has been met.
@@ -198,7 +210,8 @@ pub enum Outcome {
 }
 
 /// A way to win or lose. Once met, it stays met.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Objective {
     /// The text shown.
@@ -210,7 +223,8 @@ pub struct Objective {
 }
 
 /// What a player gets on entering the fight.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Seat {
     /// The hero, with its team, place and legion. Its `count` and `owner` are not read.
@@ -224,7 +238,8 @@ pub struct Seat {
 }
 
 /// Who can play.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Players {
     /// Player `n` takes seat `n` modulo their number. With none, players enter without a hero.
@@ -242,7 +257,7 @@ impl Default for Players {
 }
 
 /// How fast game time runs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TimeScale {
     /// It starts at this scale, and the battle never changes it.
@@ -257,7 +272,8 @@ pub enum TimeScale {
 }
 
 /// Two armies in many pairs of facing squads, laid out to fit any map and kept up to strength.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Armies {
     /// Units in both armies together.
@@ -276,7 +292,8 @@ impl Default for Armies {
 }
 
 /// Land that is generated around the players' heroes, and streamed in chunks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Frontier {
     /// The team of the camps.
@@ -290,7 +307,8 @@ pub struct Frontier {
 }
 
 /// One fight, but for its map and tables.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Scenario {
     /// Its name.
