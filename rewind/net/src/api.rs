@@ -2,9 +2,11 @@
 
 use std::{collections::BTreeMap, fmt, net::SocketAddr};
 
+use retick::Rules;
+use retick_rewind::Game;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, PlayerId, RoomId, UserId, wire::printable};
+use crate::{Digest, PlayerId, RoomId, UserId, limits, text::printable};
 
 /// Named values that mean something to the game alone, such as the map.
 pub type Properties = BTreeMap<String, String>;
@@ -101,6 +103,30 @@ struct ShownSetup {
     properties: Properties,
 }
 
+/// The parts of a game's rules, by name. Where the room and the joiner have both given theirs, a
+/// refusal for other rules names the parts that differ. In JSON it is opaque Base64.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RuleParts(#[serde(with = "base64_text")] Vec<u8>);
+
+impl RuleParts {
+    /// The parts of a game's rules. They are left out if they would take up much of a request.
+    pub fn of(game: &impl Game) -> Self {
+        let bytes = postcard::to_stdvec(&game.rules()).unwrap_or_default();
+        Self(if bytes.len() <= limits::REQUEST_BYTES / 2 { bytes } else { Vec::new() })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The rules, if they have this digest.
+    #[cfg_attr(not(feature = "server"), allow(dead_code))]
+    pub(crate) fn rules(&self, digest: Digest) -> Option<Rules> {
+        postcard::from_bytes(&self.0).ok().filter(|rules: &Rules| rules.digest() == digest.0)
+    }
+}
+
 /// A request to create a room and be its owner.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -113,12 +139,15 @@ pub struct NewRoom {
     /// The game's own data about the owner. In JSON it is Base64.
     #[serde(default, with = "base64_text")]
     pub data: Vec<u8>,
+    /// The parts of the setup's rules.
+    #[serde(default, skip_serializing_if = "RuleParts::is_empty")]
+    pub rule_parts: RuleParts,
 }
 
 impl NewRoom {
     /// A public room.
     pub fn new(setup: Setup) -> Self {
-        Self { setup, password: None, data: Vec::new() }
+        Self { setup, password: None, data: Vec::new(), rule_parts: RuleParts::default() }
     }
 }
 
@@ -135,7 +164,7 @@ impl fmt::Debug for NewRoom {
 pub struct Join {
     /// The digest of the joiner's rules.
     pub rules: Digest,
-    /// The password of a private room.
+    /// The password of a private room, or the invitation to one made by matching.
     pub password: Option<String>,
     /// The team wanted, from 0. Without one it is the smallest.
     pub team: Option<u32>,
@@ -145,12 +174,22 @@ pub struct Join {
     /// The game's own data about the player. In JSON it is Base64.
     #[serde(default, with = "base64_text")]
     pub data: Vec<u8>,
+    /// The parts of the joiner's rules.
+    #[serde(default, skip_serializing_if = "RuleParts::is_empty")]
+    pub rule_parts: RuleParts,
 }
 
 impl Join {
     /// To play, on any team.
     pub fn new(rules: Digest) -> Self {
-        Self { rules, password: None, team: None, spectator: false, data: Vec::new() }
+        Self {
+            rules,
+            password: None,
+            team: None,
+            spectator: false,
+            data: Vec::new(),
+            rule_parts: RuleParts::default(),
+        }
     }
 }
 
@@ -182,6 +221,9 @@ pub struct Search {
     /// The game's own data about the player. In JSON it is Base64.
     #[serde(default, with = "base64_text")]
     pub data: Vec<u8>,
+    /// The parts of the setup's rules.
+    #[serde(default, skip_serializing_if = "RuleParts::is_empty")]
+    pub rule_parts: RuleParts,
 }
 
 impl Search {
@@ -195,6 +237,7 @@ impl Search {
             party: None,
             attributes: Properties::new(),
             data: Vec::new(),
+            rule_parts: RuleParts::default(),
         }
     }
 }
@@ -228,8 +271,11 @@ pub struct Room {
     pub setup: Setup,
     /// Who may start, change and dismiss it. A room made by matching has no owner.
     pub owner: Option<UserId>,
-    /// Whether it takes a password.
+    /// Whether joining takes a password. A room made by matching is private.
     pub private: bool,
+    /// The password of a room made by matching. Only its players are shown it, to pass on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invitation: Option<String>,
     /// Whether its match has started.
     pub running: bool,
     /// Who is in it, in the order of joining.
@@ -295,6 +341,10 @@ pub enum HallEvent {
     TimedOut,
     /// A search was cancelled, perhaps by another of the party.
     Cancelled,
+    /// A search was ended because no room could be made for it, as when the server is full.
+    Refused(Refusal),
+    /// The match is void, since the players' states differed with no majority. `Ended` follows.
+    Void,
     /// An event that a newer hall has.
     #[serde(other)]
     Other,
@@ -336,7 +386,7 @@ pub enum RefusalKind {
     TooLarge,
     /// 429: too many requests.
     TooFast,
-    /// 503: the server is at its limit of rooms or players, or is shutting down.
+    /// 503: the server is full or is shutting down, or the caller's address has all that it may.
     Unavailable,
     /// A kind that a newer hall has.
     #[serde(other)]
@@ -353,7 +403,9 @@ mod base64_text {
 
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
         let text = String::deserialize(from)?;
-        BASE64_STANDARD.decode(text).map_err(|_| D::Error::custom("`data` is not Base64"))
+        BASE64_STANDARD
+            .decode(text)
+            .map_err(|_| D::Error::custom("`data` or `rule_parts` is not Base64"))
     }
 }
 

@@ -19,6 +19,7 @@ use crate::{
         Credentials, GuestLogin, Join, Login, NewRoom, Properties, Refusal, RefusalKind, Room,
         Search, Status, Ticket,
     },
+    limits,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -87,7 +88,7 @@ fn not_sent() -> HallError {
     HallError::Unreachable(format!("over {QUEUED_REQUESTS} requests are waiting for it"))
 }
 
-type Job = Box<dyn FnOnce(&mut Line) + Send>;
+type Job = Box<dyn FnOnce(&mut Http) + Send>;
 
 /// Makes requests in order, on a thread of its own. Clones share the thread and the login.
 #[derive(Clone)]
@@ -108,11 +109,11 @@ impl HallClient {
     /// # Errors
     /// The address is not an HTTP one, or is `https://` without the `tls` feature.
     pub fn new(url: &str) -> Result<Self, HallError> {
-        let mut line = Line::new(url)?;
+        let mut http = Http::new(url)?;
         let (jobs, queue) = mpsc::sync_channel::<Job>(QUEUED_REQUESTS);
         std::thread::Builder::new()
             .name("hall client".to_owned())
-            .spawn(move || queue.into_iter().for_each(|job| job(&mut line)))
+            .spawn(move || queue.into_iter().for_each(|job| job(&mut http)))
             .map_err(|error| HallError::Unreachable(format!("no thread to ask it on: {error}")))?;
         Ok(Self { jobs, cursor: Arc::default() })
     }
@@ -120,8 +121,8 @@ impl HallClient {
     /// Makes later requests with a token that the game's backend got, or renewed.
     pub fn use_token(&self, token: impl Into<String>) -> Pending<()> {
         let token = token.into().trim().to_owned();
-        self.queue(|line| {
-            line.token = Some(token);
+        self.queue(|http| {
+            http.token = Some(token);
             Ok(())
         })
     }
@@ -130,9 +131,9 @@ impl HallClient {
     /// as hard to guess as a password. Without one, each login is a new user.
     pub fn guest(&self, name: &str, key: Option<&str>) -> Pending<Credentials> {
         let body = json(&GuestLogin { name: name.to_owned(), key: key.map(str::to_owned) });
-        self.queue(move |line| {
-            let credentials: Credentials = line.call(Method::POST, "/v1/guest", None, body)?;
-            line.token = Some(credentials.token.clone());
+        self.queue(move |http| {
+            let credentials: Credentials = http.call(Method::POST, "/v1/guest", None, body)?;
+            http.token = Some(credentials.token.clone());
             Ok(credentials)
         })
     }
@@ -149,26 +150,40 @@ impl HallClient {
         let ttl_seconds = Some(ttl.as_secs());
         let body = json(&Login { user: user.to_owned(), name: name.to_owned(), ttl_seconds });
         let secret = secret.trim().to_owned();
-        self.queue(move |line| line.call(Method::POST, "/v1/login", Some(&secret), body))
+        self.queue(move |http| http.call(Method::POST, "/v1/login", Some(&secret), body))
     }
 
     /// Asks for the room, the search, and the events since the last call. Call it a few times a
     /// second until the match starts, since it is also how the hall knows that the player is there.
     pub fn status(&self) -> Pending<Status> {
         let cursor = self.cursor.clone();
-        self.queue(move |line| {
+        self.queue(move |http| {
             let path = format!("/v1/me?after={}", cursor.load(Ordering::Relaxed));
-            let status: Status = line.call(Method::GET, &path, None, Vec::new())?;
+            let status: Status = http.call(Method::GET, &path, None, Vec::new())?;
             cursor.store(status.cursor, Ordering::Relaxed);
             Ok(status)
         })
     }
 
-    /// Lists the public rooms, of one game type or of all.
+    /// Lists the public rooms, of one game type or of all. It asks for page after page.
     pub fn rooms(&self, game: Option<&str>) -> Pending<Vec<Room>> {
         let escape = |game: &str| game.bytes().map(|b| format!("%{b:02X}")).collect::<String>();
-        let query = game.map(|game| format!("?game={}", escape(game))).unwrap_or_default();
-        self.request(Method::GET, format!("/v1/rooms{query}"), Vec::new())
+        let query = game.map(|game| format!("game={}&", escape(game))).unwrap_or_default();
+        self.queue(move |http| {
+            let mut rooms = Vec::<Room>::new();
+            loop {
+                let last = rooms.last().map(|room| room.id);
+                let after = last.map(|id| format!("after={id}")).unwrap_or_default();
+                let path = format!("/v1/rooms?{query}{after}");
+                let mut page: Vec<Room> = http.call(Method::GET, &path, None, Vec::new())?;
+                page.retain(|room| Some(room.id) > last);
+                let is_last = page.len() < limits::ROOMS_PER_PAGE;
+                rooms.append(&mut page);
+                if is_last {
+                    return Ok(rooms);
+                }
+            }
+        })
     }
 
     /// Looks at one room. A private room shows its members and properties only to its members.
@@ -226,21 +241,21 @@ impl HallClient {
     where
         T: DeserializeOwned + Send + 'static,
     {
-        self.queue(move |line| line.call(method, &path, None, body))
+        self.queue(move |http| http.call(method, &path, None, body))
     }
 
     /// A request whose answer is an empty object.
     fn command(&self, method: Method, path: String, body: Vec<u8>) -> Pending<()> {
-        self.queue(move |line| line.call(method, &path, None, body).map(|serde::de::IgnoredAny| ()))
+        self.queue(move |http| http.call(method, &path, None, body).map(|serde::de::IgnoredAny| ()))
     }
 
     fn queue<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut Line) -> Result<T, HallError> + Send + 'static,
+        job: impl FnOnce(&mut Http) -> Result<T, HallError> + Send + 'static,
     ) -> Pending<T> {
         let (answer, pending) = mpsc::sync_channel(1);
         // A job that finds the queue full is dropped with its sender, which `Pending` reports.
-        let _ = self.jobs.try_send(Box::new(move |line| _ = answer.send(job(line))));
+        let _ = self.jobs.try_send(Box::new(move |http| _ = answer.send(job(http))));
         Pending(Some(pending))
     }
 }
@@ -250,13 +265,13 @@ fn json(value: &impl Serialize) -> Vec<u8> {
 }
 
 /// The blocking side, which lives on the client's thread.
-struct Line {
+struct Http {
     agent: ureq::Agent,
     base: String,
     token: Option<String>,
 }
 
-impl Line {
+impl Http {
     fn new(url: &str) -> Result<Self, HallError> {
         let url = url.trim().trim_end_matches('/');
         let base = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };

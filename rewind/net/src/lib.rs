@@ -10,9 +10,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
-mod allowance;
 pub mod api;
 mod client;
+mod folder;
 #[cfg(feature = "server")]
 mod hall;
 mod hall_client;
@@ -25,11 +25,14 @@ mod secret;
 #[cfg(feature = "server")]
 pub mod server;
 mod snapshot;
+pub mod text;
+mod token_bucket;
 pub mod transport;
 mod wire;
 
 pub use client::{
-    Client, ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusal, SendError,
+    Client, ClientConfig, ClientEvent, ClientState, ClientStats, MatchRecorder, MatchRefusal,
+    SendError,
 };
 pub use hall_client::{HallClient, HallError, Pending};
 pub use id::{Digest, RoomId, UserId};

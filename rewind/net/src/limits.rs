@@ -12,6 +12,12 @@ pub const INPUTS_PER_TICK: usize = 16;
 pub const WAITING_INPUTS: usize = 1024;
 /// The most bytes in those inputs.
 pub const WAITING_INPUT_BYTES: usize = 128 << 10;
+/// How many bytes of one player's inputs enter frames in a second, since each goes to every client.
+pub const INPUT_BYTES_PER_SECOND: u64 = 8 << 10;
+/// How many may enter at once, after a quiet time.
+pub const INPUT_BURST_BYTES: u64 = 2 * INPUT_BYTES as u64;
+/// What an input counts for against that pace, beyond its own bytes.
+pub const INPUT_OVERHEAD_BYTES: usize = 4;
 /// The most bytes in a compressed snapshot.
 pub const SNAPSHOT_BYTES: usize = 8 << 20;
 /// The most players in a room.
@@ -26,6 +32,10 @@ pub const NAME_BYTES: usize = 64;
 pub const PLAYER_DATA_BYTES: usize = 1024;
 /// The most bytes in a room's properties, keys and values together.
 pub const PROPERTY_BYTES: usize = 2048;
+/// The most properties of a room, or attributes of a search.
+pub const PROPERTIES: usize = 64;
+/// The most rooms in one page of the list.
+pub const ROOMS_PER_PAGE: usize = 50;
 /// The most bytes in the body of a request to the hall.
 pub const REQUEST_BYTES: usize = 16 << 10;
 /// How long a seat is held for a player who is not connected.

@@ -24,7 +24,16 @@ impl Secret {
     /// # Errors
     /// It is shorter than 16 characters, or has one that an HTTP header cannot carry.
     pub fn new(text: &str) -> Result<Self, BadSecret> {
-        let text = text.trim_start_matches('\u{feff}').trim().as_bytes();
+        Self::decode(text.as_bytes())
+    }
+
+    /// Takes a secret from the bytes of a file, in UTF-8 or in UTF-16 with a byte order mark.
+    ///
+    /// # Errors
+    /// As [`Secret::new`].
+    pub fn decode(bytes: &[u8]) -> Result<Self, BadSecret> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = text.trim().as_bytes();
         let usable = text.len() >= MIN_BYTES && text.iter().all(u8::is_ascii_graphic);
         usable.then(|| Self::from_bytes(text)).ok_or(BadSecret)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use retick::Tick;
 use retick_rewind::{Game, PlayerId};
 
-use super::{Client, ClientEvent, Footing, Seat, connection::Arrival, outbox::Outbox};
+use super::{Client, ClientEvent, Seat, SyncState, connection::Arrival, outbox::Outbox};
 use crate::{
     Reason, limits,
     wire::{Assembly, Down, Entry, Up},
@@ -29,8 +29,8 @@ impl<G: Game> Client<G> {
                     (self.welcomed, self.flowing, self.save_at) = (false, false, None);
                     self.download = Assembly::default();
                     self.reconnects += 1;
-                    if let Footing::Loading { .. } = self.footing {
-                        self.footing = Footing::Void;
+                    if let SyncState::Loading { .. } = self.sync {
+                        self.sync = SyncState::Stale;
                     }
                 }
             }
@@ -70,19 +70,22 @@ impl<G: Game> Client<G> {
             }
             Down::Started { at_ms } => self.clock.start(Duration::from_millis(at_ms)),
             Down::Resume => {
-                match self.footing {
-                    Footing::Fresh => self.tell(&Up::Checksum {
-                        tick: 0,
-                        checksum: self.session.world().checksum().to_bits(),
-                    }),
-                    Footing::Sound => {}
+                match self.sync {
+                    SyncState::Fresh => {
+                        let checksum = self.session.world().checksum().to_bits();
+                        self.tell(&Up::Checksum { tick: 0, checksum });
+                        self.with_recording(|recording, world| recording.restart(world));
+                    }
+                    SyncState::Synced => {}
                     _ => return Err(Reason::malformed("frames for a state that is not there")),
                 }
-                (self.footing, self.flowing) = (Footing::Sound, true);
+                (self.sync, self.flowing) = (SyncState::Synced, true);
+                self.next_frame = self.session.confirmed().0 - self.base;
             }
             Down::Seek { tick, checksum, inputs } => {
-                self.seat.iter_mut().for_each(|seat| seat.outbox.confirm(inputs));
-                self.footing = Footing::Loading { tick, checksum, frames: Vec::new() };
+                self.seat.iter_mut().for_each(|seat| seat.outbox.confirm(self.now, inputs));
+                self.next_frame = tick;
+                self.sync = SyncState::Loading { tick, checksum, frames: Vec::new() };
                 (self.flowing, self.save_at) = (true, None);
             }
             Down::Save { tick } => self.save_at = Some(tick),
@@ -92,6 +95,9 @@ impl<G: Game> Client<G> {
             }
             Down::Desync { tick, player } => {
                 let tick = Tick(self.base.saturating_add(tick));
+                if self.player() == Some(PlayerId(player)) {
+                    self.with_recording(|recording, _| recording.diverge(tick));
+                }
                 self.note(ClientEvent::Desync { tick, player: PlayerId(player) });
             }
         }
@@ -118,14 +124,17 @@ impl<G: Game> Client<G> {
             if let Entry::Play { player, number, .. } = *entry
                 && player == seat.player.0
             {
-                seat.outbox.confirm(number.saturating_add(1));
+                seat.outbox.confirm(self.now, number.saturating_add(1));
             }
         }
-        match &mut self.footing {
-            Footing::Sound => self.confirm(entries),
-            Footing::Loading { frames, .. } => frames.push(entries),
+        let tick = Tick(self.base.saturating_add(self.next_frame).min(u64::MAX / 2));
+        self.next_frame = self.next_frame.saturating_add(1);
+        self.with_recording(|recording, _| recording.frame(tick, &entries));
+        match &mut self.sync {
+            SyncState::Synced => self.confirm(entries),
+            SyncState::Loading { frames, .. } => frames.push(entries),
             // These were on their way when the last snapshot failed its check.
-            Footing::Fresh | Footing::Void => {}
+            SyncState::Fresh | SyncState::Stale => {}
         }
         Ok(())
     }

@@ -4,18 +4,21 @@ mod clock;
 mod connection;
 mod inbox;
 mod outbox;
+mod recorder;
 mod simulation;
 mod types;
 
 use std::{collections::VecDeque, fmt, time::Duration};
 
+pub use recorder::MatchRecorder;
 use retick::{Component, Event, Tick, World};
 use retick_rewind::{
-    Advance, Correction, Delivery, Game, Notice, PlayerId, Rollback, RollbackError,
+    Advance, Correction, Delivery, Game, Notice, PlayerId, ReplayError, ReplayHeader, Rollback,
+    RollbackError,
 };
 pub use types::{ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusal, SendError};
 
-use self::{clock::Clock, connection::Connection, outbox::Outbox};
+use self::{clock::Clock, connection::Connection, outbox::Outbox, recorder::Recording};
 use crate::{
     Reason,
     transport::Transport,
@@ -41,11 +44,17 @@ pub struct Client<G: Game> {
     seat: Option<Seat<G::Input>>,
     /// The world's tick at the match's tick 0. The wire counts from there.
     base: u64,
-    footing: Footing,
+    sync: SyncState,
     /// Whether the present connection has been welcomed, and whether frames flow on it.
     welcomed: bool,
     flowing: bool,
+    /// The match's tick whose frame comes next on this connection.
+    next_frame: u64,
     download: Assembly,
+    /// Why the game could not load the last snapshot, if that was the trouble with it.
+    load_error: Option<String>,
+    /// After a failure, the error for [`Client::finish_recording`].
+    recording: Result<Option<Recording>, ReplayError>,
     save_at: Option<u64>,
     leave_by: Option<Duration>,
     sent_at: Duration,
@@ -63,15 +72,15 @@ struct Seat<I> {
 }
 
 /// How the world stands to the match.
-enum Footing {
+enum SyncState {
     /// It is as it was built, and may be the match's start or may yet be replaced.
     Fresh,
     /// It follows the frames.
-    Sound,
+    Synced,
     /// It is to be replaced by this snapshot, which these frames follow.
     Loading { tick: u64, checksum: u64, frames: Vec<Vec<Entry>> },
     /// It is to be replaced, by a snapshot not yet named.
-    Void,
+    Stale,
 }
 
 impl<G: Game> fmt::Debug for Client<G> {
@@ -103,10 +112,13 @@ impl<G: Game> Client<G> {
             config,
             now: Duration::ZERO,
             seat: None,
-            footing: Footing::Fresh,
+            sync: SyncState::Fresh,
             welcomed: false,
             flowing: false,
+            next_frame: 0,
             download: Assembly::default(),
+            load_error: None,
+            recording: Ok(None),
             save_at: None,
             leave_by: None,
             sent_at: Duration::ZERO,
@@ -137,7 +149,8 @@ impl<G: Game> Client<G> {
     /// exactly one frame, that one or a later one, even if the connection is lost for a while.
     ///
     /// # Errors
-    /// The client has no seat to play from, or the input exceeds a limit.
+    /// The client has no seat to play from, the input exceeds a limit, or so much has been sent
+    /// that it would come late.
     pub fn send(&mut self, input: &G::Input) -> Result<Tick, SendError> {
         let is_out = self.leave_by.is_some() || self.connection.reason().is_some();
         let tick = self.clock.input_tick(self.now).max(self.session.tick().0 - self.base);
@@ -149,7 +162,7 @@ impl<G: Game> Client<G> {
         let bytes = postcard::to_stdvec(input).map_err(encoding)?;
         // What is predicted is what the others will read.
         let input = postcard::from_bytes(&bytes).map_err(encoding)?;
-        let (tick, record) = seat.outbox.push(tick, input, bytes)?;
+        let (tick, record) = seat.outbox.push(self.now, tick, input, bytes)?;
         if let Some(link) = self.connection.link().filter(|_| self.welcomed) {
             link.push(record);
         }
@@ -166,14 +179,34 @@ impl<G: Game> Client<G> {
         }
     }
 
+    /// Records the match from now on, in place of any earlier recording. Call it before the first
+    /// update to have the whole match.
+    pub fn record(&mut self, recorder: MatchRecorder) {
+        let header = ReplayHeader::new(self.game().rules(), self.world().time().rate());
+        self.recording = Ok(Some(Recording::new(recorder, header)));
+    }
+
+    /// Ends the recording at the settled tick, and waits until it is on disk. Dropping the client
+    /// ends it too, at the last compared tick, but reports no failure.
+    ///
+    /// # Errors
+    /// The replay could not be written, now or earlier.
+    pub fn finish_recording(&mut self) -> Result<(), ReplayError> {
+        let recording = std::mem::replace(&mut self.recording, Ok(None))?;
+        recording.map_or(Ok(()), |recording| recording.finish(self.settled(), self.world()))
+    }
+
     /// Where the client stands.
     pub fn state(&self) -> ClientState {
-        match (self.connection.reason(), &self.footing) {
+        match (self.connection.reason(), &self.sync) {
+            (Some(Reason::NoSnapshot), _) => ClientState::Closed(
+                self.load_error.clone().map_or(Reason::NoSnapshot, Reason::Unloadable),
+            ),
             (Some(reason), _) => ClientState::Closed(reason.clone()),
             _ if self.seat.is_none() => ClientState::Connecting,
             _ if !self.welcomed => ClientState::Reconnecting,
             _ if !self.clock.has_started() => ClientState::Waiting,
-            (_, Footing::Sound) if self.flowing => ClientState::Playing,
+            (_, SyncState::Synced) if self.flowing => ClientState::Playing,
             _ => ClientState::Loading,
         }
     }
@@ -263,6 +296,19 @@ impl<G: Game> Client<G> {
         }
     }
 
+    /// Works on the recording, if there is one, with the game's world. A failure ends only that.
+    fn with_recording(
+        &mut self,
+        work: impl FnOnce(&mut Recording, &World) -> Result<(), ReplayError>,
+    ) {
+        if let Ok(Some(recording)) = &mut self.recording
+            && let Err(error) = work(recording, self.session.world())
+        {
+            self.note(ClientEvent::RecordingFailed(error.to_string()));
+            self.recording = Err(error);
+        }
+    }
+
     /// A record for a connection that is gone is dropped: the next welcome sets things straight.
     fn tell(&mut self, record: &Up) {
         if let Some(link) = self.connection.link().filter(|_| self.welcomed) {
@@ -278,7 +324,7 @@ impl<G: Game> Client<G> {
         if due {
             (self.sent_at, self.has_news) = (self.now, false);
         }
-        let is_sound = matches!(self.footing, Footing::Fresh | Footing::Sound);
+        let is_sound = matches!(self.sync, SyncState::Fresh | SyncState::Synced);
         let next_frame = is_sound.then(|| self.session.confirmed().0 - self.base);
         self.connection.send(self.now, Hello { rules: self.rules, next_frame }, due);
     }

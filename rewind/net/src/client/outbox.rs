@@ -1,9 +1,12 @@
 //! The local player's inputs, from being sent until they come back in a frame.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use super::SendError;
-use crate::{limits, wire::Up};
+use crate::{limits, token_bucket::TokenBucket, wire::Up};
 
 #[derive(Debug)]
 struct Sent<I> {
@@ -21,12 +24,15 @@ pub(super) struct Outbox<I> {
     bytes: usize,
     /// The tick of the last input, and how many were sent for it.
     run: (u64, usize),
+    /// The relay's pace for this seat, as far as the frames have shown it.
+    pace: TokenBucket,
 }
 
 impl<I> Outbox<I> {
     /// `first` counts what the relay has from this seat, perhaps from an earlier process.
     pub(super) fn new(first: u64) -> Self {
-        Self { first, waiting: VecDeque::new(), bytes: 0, run: (0, 0) }
+        let pace = TokenBucket::new(limits::INPUT_BYTES_PER_SECOND, limits::INPUT_BURST_BYTES);
+        Self { first, waiting: VecDeque::new(), bytes: 0, run: (0, 0), pace }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -34,22 +40,23 @@ impl<I> Outbox<I> {
     }
 
     /// Keeps an input for `tick`, or for the last input's tick if that is later. These are the
-    /// relay's limits, so a client that is refused here is never dropped there.
+    /// relay's limits, so a client that is refused here is never dropped there, and an input that
+    /// is taken here is not held back there.
     pub(super) fn push(
         &mut self,
+        now: Duration,
         tick: u64,
         input: I,
         bytes: Vec<u8>,
     ) -> Result<(u64, &[u8]), SendError> {
         let (tick, size) = (tick.max(self.run.0), bytes.len());
+        let waiting = self.bytes + size + (self.len() + 1) * limits::INPUT_OVERHEAD_BYTES;
         let run = if tick == self.run.0 { self.run.1 + 1 } else { 1 };
         if size > limits::INPUT_BYTES {
             return Err(SendError::TooLarge(size));
         } else if run > limits::INPUTS_PER_TICK {
             return Err(SendError::TooMany);
-        } else if self.len() == limits::WAITING_INPUTS
-            || self.bytes + size > limits::WAITING_INPUT_BYTES
-        {
+        } else if self.len() == limits::WAITING_INPUTS || !self.pace.affords(now, waiting) {
             return Err(SendError::Backlog);
         }
         (self.run, self.bytes) = ((tick, run), self.bytes + size);
@@ -63,11 +70,12 @@ impl<I> Outbox<I> {
     }
 
     /// Forgets the inputs numbered below `count`, which are in frames.
-    pub(super) fn confirm(&mut self, count: u64) {
+    pub(super) fn confirm(&mut self, now: Duration, count: u64) {
         while self.first < count
             && let Some(sent) = self.waiting.pop_front()
         {
             self.bytes -= sent.size;
+            self.pace.charge(now, sent.size + limits::INPUT_OVERHEAD_BYTES);
             self.first += 1;
         }
     }

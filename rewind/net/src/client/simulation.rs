@@ -3,7 +3,7 @@
 use retick::{SaveError, Tick, World};
 use retick_rewind::{Action, Advance, Game, Input, RollbackError};
 
-use super::{Client, ClientEvent, Footing};
+use super::{Client, ClientEvent, SyncState};
 use crate::{
     snapshot::Snapshot,
     wire::{Entry, Up},
@@ -27,7 +27,7 @@ impl<G: Game> Client<G> {
     pub(super) fn simulate(&mut self) -> Result<Advance, RollbackError> {
         self.load_snapshot();
         let target = self.target();
-        let (Footing::Sound, Some(seat)) = (&self.footing, &self.seat) else {
+        let (SyncState::Synced, Some(seat)) = (&self.sync, &self.seat) else {
             return Ok(Advance::default());
         };
         let (base, every) = (self.base, seat.checksum_every);
@@ -44,7 +44,7 @@ impl<G: Game> Client<G> {
         if self.save_at == Some(0) && self.session.tick().0 == base {
             save = Some(self.session.world().save());
         }
-        let mut failure = None;
+        let (mut failure, mut recorded) = (None, Ok(()));
         let advance = self.session.advance_with(target, self.config.max_steps.max(1), |settled| {
             let tick = settled.tick().0 - base;
             match tick.is_multiple_of(every).then(|| settled.world()) {
@@ -53,57 +53,89 @@ impl<G: Game> Client<G> {
                     if self.save_at == Some(tick) {
                         save = Some(world.save());
                     }
+                    if let (Ok(Some(recording)), Ok(())) = (&mut self.recording, &recorded) {
+                        recorded = recording.settle(world);
+                    }
                 }
                 Some(Err(error)) => failure = Some(error),
                 None => {}
             }
         });
+        self.with_recording(|_, _| recorded);
         checksums.iter().for_each(|checksum| self.tell(checksum));
         save.into_iter().for_each(|save| self.upload(save));
         failure.map_or(advance, |error| Err(error.into()))
     }
 
-    /// The relay asks another player when no snapshot comes, so a failure here is only logged.
+    /// The relay asks another player when no snapshot comes, so a failure here is only told.
     fn upload(&mut self, save: Result<Vec<u8>, SaveError>) {
         let Some(tick) = self.save_at.take() else { return };
         let save = match save {
             Ok(save) => save,
-            Err(error) => return tracing::warn!(tick, %error, "the world cannot be saved"),
+            Err(error) => return self.note(ClientEvent::SaveFailed(error.to_string())),
         };
         let snapshot = Snapshot { tick: Tick(self.base + tick), rules: self.game().rules(), save };
         match (snapshot.pack(), self.connection.link()) {
             (Some(bytes), Some(link)) => link.send_snapshot(tick, bytes.into()),
-            (None, _) => tracing::warn!(tick, "the world is too large for a snapshot"),
+            (None, _) => self
+                .note(ClientEvent::SaveFailed("the world is too large for a snapshot".to_owned())),
             (_, None) => {}
         }
     }
 
     fn load_snapshot(&mut self) {
-        let Footing::Loading { tick, checksum, ref mut frames } = self.footing else { return };
+        let SyncState::Loading { tick, checksum, ref mut frames } = self.sync else { return };
         let Some(bytes) = self.download.take(tick) else { return };
         let (frames, world_tick) = (std::mem::take(frames), Tick(self.base.saturating_add(tick)));
         let loaded =
             self.session.reset(|game| load(game.world_mut(), &bytes, world_tick, checksum));
         self.tell(&Up::Loaded { matches: loaded.is_ok() });
-        if let Err(cause) = loaded {
-            tracing::warn!(tick, cause, "a snapshot was refused");
-            self.footing = Footing::Void;
+        self.load_error = None;
+        if let Err(fault) = loaded {
+            self.note(ClientEvent::LoadFailed(fault.to_string()));
+            if let SnapshotFault::Load(error) = fault {
+                self.load_error = Some(error.to_string());
+            }
+            self.sync = SyncState::Stale;
             return;
         }
-        self.footing = Footing::Sound;
+        self.sync = SyncState::Synced;
         self.snapshots += 1;
+        self.with_recording(|recording, world| recording.restart(world));
         self.note(ClientEvent::Loaded(world_tick));
         frames.into_iter().for_each(|entries| self.confirm(entries));
     }
 }
 
-/// Tries the snapshot on a copy first, so that a false one is never seen.
-fn load(world: &mut World, bytes: &[u8], tick: Tick, checksum: u64) -> Result<(), String> {
-    let save = Snapshot::unpack(bytes).ok_or("it is unreadable")?.save;
-    let mut trial = world.clone();
-    trial.load(&save).map_err(|error| error.to_string())?;
-    if trial.tick() != tick || trial.checksum().to_bits() != checksum {
-        return Err("it does not have the agreed checksum".to_owned());
+#[derive(Debug, thiserror::Error)]
+enum SnapshotFault {
+    #[error("the snapshot is unreadable")]
+    Unreadable,
+    #[error("the snapshot does not have the agreed checksum")]
+    Checksum,
+    #[error(transparent)]
+    Load(SaveError),
+}
+
+impl From<SaveError> for SnapshotFault {
+    /// Damage is the sender's fault. Anything else is something that this game lacks.
+    fn from(error: SaveError) -> Self {
+        match error {
+            SaveError::NotASave | SaveError::Truncated { .. } | SaveError::Corrupt { .. } => {
+                Self::Unreadable
+            }
+            error => Self::Load(error),
+        }
     }
-    world.load(&save).map_err(|error| error.to_string())
+}
+
+/// Tries the snapshot on a copy first, so that a false one is never seen.
+fn load(world: &mut World, bytes: &[u8], tick: Tick, checksum: u64) -> Result<(), SnapshotFault> {
+    let save = Snapshot::unpack(bytes).ok_or(SnapshotFault::Unreadable)?.save;
+    let mut trial = world.clone();
+    trial.load(&save)?;
+    if trial.tick() != tick || trial.checksum().to_bits() != checksum {
+        return Err(SnapshotFault::Checksum);
+    }
+    Ok(world.load(&save)?)
 }

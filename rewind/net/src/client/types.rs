@@ -64,6 +64,12 @@ pub enum ClientEvent {
     },
     /// The world was replaced by a snapshot of this tick.
     Loaded(Tick),
+    /// A snapshot that this client was sent could not be used, for this cause. Another is fetched.
+    LoadFailed(String),
+    /// This client could not make a snapshot that it was asked for, for this cause.
+    SaveFailed(String),
+    /// The recording ended early, for this cause. The match goes on.
+    RecordingFailed(String),
 }
 
 /// Measures of a client's connection and prediction.
@@ -113,8 +119,11 @@ pub enum SendError {
     /// This tick has all the inputs that it may. Send the rest later.
     #[error("a player sends at most {} inputs for one tick", limits::INPUTS_PER_TICK)]
     TooMany,
-    /// Too much has been sent that is in no frame yet. Send the rest later.
-    #[error("too many inputs are waiting for a frame")]
+    /// So much has been sent lately that this input would have to wait. Send it later, or send less.
+    #[error(
+        "too much has been sent: a player's inputs enter the match at {} KiB a second",
+        limits::INPUT_BYTES_PER_SECOND >> 10
+    )]
     Backlog,
 }
 

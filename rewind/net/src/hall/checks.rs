@@ -3,6 +3,7 @@
 use crate::{
     api::{Properties, Refusal, RefusalKind, Setup},
     limits,
+    text::is_disruptive,
 };
 
 pub(crate) fn refuse<T>(error: RefusalKind, message: impl Into<String>) -> Result<T, Refusal> {
@@ -16,6 +17,31 @@ pub(super) fn word(field: &str, text: &str) -> Result<(), Refusal> {
     let limit = limits::NAME_BYTES;
     let message = format!("`{field}` takes 1 to {limit} bytes, with no control character");
     refuse(RefusalKind::Invalid, message)
+}
+
+/// A word that other people are shown.
+pub(super) fn label(field: &str, text: &str) -> Result<(), Refusal> {
+    word(field, text)?;
+    let fault = match text.chars().find(|&character| is_disruptive(character)) {
+        Some(character) => {
+            format!("holds U+{:04X}, which breaks or reverses text", u32::from(character))
+        }
+        None if text.chars().all(is_blank) => "has no character that can be seen".to_owned(),
+        None => return Ok(()),
+    };
+    refuse(RefusalKind::Invalid, format!("`{field}` {fault}"))
+}
+
+/// White space, Unicode's default ignorable code points, and the empty Braille cell.
+fn is_blank(character: char) -> bool {
+    character.is_whitespace()
+        || matches!(
+            u32::from(character),
+            0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f
+                | 0x200b..=0x200f | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff
+                | 0xffa0 | 0xfff0..=0xfffb | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a
+                | 0xe0000..=0xe0fff
+        )
 }
 
 pub(super) fn range(field: &str, value: u64, least: u64, most: u64) -> Result<(), Refusal> {
@@ -37,12 +63,17 @@ pub(super) fn data(data: &[u8]) -> Result<(), Refusal> {
 }
 
 pub(super) fn properties(field: &str, properties: &Properties) -> Result<(), Refusal> {
+    let (count, limit) = (properties.len(), limits::PROPERTIES);
+    if count > limit {
+        let message = format!("`{field}` takes at most {limit} entries, not {count}");
+        return refuse(RefusalKind::Invalid, message);
+    }
     let bytes = properties.iter().map(|(key, value)| key.len() + value.len()).sum();
     size(field, bytes, limits::PROPERTY_BYTES)
 }
 
 pub(super) fn setup(setup: &Setup) -> Result<(), Refusal> {
-    word("game", &setup.game)?;
+    label("game", &setup.game)?;
     range("tick_rate", setup.tick_rate.into(), 1, limits::TICK_RATE.into())?;
     range("max_players", setup.max_players.into(), 1, limits::ROOM_PLAYERS.into())?;
     if !setup.max_players.is_multiple_of(setup.teams.max(1)) {

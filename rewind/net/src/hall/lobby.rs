@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use super::{checks::refuse, tokens::Caller, visitors::Visitors};
+use super::{
+    checks::refuse,
+    sessions::Sessions,
+    tokens::{Caller, Origin},
+};
 use crate::{
     PlayerId, RoomId, UserId,
-    api::{HallEvent, Member, Refusal, RefusalKind, Room, Setup},
+    api::{HallEvent, Member, Refusal, RefusalKind, Room, RuleParts, Setup},
     limits,
     relay::Entrant,
 };
@@ -16,10 +20,15 @@ const FIRST_SPECTATOR: u32 = 1 << 31;
 #[derive(Debug)]
 pub(super) struct Lobby {
     pub(super) room: Room,
-    /// Each member's data, in the order of `room.members`.
-    data: Vec<Vec<u8>>,
+    /// Each member's data and origin, in the order of `room.members`.
+    data: Vec<(Vec<u8>, Option<Origin>)>,
     /// The signature of the password.
     pub(super) password: Option<[u8; 32]>,
+    /// The password itself, if the hall made it up.
+    pub(super) invitation: Option<String>,
+    pub(super) rule_parts: RuleParts,
+    /// The address whose quota the room counts against.
+    pub(super) origin: Option<Origin>,
     /// Whether more players may come in.
     pub(super) open: bool,
     /// Nobody, if it was made by matching, which may then fill it.
@@ -34,9 +43,20 @@ impl Lobby {
     pub(super) fn new(id: RoomId, setup: Setup, now: Duration) -> Self {
         Self {
             unused: (0..setup.teams.max(1)).collect(),
-            room: Room { id, setup, owner: None, private: false, running: false, members: vec![] },
+            room: Room {
+                id,
+                setup,
+                owner: None,
+                private: false,
+                invitation: None,
+                running: false,
+                members: vec![],
+            },
             data: Vec::new(),
             password: None,
+            invitation: None,
+            rule_parts: RuleParts::default(),
+            origin: None,
             open: true,
             creator: None,
             occupied_at: now,
@@ -46,6 +66,25 @@ impl Lobby {
 
     pub(super) fn member(&self, user: UserId) -> Option<&Member> {
         self.room.members.iter().find(|member| member.user == user)
+    }
+
+    /// The room as this user may see it.
+    pub(super) fn view(&self, user: UserId) -> Room {
+        let mut room = self.room.clone();
+        match self.member(user) {
+            Some(member) if !member.spectator => room.invitation = self.invitation.clone(),
+            None if room.private => {
+                room.owner = None;
+                room.members.clear();
+                room.setup.properties.clear();
+            }
+            _ => {}
+        }
+        room
+    }
+
+    pub(super) fn members_from(&self, origin: Origin) -> usize {
+        self.data.iter().filter(|(_, from)| *from == Some(origin)).count()
     }
 
     pub(super) fn players(&self) -> impl Iterator<Item = &Member> {
@@ -74,7 +113,7 @@ impl Lobby {
         }
     }
 
-    pub(super) fn check_gallery(&self) -> Result<(), Refusal> {
+    pub(super) fn check_spectators(&self) -> Result<(), Refusal> {
         if self.room.members.len() - self.players().count() < limits::ROOM_SPECTATORS as usize {
             return Ok(());
         }
@@ -84,7 +123,7 @@ impl Lobby {
     /// Seats someone on a team that has room, or with none as a spectator.
     pub(super) fn seat(
         &mut self,
-        visitors: &mut Visitors,
+        sessions: &mut Sessions,
         caller: Caller,
         team: Option<u32>,
         data: Vec<u8>,
@@ -102,53 +141,53 @@ impl Lobby {
             spectator: team.is_none(),
             present: true,
         };
-        self.tell(visitors, &HallEvent::Joined(member.clone()));
-        visitors.set_room(member.user, Some(self.room.id));
+        self.tell(sessions, &HallEvent::Joined(member.clone()));
+        sessions.set_room(member.user, Some(self.room.id));
         self.room.members.push(member);
-        self.data.push(data);
+        self.data.push((data, caller.origin));
         if self.room.running {
             self.spend_seats();
         }
         self.entrant(self.data.len() - 1)
     }
 
-    pub(super) fn unseat(&mut self, visitors: &mut Visitors, player: PlayerId) {
+    pub(super) fn unseat(&mut self, sessions: &mut Sessions, player: PlayerId) {
         let Some(index) = self.room.members.iter().position(|m| m.player == player) else { return };
         let member = self.room.members[index].clone();
-        self.tell(visitors, &HallEvent::Left(member.clone()));
+        self.tell(sessions, &HallEvent::Left(member.clone()));
         self.room.members.remove(index);
         self.data.remove(index);
-        visitors.set_room(member.user, None);
+        sessions.set_room(member.user, None);
         if self.room.owner == Some(member.user) {
             self.room.owner = None;
-            self.find_owner(visitors);
+            self.find_owner(sessions);
         }
     }
 
     /// Hands a room that has lost its owner to the player who has been in it longest.
-    pub(super) fn find_owner(&mut self, visitors: &mut Visitors) {
+    pub(super) fn find_owner(&mut self, sessions: &mut Sessions) {
         let heir = self.players().next().map(|member| member.user);
         if self.room.owner.is_none() && self.creator.is_some() && heir.is_some() {
             self.room.owner = heir;
-            self.tell(visitors, &HallEvent::Changed);
+            self.tell(sessions, &HallEvent::Changed);
         }
     }
 
-    pub(super) fn set_present(&mut self, visitors: &mut Visitors, player: PlayerId, present: bool) {
+    pub(super) fn set_present(&mut self, sessions: &mut Sessions, player: PlayerId, present: bool) {
         let changed = |member: &&mut Member| member.player == player && member.present != present;
         if let Some(member) = self.room.members.iter_mut().find(changed) {
             member.present = present;
             let event = if present { HallEvent::Returned } else { HallEvent::Dropped };
             let event = event(member.clone());
-            self.tell(visitors, &event);
+            self.tell(sessions, &event);
         }
     }
 
     /// Marks the room as running, and lists those whom the relay is to expect.
-    pub(super) fn start(&mut self, visitors: &mut Visitors) -> Vec<Entrant> {
+    pub(super) fn start(&mut self, sessions: &mut Sessions) -> Vec<Entrant> {
         self.room.running = true;
         self.spend_seats();
-        self.tell(visitors, &HallEvent::Started);
+        self.tell(sessions, &HallEvent::Started);
         (0..self.data.len()).map(|index| self.entrant(index)).collect()
     }
 
@@ -162,10 +201,10 @@ impl Lobby {
 
     fn entrant(&self, index: usize) -> Entrant {
         let Member { player, spectator, ref name, .. } = self.room.members[index];
-        Entrant { player, spectator, name: name.clone(), data: self.data[index].clone() }
+        Entrant { player, spectator, name: name.clone(), data: self.data[index].0.clone() }
     }
 
-    pub(super) fn tell(&self, visitors: &mut Visitors, event: &HallEvent) {
-        self.room.members.iter().for_each(|member| visitors.tell(member.user, event));
+    pub(super) fn tell(&self, sessions: &mut Sessions, event: &HallEvent) {
+        self.room.members.iter().for_each(|member| sessions.tell(member.user, event));
     }
 }

@@ -5,19 +5,22 @@ pub(crate) mod checks;
 mod config;
 mod lobby;
 mod matcher;
+mod quotas;
 mod rooms;
 mod searches;
+mod sessions;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tokens;
-mod visitors;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 pub use config::HallConfig;
 pub use matcher::{Candidate, FirstCome, Group, Matcher, Pool, Vacancy};
 
-use self::{checks::refuse, lobby::Lobby, searches::Searcher, visitors::Visitors};
+use self::{
+    checks::refuse, lobby::Lobby, quotas::Refusals, searches::Searcher, sessions::Sessions,
+};
 use crate::{
     RoomId, UserId,
     api::{HallEvent, Refusal, RefusalKind, Status},
@@ -32,19 +35,24 @@ pub(crate) struct Hall {
     matcher: Box<dyn Matcher>,
     now: Duration,
     closed: bool,
-    visitors: Visitors,
+    sessions: Sessions,
     lobbies: BTreeMap<RoomId, Lobby>,
     /// Oldest first.
-    searchers: Vec<Searcher>,
+    searchers: Vec<Arc<Searcher>>,
     orders: Vec<Order>,
+    full: Refusals,
+    over_quota: Refusals,
 }
 
 /// How many there are now.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Census {
+pub(crate) struct Counts {
     pub(crate) rooms: usize,
     pub(crate) members: usize,
     pub(crate) searchers: usize,
+    /// Refusals so far because the server was full, and because one address had its share.
+    pub(crate) full_refusals: u64,
+    pub(crate) quota_refusals: u64,
 }
 
 impl Hall {
@@ -55,10 +63,12 @@ impl Hall {
             matcher,
             now: Duration::ZERO,
             closed: false,
-            visitors: Visitors::default(),
+            sessions: Sessions::default(),
             lobbies: BTreeMap::new(),
             searchers: Vec::new(),
             orders: Vec::new(),
+            full: Refusals::default(),
+            over_quota: Refusals::default(),
         }
     }
 
@@ -68,21 +78,26 @@ impl Hall {
             return refuse(RefusalKind::Unavailable, "the server is shutting down");
         }
         self.now = self.now.max(now);
-        self.visitors.see(self.now, user, &self.config)?;
+        self.sessions.see(self.now, user, &self.config)?;
         // Once the match runs, it is the relay that knows who is there.
-        if let Some(lobby) = self.visitors.room(user).and_then(|id| self.lobbies.get_mut(&id))
+        if let Some(lobby) = self.sessions.room(user).and_then(|id| self.lobbies.get_mut(&id))
             && !lobby.room.running
             && let Some(member) = lobby.member(user)
         {
-            lobby.set_present(&mut self.visitors, member.player, true);
+            lobby.set_present(&mut self.sessions, member.player, true);
         }
         Ok(())
     }
 
+    /// Whether this user has made a request lately, or has a seat.
+    pub(crate) fn knows(&self, user: UserId) -> bool {
+        self.sessions.has(user)
+    }
+
     pub(crate) fn status(&self, user: UserId, after: u64) -> Status {
-        let lobby = self.visitors.room(user).and_then(|id| self.lobbies.get(&id));
-        let room = lobby.map(|lobby| lobby.room.clone());
-        let (events, cursor) = self.visitors.events(user, after);
+        let lobby = self.sessions.room(user).and_then(|id| self.lobbies.get(&id));
+        let room = lobby.map(|lobby| lobby.view(user));
+        let (events, cursor) = self.sessions.events(user, after);
         Status { user, room, searching: self.is_searching(user), events, cursor }
     }
 
@@ -97,11 +112,11 @@ impl Hall {
             let members = lobby.room.members.iter().map(|member| (member.player, member.user));
             for (player, user) in members.collect::<Vec<_>>() {
                 lobby.occupied_at = self.now;
-                let silence = self.visitors.silent_for(self.now, user);
+                let silence = self.sessions.silent_for(self.now, user);
                 if silence > self.config.silence.saturating_add(limits::SEAT_HOLD) {
-                    lobby.unseat(&mut self.visitors, player);
+                    lobby.unseat(&mut self.sessions, player);
                 } else if silence > self.config.silence {
-                    lobby.set_present(&mut self.visitors, player, false);
+                    lobby.set_present(&mut self.sessions, player, false);
                 }
             }
         }
@@ -110,7 +125,7 @@ impl Hall {
                 || !lobby.room.members.is_empty()
                 || self.now < lobby.occupied_at.saturating_add(self.config.empty_room)
         });
-        self.visitors.forget_idle(self.now);
+        self.sessions.forget_idle(self.now);
     }
 
     pub(crate) fn hear(&mut self, report: &Report) {
@@ -119,11 +134,17 @@ impl Hall {
             Report::Dropped(id, player, _) => (id, player, Some(false)),
             Report::Left(id, player, _) => (id, player, None),
             Report::Ended(id) => return self.end_room(id, &HallEvent::Ended),
+            Report::Void(id, _) => {
+                let lobby = self.lobbies.get(&id);
+                return lobby
+                    .into_iter()
+                    .for_each(|l| l.tell(&mut self.sessions, &HallEvent::Void));
+            }
             Report::Footage(..) => return,
         };
         match (self.lobbies.get_mut(&id), present) {
-            (Some(lobby), Some(present)) => lobby.set_present(&mut self.visitors, player, present),
-            (Some(lobby), None) => lobby.unseat(&mut self.visitors, player),
+            (Some(lobby), Some(present)) => lobby.set_present(&mut self.sessions, player, present),
+            (Some(lobby), None) => lobby.unseat(&mut self.sessions, player),
             (None, _) => {}
         }
     }
@@ -137,33 +158,21 @@ impl Hall {
         self.closed = true;
     }
 
-    pub(crate) fn census(&self) -> Census {
+    pub(crate) fn counts(&self) -> Counts {
         let members = self.lobbies.values().map(|lobby| lobby.room.members.len()).sum();
-        Census { rooms: self.lobbies.len(), members, searchers: self.searchers.len() }
+        Counts {
+            rooms: self.lobbies.len(),
+            members,
+            searchers: self.searchers.len(),
+            full_refusals: self.full.total,
+            quota_refusals: self.over_quota.total,
+        }
     }
 
     fn end_room(&mut self, id: RoomId, event: &HallEvent) {
         if let Some(lobby) = self.lobbies.remove(&id) {
-            lobby.tell(&mut self.visitors, event);
-            lobby.room.members.iter().for_each(|member| self.visitors.set_room(member.user, None));
-        }
-    }
-
-    /// Whether a user may take a seat or start a search.
-    fn check_newcomer(&self, user: UserId) -> Result<(), Refusal> {
-        let Census { members, searchers, .. } = self.census();
-        if let Some(id) = self.visitors.room(user) {
-            refuse(RefusalKind::Conflict, format!("you are in room {id}; leave it first"))
-        } else if self.is_searching(user) {
-            refuse(RefusalKind::Conflict, "you are searching; cancel that first")
-        } else if members + searchers >= self.config.max_players {
-            let limit = self.config.max_players;
-            refuse(
-                RefusalKind::Unavailable,
-                format!("the server is at its limit of {limit} players"),
-            )
-        } else {
-            Ok(())
+            lobby.tell(&mut self.sessions, event);
+            lobby.room.members.iter().for_each(|member| self.sessions.set_room(member.user, None));
         }
     }
 }

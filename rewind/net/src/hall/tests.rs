@@ -11,6 +11,8 @@ struct Desk {
     now: Duration,
     /// Those who keep asking for their status.
     present: Vec<u64>,
+    /// Where the callers are guests from, if they are guests.
+    origin: Option<tokens::Origin>,
 }
 
 fn setup(max_players: u32, teams: u32) -> Setup {
@@ -32,14 +34,14 @@ impl Desk {
 
     fn with(config: HallConfig, matcher: impl Matcher + 'static) -> Self {
         let hall = Hall::new(config, Secret::random(), Box::new(matcher));
-        Self { hall, now: Duration::ZERO, present: Vec::new() }
+        Self { hall, now: Duration::ZERO, present: Vec::new(), origin: None }
     }
 
     fn caller(&mut self, user: u64) -> Caller {
         self.hall.receive(self.now, UserId(user)).unwrap();
         self.present.retain(|&other| other != user);
         self.present.push(user);
-        Caller { user: UserId(user), name: format!("p{user}") }
+        Caller { user: UserId(user), name: format!("p{user}"), origin: self.origin }
     }
 
     fn search(&mut self, user: u64, search: Search) -> Result<(), Refusal> {
@@ -83,6 +85,7 @@ impl Desk {
             HallEvent::Left(member) => format!("{} left", member.name),
             HallEvent::Dropped(member) => format!("{} dropped", member.name),
             HallEvent::Returned(member) => format!("{} returned", member.name),
+            HallEvent::Refused(refusal) => refusal.message,
             other => format!("{other:?}"),
         };
         self.hall.status(UserId(user), 0).events.into_iter().map(word).collect()
@@ -108,7 +111,10 @@ fn a_token_names_its_user_until_it_expires_and_only_at_its_own_hall() {
     }
     assert_eq!(tokens::log_in(&secret, at(500), login).unwrap().user, ann.user);
     let guest = GuestLogin { name: "Ann".into(), key: Some("ann".into()) };
-    assert_ne!(tokens::log_in_guest(&secret, at(100), guest).unwrap().user, ann.user);
+    assert_ne!(
+        tokens::log_in_guest(&secret, at(100), [127, 0, 0, 1].into(), guest).unwrap().user,
+        ann.user
+    );
 }
 
 #[test]
@@ -151,7 +157,7 @@ fn patience_without_end_keeps_silent_members_and_empty_rooms() {
     desk.present.clear();
     desk.wait(100.0);
     assert!(desk.room(1).unwrap().members[0].present);
-    assert_eq!(desk.hall.census().rooms, 2);
+    assert_eq!(desk.hall.counts().rooms, 2);
 }
 
 #[test]
@@ -187,7 +193,12 @@ fn a_value_at_its_limit_is_taken_and_one_past_it_is_refused_by_name() {
     fn text(bytes: usize) -> Properties {
         [("k".to_owned(), "v".repeat(bytes - 1))].into()
     }
-    let changes: [(&str, usize, Change); 9] = [
+    fn entries(count: usize) -> Properties {
+        (0..count).map(|key| (key.to_string(), String::new())).collect()
+    }
+    let changes: [(&str, usize, Change); 11] = [
+        ("`properties`", limits::PROPERTIES, |search, n| search.setup.properties = entries(n)),
+        ("`attributes`", limits::PROPERTIES, |search, n| search.attributes = entries(n)),
         ("`game`", limits::NAME_BYTES, |search, n| search.setup.game = "g".repeat(n)),
         ("`tick_rate`", limits::TICK_RATE as usize, |search, n| search.setup.tick_rate = n as u32),
         ("`max_players`", limits::ROOM_PLAYERS as usize, |s, n| s.setup.max_players = n as u32),
@@ -345,4 +356,83 @@ fn a_games_own_matcher_decides_and_its_impossible_groups_are_ignored() {
     }
     desk.wait(1.0);
     assert_eq!((desk.teams(1), desk.room(2)), (vec![vec![1, 3]], None));
+}
+
+#[test]
+fn a_matched_room_is_only_for_those_whom_the_matcher_or_its_players_let_in() {
+    let mut desk = Desk::new();
+    desk.search(1, Search { min_players: Some(1), fill: true, ..Search::new(setup(2, 0)) })
+        .unwrap();
+    desk.wait(3.1);
+    let Room { id, invitation, .. } = desk.room(1).unwrap();
+    assert_eq!(desk.hall.list(None, None), []);
+    let seen = desk.hall.look(UserId(2), id).unwrap();
+    assert_eq!((seen.members, seen.invitation), (vec![], None));
+    let mut join = |user, spectator, password| {
+        let caller = desk.caller(user);
+        desk.hall.join(caller, id, Join { spectator, password, ..Join::new(Digest(1)) })
+    };
+    for (spectator, password) in [(true, None), (false, None), (true, Some("guess".to_owned()))] {
+        assert_eq!(kind(join(2, spectator, password)), Some(RefusalKind::Forbidden));
+    }
+    assert_eq!(join(2, true, invitation.clone()).unwrap().invitation, None, "a spectator has none");
+    assert_eq!(join(3, false, invitation.clone()).unwrap().invitation, invitation);
+}
+
+#[test]
+fn one_address_gets_only_its_share_of_the_rooms_by_creating_or_by_searching() {
+    for creates in [true, false] {
+        let mut desk = Desk::new();
+        desk.origin = Some([1; 8]);
+        for user in 0..100 {
+            let _ = match creates {
+                true => desk.create(user, setup(1, 0)).map(drop),
+                false => desk.search(user, Search::new(setup(1, 0))),
+            };
+        }
+        desk.wait(0.1);
+        let counts = desk.hall.counts();
+        assert_eq!((counts.rooms, counts.searchers, counts.quota_refusals), (32, 0, 68));
+        assert!(creates || desk.story(99)[0].contains("one address may have at most 32 rooms"));
+        desk.origin = Some([2; 8]);
+        desk.create(100, setup(1, 0)).unwrap();
+    }
+}
+
+#[test]
+fn one_address_gets_only_its_share_of_the_places() {
+    let mut desk = Desk::new();
+    desk.origin = Some([1; 8]);
+    let mut search = |user| desk.search(user, party(&format!("{user}"), 2, setup(2, 0)));
+    (0..128).for_each(|user| search(user).unwrap());
+    assert!(search(128).unwrap_err().message.contains("at most 128 guests"));
+}
+
+#[test]
+fn those_who_search_on_a_full_server_are_told_that_it_is_full() {
+    let config = HallConfig { max_rooms: 1, ..HallConfig::default() };
+    let mut desk = Desk::with(config, FirstCome::default());
+    (1..=4).for_each(|user| desk.search(user, Search::new(setup(2, 0))).unwrap());
+    desk.wait(0.1);
+    let full = "the server is full, at its limit of 1 rooms";
+    assert_eq!(desk.story(4), [full]);
+    assert_eq!(desk.search(5, Search::new(setup(2, 0))).unwrap_err().message, full);
+    assert!(desk.hall.is_full() && desk.hall.counts().full_refusals == 2);
+}
+
+#[test]
+fn a_name_must_be_visible_and_leave_the_text_around_it_alone() {
+    let secret = Secret::random();
+    let log_in = |name: &str| {
+        let login = Login { user: "u".into(), name: name.into(), ttl_seconds: None };
+        kind(tokens::log_in(&secret, Duration::ZERO, login))
+    };
+    for name in
+        [" ", "\u{202e}", "a\u{2066}b", "a\u{2028}", "a\u{9b}", "\u{200b}\u{a0}", "\u{3164}"]
+    {
+        assert_eq!(log_in(name), Some(RefusalKind::Invalid), "{name:?}");
+    }
+    for name in ["Ann Lee", "池", "می\u{200c}نا", "👩\u{200d}🚀", "❤\u{fe0f}"] {
+        assert_eq!(log_in(name), None, "{name:?}");
+    }
 }

@@ -4,7 +4,7 @@
 //! a [`Listener`] and the time, gives it [`Order`]s, and takes its [`Report`]s.
 
 mod archive;
-mod ballots;
+mod budget;
 mod config;
 mod frames;
 mod order;
@@ -15,6 +15,7 @@ mod seat;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod votes;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -28,7 +29,7 @@ pub use stats::{Lateness, RelayStats};
 
 use self::{
     outbox::Outbox,
-    room::{Room, Turn},
+    room::{Context, Room},
 };
 use crate::{
     Reason, RoomId,
@@ -62,7 +63,7 @@ impl<L: Listener> Relay<L> {
     /// The order names a room or a seat wrongly, or exceeds a limit.
     pub fn order(&mut self, now: Duration, order: Order) -> Result<(), OrderError> {
         self.now = self.now.max(now);
-        let mut turn = Turn { now: self.now, config: &self.config, out: &mut self.out };
+        let mut cx = Context { now: self.now, config: &self.config, out: &mut self.out };
         let (Order::Open(id, ..)
         | Order::Admit(id, _)
         | Order::Remove(id, _)
@@ -73,14 +74,14 @@ impl<L: Listener> Relay<L> {
             (Order::Open(..), None) if is_full => return Err(OrderError::TooManyRooms),
             (Order::Open(_, terms, entrants), None) => {
                 terms.check()?;
-                let mut room = Room::new(id, terms, turn.now, turn.config);
-                entrants.into_iter().try_for_each(|entrant| room.admit(turn.now, entrant))?;
+                let mut room = Room::new(id, terms, cx.now, cx.config);
+                entrants.into_iter().try_for_each(|entrant| room.admit(cx.now, entrant))?;
                 self.rooms.insert(id, room);
             }
             (_, None) => return Err(OrderError::NoRoom(id)),
-            (Order::Admit(_, entrant), Some(room)) => room.admit(turn.now, entrant)?,
-            (Order::Remove(_, player), Some(room)) => room.remove(&mut turn, player)?,
-            (Order::Close(_, reason), Some(room)) => room.close(turn.now, reason),
+            (Order::Admit(_, entrant), Some(room)) => room.admit(cx.now, entrant)?,
+            (Order::Remove(_, player), Some(room)) => room.remove(&mut cx, player)?,
+            (Order::Close(_, reason), Some(room)) => room.close(cx.now, reason),
         }
         Ok(())
     }
@@ -103,38 +104,38 @@ impl<L: Listener> Relay<L> {
             let Some(event) = self.listener.poll(self.now) else { break };
             self.handle(event);
         }
-        let mut turn = Turn { now: self.now, config: &self.config, out: &mut self.out };
+        let mut cx = Context { now: self.now, config: &self.config, out: &mut self.out };
         let listener = &mut self.listener;
-        self.rooms.retain(|_, room| turn.now < room.due() || room.update(&mut turn, listener));
+        self.rooms.retain(|_, room| cx.now < room.due() || room.update(&mut cx, listener));
         self.out.say_farewells(self.now, listener, |closed| _ = self.passes.remove(&closed));
     }
 
     fn handle(&mut self, event: ListenerEvent) {
-        let turn = &mut Turn { now: self.now, config: &self.config, out: &mut self.out };
+        let cx = &mut Context { now: self.now, config: &self.config, out: &mut self.out };
         match event {
             ListenerEvent::Connected(connection, pass) => {
                 self.passes.insert(connection, pass);
                 match self.rooms.get_mut(&pass.room) {
-                    Some(room) => room.connect(turn, pass.player.0, connection),
-                    None => turn.out.hang_up(connection, &Reason::NoSeat),
+                    Some(room) => room.connect(cx, pass.player.0, connection),
+                    None => cx.out.hang_up(connection, &Reason::NoSeat),
                 }
             }
             ListenerEvent::Datagram(connection, datagram) => {
-                turn.out.stats.datagrams_in += 1;
-                turn.out.stats.bytes_in += datagram.len() as u64;
+                cx.out.stats.datagrams_in += 1;
+                cx.out.stats.bytes_in += datagram.len() as u64;
                 if let Some(pass) = self.passes.get(&connection)
                     && let Some(room) = self.rooms.get_mut(&pass.room)
                 {
-                    room.receive(turn, pass.player.0, connection, &datagram);
+                    room.receive(cx, pass.player.0, connection, &datagram);
                 }
             }
             ListenerEvent::Disconnected(connection) => {
                 if let Some(pass) = self.passes.remove(&connection)
                     && let Some(room) = self.rooms.get_mut(&pass.room)
                 {
-                    room.disconnect(turn, pass.player.0, connection);
+                    room.disconnect(cx, pass.player.0, connection);
                 }
-                turn.out.forget(connection);
+                cx.out.forget(connection);
             }
         }
     }

@@ -34,6 +34,8 @@ pub enum Report {
     Ended(RoomId),
     /// Something to keep, for an [`Archive`](crate::relay::Archive).
     Footage(RoomId, Footage),
+    /// The players' states differed by this tick, and none had a majority. The room ends shortly.
+    Void(RoomId, u64),
 }
 
 /// The terms of a match.

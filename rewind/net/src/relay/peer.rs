@@ -4,9 +4,8 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use super::{RelayConfig, frames::Frames};
 use crate::{
-    Reason,
-    allowance::Allowance,
-    limits,
+    Reason, limits,
+    token_bucket::TokenBucket,
     transport::ConnectionId,
     wire::{Assembly, Down, Link},
 };
@@ -46,7 +45,7 @@ pub(super) struct Peer {
     pub(super) seniority: u64,
     pub(super) link: Link,
     pub(super) heard_at: Duration,
-    pub(super) datagrams: Allowance,
+    pub(super) datagrams: TokenBucket,
     phase: Phase,
     phase_since: Duration,
     /// The next frame to put in its stream, once it has a state to apply frames to.
@@ -59,7 +58,7 @@ pub(super) struct Peer {
     /// Set from when it is found wrong until it is sent a snapshot.
     pub(super) diverged: bool,
     /// When it was lately found wrong, or refused a snapshot.
-    pub(super) setbacks: VecDeque<Duration>,
+    pub(super) resyncs: VecDeque<Duration>,
 }
 
 impl Peer {
@@ -75,7 +74,7 @@ impl Peer {
             seniority,
             link: Link::new(origin, now, RECORD_BYTES),
             heard_at: now,
-            datagrams: Allowance::new(config.datagrams_per_second, config.datagrams_per_second),
+            datagrams: TokenBucket::new(config.datagrams_per_second, config.datagrams_per_second),
             phase: Phase::Greeting,
             phase_since: now,
             next_frame: None,
@@ -83,7 +82,7 @@ impl Peer {
             upload: None,
             piece_credit: 0,
             diverged: false,
-            setbacks: VecDeque::new(),
+            resyncs: VecDeque::new(),
         }
     }
 
@@ -141,7 +140,7 @@ impl Peer {
     }
 
     /// Why this connection must end, if it must. `overdue` is the oldest tick that may lack a vote.
-    pub(super) fn ailment(
+    pub(super) fn disconnect_reason(
         &self,
         now: Duration,
         config: &RelayConfig,

@@ -3,13 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use super::{Entrant, RelayStats, peer::Peer};
-use crate::{Reason, allowance::Allowance, limits, wire::Entry};
-
-/// Each input goes to every client, so one player's are let into frames no faster than this.
-const INPUT_BYTES_PER_SECOND: u64 = 8 << 10;
-const INPUT_BURST: u64 = 2 * limits::INPUT_BYTES as u64;
-/// About what an entry takes beyond the input itself.
-const ENTRY_BYTES: usize = 4;
+use crate::{Reason, limits, token_bucket::TokenBucket, wire::Entry};
 
 #[derive(Debug)]
 pub(super) struct Seat {
@@ -27,7 +21,7 @@ pub(super) struct Seat {
     framed: u64,
     /// The tick that the last input was sent for, and how many in a row were.
     run: (u64, usize),
-    pace: Allowance,
+    pace: TokenBucket,
 }
 
 impl Seat {
@@ -43,7 +37,7 @@ impl Seat {
             waiting_bytes: 0,
             framed: 0,
             run: (0, 0),
-            pace: Allowance::new(INPUT_BYTES_PER_SECOND, INPUT_BURST),
+            pace: TokenBucket::new(limits::INPUT_BYTES_PER_SECOND, limits::INPUT_BURST_BYTES),
         }
     }
 
@@ -111,7 +105,7 @@ impl Seat {
         }
         for _ in 0..limits::INPUTS_PER_TICK {
             let is_due = |(wanted, bytes): &mut (u64, Vec<u8>)| {
-                *wanted <= tick && self.pace.spend(now, bytes.len() + ENTRY_BYTES)
+                *wanted <= tick && self.pace.spend(now, bytes.len() + limits::INPUT_OVERHEAD_BYTES)
             };
             let Some((wanted, bytes)) = self.waiting.pop_front_if(is_due) else { break };
             self.waiting_bytes -= bytes.len();

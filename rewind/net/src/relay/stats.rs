@@ -30,6 +30,8 @@ pub struct RelayStats {
     pub snapshots: u64,
     /// Times that a client's checksum differed from the agreed one.
     pub desyncs: u64,
+    /// Matches that were void, since no checksum had a majority.
+    pub void_matches: u64,
     /// Connections ended for garbage or for exceeding a limit.
     pub expulsions: u64,
     /// How long after their time the frames were made.

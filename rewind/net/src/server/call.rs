@@ -14,7 +14,7 @@ use axum::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::shared::Shared;
+use super::{origin, shared::Shared};
 use crate::{
     RoomId,
     api::{Refusal, RefusalKind},
@@ -24,6 +24,7 @@ use crate::{
         tokens::{self, Caller},
     },
     limits,
+    text::printable_json,
 };
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -56,8 +57,11 @@ impl FromRequest<Arc<Shared>> for Call {
 
 impl Call {
     pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        let body = self.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.body);
-        serde_json::from_slice(body)
+        let (body, encoding, is_malformed) = encoding_rs::UTF_8.decode(&self.body);
+        if is_malformed {
+            return refuse(RefusalKind::Invalid, format!("the body is not {}", encoding.name()));
+        }
+        serde_json::from_str(&body)
             .or_else(|error| refuse(RefusalKind::Invalid, format!("the body is wrong: {error}")))
     }
 
@@ -79,15 +83,41 @@ impl Call {
         parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |p| p.1.trim())
     }
 
-    pub(super) fn is_by_proxy(&self) -> bool {
-        ["forwarded", "x-forwarded-for", "x-real-ip"]
-            .iter()
-            .any(|h| self.head.headers.contains_key(*h))
+    pub(super) fn is_local(&self) -> bool {
+        origin::is_local(&self.head.headers)
     }
 
-    pub(super) fn count_stranger(&self) -> Result<(), Refusal> {
-        let address = self.head.extensions.get::<IpAddr>().copied();
-        self.shared.count_stranger(address.unwrap_or(Ipv4Addr::UNSPECIFIED.into()))
+    pub(super) fn address(&self) -> IpAddr {
+        let peer = self.head.extensions.get::<IpAddr>().copied();
+        origin::address(peer.unwrap_or(Ipv4Addr::UNSPECIFIED.into()), &self.head.headers)
+    }
+
+    pub(super) fn check_secret(&self) -> Result<(), Refusal> {
+        self.shared.check_guesses(self.address())?;
+        if self.shared.secret.is(self.bearer()) {
+            return Ok(());
+        }
+        if !self.bearer().is_empty() {
+            self.shared.count_wrong_guess(self.address());
+        }
+        self.shared.count_stranger(self.address())?;
+        refuse(RefusalKind::Unauthorized, "the server's secret is missing or wrong")
+    }
+
+    /// Reads the token. Forging one is a way to guess the secret, so an address that has guessed
+    /// too often is served only for the users that the hall already knows.
+    fn authenticate(&self, now: Duration) -> Result<Caller, Refusal> {
+        let (shared, address) = (&self.shared, self.address());
+        let caller = tokens::verify(&shared.secret, now, self.bearer());
+        if !caller.as_ref().is_ok_and(|caller| shared.with_hall(|hall| hall.knows(caller.user))) {
+            shared.check_guesses(address)?;
+        }
+        caller.or_else(|refusal| {
+            if refusal.error == RefusalKind::Unauthorized && !self.bearer().is_empty() {
+                shared.count_wrong_guess(address);
+            }
+            shared.count_stranger(address).and(Err(refusal))
+        })
     }
 
     pub(super) fn answer<T: Serialize>(
@@ -104,8 +134,7 @@ impl Call {
     ) -> Response {
         self.answer(|| {
             let now = self.shared.now();
-            let caller = tokens::verify(&self.shared.secret, now, self.bearer())
-                .or_else(|refusal| self.count_stranger().and(Err(refusal)))?;
+            let caller = self.authenticate(now)?;
             self.shared.with_hall(|hall| {
                 hall.receive(now, caller.user)?;
                 work(hall, caller)
@@ -116,12 +145,12 @@ impl Call {
 
 fn answer<T: Serialize>(shared: &Shared, result: Result<T, Refusal>) -> Response {
     let (status, body) = match &result {
-        Ok(value) => (StatusCode::OK, serde_json::to_vec(value)),
-        Err(refusal) => (status(refusal.error), serde_json::to_vec(refusal)),
+        Ok(value) => (StatusCode::OK, serde_json::to_string(value)),
+        Err(refusal) => (status(refusal.error), serde_json::to_string(refusal)),
     };
     shared.refusals.fetch_add(u64::from(result.is_err()), Ordering::Relaxed);
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
-    (status, headers, body.expect("answers have only string keys")).into_response()
+    (status, headers, printable_json(&body.expect("answers have only string keys"))).into_response()
 }
 
 fn status(kind: RefusalKind) -> StatusCode {

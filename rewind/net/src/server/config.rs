@@ -5,7 +5,11 @@ use std::{
     path::PathBuf,
 };
 
-use crate::{hall::HallConfig, relay::RelayConfig, secret::Secret};
+use crate::{
+    hall::HallConfig,
+    relay::{Archive, RelayConfig},
+    secret::Secret,
+};
 
 /// How to run a hall and a relay. The default is for one machine: loopback, guests, and no files.
 #[derive(Clone, Debug)]
@@ -20,12 +24,16 @@ pub struct ServerConfig {
     /// Signs tokens and tickets, and lets a backend log its users in. The default is a random one.
     pub secret: Secret,
     /// Whether anyone may log in as a guest. Left open, they may only while both addresses are
-    /// loopback ones, and not through a proxy.
+    /// loopback ones, and only from this machine: not through a proxy, nor from another site's page.
     pub guests: Option<bool>,
     /// The folder for a replay of each match.
     pub replays: Option<PathBuf>,
     /// The folder for both sides' saves after a desync.
     pub desyncs: Option<PathBuf>,
+    /// The most bytes that the folder for replays is filled to. Default 10 GiB.
+    pub replay_budget: u64,
+    /// The same for the folder for desyncs. Default 1 GiB.
+    pub desync_budget: u64,
     /// The hall's limits.
     pub hall: HallConfig,
     /// The relay's limits.
@@ -42,6 +50,8 @@ impl Default for ServerConfig {
             guests: None,
             replays: None,
             desyncs: None,
+            replay_budget: Archive::REPLAY_BUDGET,
+            desync_budget: Archive::DESYNC_BUDGET,
             hall: HallConfig::default(),
             relay: RelayConfig::default(),
         }

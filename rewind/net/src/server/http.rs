@@ -1,6 +1,11 @@
 //! Accepting HTTP connections, with bounds on their number and on how long they may say nothing.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    io::{self, ErrorKind},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use axum::Router;
 use hyper::{
@@ -13,11 +18,19 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use tokio::{net::TcpListener, sync::Semaphore, time::sleep};
+use tokio::{
+    net::TcpListener,
+    task::JoinHandle,
+    time::{Instant, sleep},
+};
 
-use super::{routes, shared::Shared};
+use super::{
+    routes,
+    shared::{Shared, lock},
+};
 
-const MAX_CONNECTIONS: usize = 4096;
+/// How many connections the system holds until they are accepted.
+const BACKLOG: i32 = 4096;
 const HEADER_BYTES: usize = 16 << 10;
 /// How long a connection may take over a request's headers, or stay idle before them.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,16 +38,41 @@ const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const CONNECTION_LIFE: Duration = Duration::from_secs(60);
 const TEND_INTERVAL: Duration = Duration::from_millis(100);
 
+/// The open connections, by when each was accepted or last began a request.
+#[derive(Default)]
+struct Connections {
+    clock: u64,
+    tasks: BTreeMap<u64, JoinHandle<()>>,
+}
+
+impl Connections {
+    /// Moves a connection to the back of the queue for closing.
+    fn touch(&mut self, key: &mut u64) {
+        if let Some(task) = self.tasks.remove(key) {
+            self.clock += 1;
+            *key = self.clock;
+            self.tasks.insert(self.clock, task);
+        }
+    }
+
+    /// Takes out the longest idle connection, if there are more than `limit`.
+    fn pop_excess(&mut self, limit: usize) -> Option<JoinHandle<()>> {
+        (self.tasks.len() > limit).then(|| self.tasks.pop_first())?.map(|(_, task)| task)
+    }
+}
+
 /// Does all that can fail, and returns the work of the hall's thread.
 pub(super) fn prepare(
     tcp: std::net::TcpListener,
     shared: Arc<Shared>,
+    max_connections: usize,
 ) -> io::Result<impl FnOnce() + Send + 'static> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     tcp.set_nonblocking(true)?;
+    socket2::SockRef::from(&tcp).listen(BACKLOG)?;
     let listener = runtime.block_on(async { TcpListener::from_std(tcp) })?;
     Ok(move || {
-        runtime.spawn(accept(listener, routes::router(shared.clone())));
+        runtime.spawn(accept(listener, routes::router(shared.clone()), max_connections.max(1)));
         runtime.block_on(async {
             while !shared.is_shut_down() {
                 shared.tend();
@@ -44,25 +82,45 @@ pub(super) fn prepare(
     })
 }
 
-async fn accept(listener: TcpListener, router: Router) {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(place) = places.clone().acquire_owned().await {
+/// Never makes a newcomer wait for a place, since idle connections could hold them all.
+async fn accept(listener: TcpListener, router: Router, max_connections: usize) {
+    let open = Arc::new(Mutex::new(Connections::default()));
+    // A lower limit, and when it ends, after the process ran out of file descriptors.
+    let mut shortage: Option<(usize, Instant)> = None;
+    loop {
+        shortage.take_if(|(_, until)| Instant::now() >= *until);
+        let limit = shortage.map_or(max_connections, |(limit, _)| limit);
+        let excess: Vec<_> = std::iter::from_fn(|| lock(&open).pop_excess(limit)).collect();
+        for task in excess {
+            task.abort();
+            // Its socket is closed only when the task has ended.
+            let _ = task.await;
+        }
         let (stream, from) = match listener.accept().await {
             Ok(accepted) => accepted,
+            Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
             Err(error) => {
-                // Most likely no file descriptor is left, until a connection ends.
-                tracing::warn!(%error, "the hall cannot accept a connection");
+                // Most likely no file descriptor is left. Replays need some too.
+                let limit = (lock(&open).tasks.len() * 3 / 4).max(1);
+                tracing::warn!(%error, limit, "the hall keeps fewer connections for a minute");
+                shortage = Some((limit, Instant::now() + CONNECTION_LIFE));
                 sleep(TEND_INTERVAL).await;
                 continue;
             }
         };
         let _ = stream.set_nodelay(true);
+        let mut connections = lock(&open);
+        connections.clock += 1;
+        let first_key = connections.clock;
+        let place = Arc::new((open.clone(), Mutex::new(first_key)));
+        let own_place = place.clone();
         let routes = TowerToHyperService::new(router.clone());
         let service = service_fn(move |mut request: Request<Incoming>| {
+            lock(&own_place.0).touch(&mut lock(&own_place.1));
             request.extensions_mut().insert(from.ip());
             routes.call(request)
         });
-        tokio::spawn(async move {
+        let task = tokio::spawn(async move {
             let mut connection = std::pin::pin!(
                 http1::Builder::new()
                     .timer(TokioTimer::new())
@@ -74,7 +132,8 @@ async fn accept(listener: TcpListener, router: Router) {
                 connection.as_mut().graceful_shutdown();
                 let _ = tokio::time::timeout(HEADER_TIMEOUT, connection).await;
             }
-            drop(place);
+            lock(&place.0).tasks.remove(&lock(&place.1));
         });
+        connections.tasks.insert(first_key, task);
     }
 }

@@ -5,12 +5,15 @@ use std::sync::atomic::Ordering;
 use super::shared::Shared;
 
 pub(super) fn render(shared: &Shared) -> String {
-    let hall = shared.with_hall(|hall| hall.census());
+    let (hall, is_full) = shared.with_hall(|hall| (hall.counts(), hall.is_full()));
     let (_, relay) = shared.relay_stats();
     let counts = [
         ("hall_rooms", hall.rooms as u64),
         ("hall_members", hall.members as u64),
         ("hall_searchers", hall.searchers as u64),
+        ("hall_full", is_full.into()),
+        ("hall_full_refusals_total", hall.full_refusals),
+        ("hall_quota_refusals_total", hall.quota_refusals),
         ("hall_requests_total", shared.requests.load(Ordering::Relaxed)),
         ("hall_refusals_total", shared.refusals.load(Ordering::Relaxed)),
         ("relay_rooms", relay.rooms as u64),
@@ -25,6 +28,8 @@ pub(super) fn render(shared: &Shared) -> String {
         ("relay_sent_bytes_total", relay.bytes_out),
         ("relay_snapshots_total", relay.snapshots),
         ("relay_desyncs_total", relay.desyncs),
+        ("relay_void_matches_total", relay.void_matches),
+        ("archive_failures_total", shared.lost_footage.load(Ordering::Relaxed)),
         ("relay_expulsions_total", relay.expulsions),
     ];
     let mut lines = Vec::new();

@@ -4,13 +4,15 @@ mod call;
 mod config;
 mod http;
 mod metrics;
+mod origin;
 mod routes;
 mod shared;
+mod throttle;
 
 use std::{
     fmt, io,
     net::{SocketAddr, TcpListener},
-    sync::{Arc, mpsc},
+    sync::{Arc, atomic::Ordering, mpsc},
     thread::{self, JoinHandle},
     time::Duration,
 };
@@ -43,7 +45,7 @@ pub enum ServerError {
     /// The relay's address cannot be used.
     #[error("the relay cannot listen at {0}: {1}")]
     Relay(SocketAddr, io::Error),
-    /// The folder for replays cannot be used.
+    /// The folder for replays or for desyncs cannot be written.
     #[error(transparent)]
     Archive(#[from] ArchiveError),
     /// The system refused a thread.
@@ -69,7 +71,7 @@ impl Server {
     /// Starts a server with the default matcher.
     ///
     /// # Errors
-    /// An address cannot be bound, or the folder for replays cannot be made.
+    /// An address cannot be bound, or a folder cannot be written.
     pub fn start(config: ServerConfig) -> Result<Self, ServerError> {
         Self::with_matcher(config, FirstCome::default())
     }
@@ -77,7 +79,7 @@ impl Server {
     /// Starts a server with a game's own matcher.
     ///
     /// # Errors
-    /// An address cannot be bound, or the folder for replays cannot be made.
+    /// An address cannot be bound, or a folder cannot be written.
     pub fn with_matcher(
         mut config: ServerConfig,
         matcher: impl Matcher + 'static,
@@ -89,7 +91,8 @@ impl Server {
         let udp = UdpListener::bind(config.relay_address, config.public_relay_address, secret)
             .map_err(|error| ServerError::Relay(config.relay_address, error))?;
         let relay_address = udp.public_address();
-        let archive = Archive::new(config.replays.clone(), config.desyncs.clone())?;
+        let archive = Archive::new(config.replays.clone(), config.desyncs.clone())?
+            .with_budgets(config.replay_budget, config.desync_budget);
         config.relay.record = config.replays.is_some();
         // The hall keeps the limit. The relay also counts the rooms that are closing.
         config.relay.max_rooms =
@@ -101,13 +104,15 @@ impl Server {
         let office = udp.ticket_office();
         let shared =
             Arc::new(Shared::new(&config, Box::new(matcher), office, orders, report_queue));
-        let serve_http = http::prepare(tcp, shared.clone()).map_err(hall_error)?;
+        let serve_http =
+            http::prepare(tcp, shared.clone(), config.hall.max_connections).map_err(hall_error)?;
         let relay = Relay::new(config.relay, udp);
 
         let mut server =
             Self { shared: shared.clone(), hall_address, relay_address, threads: vec![] };
         server.spawn("relay", move || run_relay(relay, &shared, order_queue, reports, footage))?;
-        server.spawn("archive", move || run_archive(archive, footage_queue))?;
+        let shared = server.shared.clone();
+        server.spawn("archive", move || run_archive(archive, &shared, footage_queue))?;
         server.spawn("hall", serve_http)?;
         Ok(server)
     }
@@ -178,7 +183,7 @@ fn run_relay(
         relay.update(now);
         for report in relay.take_reports() {
             match report {
-                Report::Footage(room, scene) => _ = footage.send((room, scene)),
+                Report::Footage(room, part) => _ = footage.send((room, part)),
                 report => _ = reports.send(report),
             }
         }
@@ -194,10 +199,11 @@ fn run_relay(
     }
 }
 
-fn run_archive(mut archive: Archive, footage: mpsc::Receiver<(RoomId, Footage)>) {
+fn run_archive(mut archive: Archive, shared: &Shared, footage: mpsc::Receiver<(RoomId, Footage)>) {
     for (room, footage) in footage {
         if let Err(error) = archive.keep(room, footage) {
-            tracing::error!(%room, %error, "footage was lost");
+            shared.lost_footage.fetch_add(1, Ordering::Relaxed);
+            tracing::error!(%room, %error, "a replay or a save was not kept");
         }
     }
 }

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{call::Call, metrics, shared::Shared};
 use crate::{
-    PROTOCOL_VERSION,
-    api::RefusalKind,
+    PROTOCOL_VERSION, RoomId,
+    api::{Join, RefusalKind},
     hall::{checks::refuse, tokens},
 };
 
@@ -54,33 +54,39 @@ async fn health(call: Call) -> Response {
         } else if call.shared.now() > call.shared.relay_stats().0 + RELAY_PULSE {
             refuse(RefusalKind::Unavailable, "the relay has stopped")
         } else {
-            Ok(serde_json::json!({ "status": "ok", "protocol": PROTOCOL_VERSION }))
+            // A full server is sound, and restarting it would only end its matches.
+            let status = if call.shared.with_hall(|hall| hall.is_full()) { "full" } else { "ok" };
+            Ok(serde_json::json!({ "status": status, "protocol": PROTOCOL_VERSION }))
         }
     })
 }
 
 async fn metrics(call: Call) -> Response {
+    if call.shared.is_on_loopback && !call.is_local() && call.check_secret().is_err() {
+        let message = "the metrics are for this machine, and for whoever has the server's secret";
+        return call.answer(|| refuse::<Done>(RefusalKind::Forbidden, message));
+    }
     let kind = [(header::CONTENT_TYPE, "text/plain; version=0.0.4")];
     (kind, metrics::render(&call.shared)).into_response()
 }
 
 async fn login(call: Call) -> Response {
     call.answer(|| {
-        if !call.shared.secret.is(call.bearer()) {
-            call.count_stranger()?;
-            return refuse(RefusalKind::Unauthorized, "the server's secret is missing or wrong");
-        }
+        call.check_secret()?;
         tokens::log_in(&call.shared.secret, call.shared.now(), call.json()?)
     })
 }
 
 async fn guest(call: Call) -> Response {
     call.answer(|| {
-        call.count_stranger()?;
-        if !call.shared.guests || call.is_by_proxy() && !call.shared.guests_by_proxy {
+        call.shared.count_stranger(call.address())?;
+        if !call.shared.guests {
             return refuse(RefusalKind::Forbidden, "guest login is off; get a token from the game");
+        } else if !call.shared.remote_guests && !call.is_local() {
+            let message = "guest login is off for proxies, and for any Host or Origin but loopback";
+            return refuse(RefusalKind::Forbidden, message);
         }
-        tokens::log_in_guest(&call.shared.secret, call.shared.now(), call.json()?)
+        tokens::log_in_guest(&call.shared.secret, call.shared.now(), call.address(), call.json()?)
     })
 }
 
@@ -104,8 +110,12 @@ async fn list(call: Call) -> Response {
     #[derive(Deserialize)]
     struct Filter {
         game: Option<String>,
+        after: Option<RoomId>,
     }
-    call.for_user(|hall, _| Ok(hall.list(call.query::<Filter>()?.game.as_deref())))
+    call.for_user(|hall, _| {
+        let Filter { game, after } = call.query()?;
+        Ok(hall.list(game.as_deref(), after))
+    })
 }
 
 async fn create(call: Call) -> Response {
@@ -121,7 +131,18 @@ async fn dismiss(call: Call) -> Response {
 }
 
 async fn join(call: Call) -> Response {
-    call.for_user(|hall, me| hall.join(me, call.room()?, call.json()?))
+    call.for_user(|hall, me| {
+        let (room, join) = (call.room()?, call.json::<Join>()?);
+        if join.password.is_none() {
+            return hall.join(me, room, join);
+        }
+        call.shared.check_guesses(call.address())?;
+        hall.join(me, room, join).inspect_err(|refusal| {
+            if refusal.error == RefusalKind::Forbidden {
+                call.shared.count_wrong_guess(call.address());
+            }
+        })
+    })
 }
 
 async fn leave(call: Call) -> Response {

@@ -2,8 +2,7 @@
 //! request can delay a tick.
 
 use std::{
-    collections::BTreeMap,
-    net::{IpAddr, Ipv6Addr},
+    net::IpAddr,
     sync::{
         Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, AtomicU64, Ordering},
@@ -12,9 +11,8 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use super::ServerConfig;
+use super::{ServerConfig, throttle::Throttle};
 use crate::{
-    allowance::Allowance,
     api::{Refusal, RefusalKind},
     hall::{Hall, Matcher, checks::refuse},
     relay::{Order, RelayStats, Report},
@@ -22,26 +20,27 @@ use crate::{
     transport::TicketOffice,
 };
 
-const MAX_STRANGERS: usize = 100_000;
-
 pub(super) struct Shared {
     pub(super) secret: Secret,
     pub(super) office: TicketOffice,
     pub(super) guests: bool,
-    pub(super) guests_by_proxy: bool,
+    /// Whether guests may come from anywhere, and not only from this machine.
+    pub(super) remote_guests: bool,
+    pub(super) is_on_loopback: bool,
+    pub(super) lost_footage: AtomicU64,
     pub(super) requests: AtomicU64,
     pub(super) refusals: AtomicU64,
     started: (Instant, Duration),
     hall: Mutex<(Hall, Receiver<Report>)>,
     orders: Sender<Order>,
-    strangers_per_second: u64,
-    strangers: Mutex<BTreeMap<IpAddr, Allowance>>,
+    strangers: Mutex<Throttle>,
+    guesses: Mutex<Throttle>,
     relay: Mutex<(Duration, RelayStats)>,
     shutting_down: AtomicBool,
     shut_down: AtomicBool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -55,18 +54,22 @@ impl Shared {
     ) -> Self {
         let hall = Hall::new(config.hall.clone(), config.secret.clone(), matcher);
         let epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let (strangers, guesses) =
+            (config.hall.strangers_per_second, config.hall.guesses_per_minute);
         Self {
             secret: config.secret.clone(),
             office,
             guests: config.admits_guests(),
-            guests_by_proxy: config.guests == Some(true),
+            remote_guests: config.guests == Some(true),
+            is_on_loopback: config.hall_address.ip().is_loopback(),
+            lost_footage: AtomicU64::new(0),
             requests: AtomicU64::new(0),
             refusals: AtomicU64::new(0),
             started: (Instant::now(), epoch),
             hall: Mutex::new((hall, reports)),
             orders,
-            strangers_per_second: config.hall.strangers_per_second,
-            strangers: Mutex::default(),
+            strangers: Mutex::new(Throttle::new(strangers, 1, strangers.saturating_mul(2))),
+            guesses: Mutex::new(Throttle::new(guesses, 60, guesses)),
             relay: Mutex::new((epoch, RelayStats::default())),
             shutting_down: AtomicBool::new(false),
             shut_down: AtomicBool::new(false),
@@ -90,24 +93,34 @@ impl Shared {
     pub(super) fn tend(&self) {
         let now = self.now();
         self.with_hall(|hall| hall.update(now));
-        lock(&self.strangers).retain(|_, allowance| !allowance.is_full(now));
+        lock(&self.strangers).forget_idle(now);
+        lock(&self.guesses).forget_idle(now);
     }
 
     /// Counts a request from someone who has proved nothing.
     pub(super) fn count_stranger(&self, address: IpAddr) -> Result<(), Refusal> {
-        // One IPv6 subscriber has a whole /64.
-        let address = match address.to_canonical() {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        };
-        let (rate, mut strangers) = (self.strangers_per_second, lock(&self.strangers));
-        let new = || Allowance::new(rate, rate.saturating_mul(2));
-        if strangers.len() < MAX_STRANGERS
-            && strangers.entry(address).or_insert_with(new).spend(self.now(), 1)
-        {
+        let mut strangers = lock(&self.strangers);
+        if strangers.spend(self.now(), address) {
             return Ok(());
         }
+        let rate = strangers.limit();
         refuse(RefusalKind::TooFast, format!("over {rate} requests a second with no valid token"))
+    }
+
+    /// Refuses an address that has guessed wrong too often. The refusal must be the same for a
+    /// right guess and a wrong one, or the limit would not slow a guesser at all.
+    pub(super) fn check_guesses(&self, address: IpAddr) -> Result<(), Refusal> {
+        let guesses = lock(&self.guesses);
+        if guesses.allows(self.now(), address) {
+            return Ok(());
+        }
+        let message =
+            format!("over {} wrong secrets, tokens or passwords a minute", guesses.limit());
+        refuse(RefusalKind::TooFast, message)
+    }
+
+    pub(super) fn count_wrong_guess(&self, address: IpAddr) {
+        lock(&self.guesses).spend(self.now(), address);
     }
 
     pub(super) fn publish(&self, now: Duration, stats: RelayStats) {

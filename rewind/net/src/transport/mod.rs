@@ -4,8 +4,12 @@
 //! [`DATAGRAM_BYTES`](crate::limits::DATAGRAM_BYTES). It must never block, and it answers for who is
 //! at the other end: the relay believes what it says.
 
+#[cfg(feature = "server")]
+mod handshakes;
 mod memory;
 mod netcode;
+#[cfg(feature = "server")]
+mod socket;
 mod udp;
 #[cfg(feature = "server")]
 mod udp_listener;

@@ -1,10 +1,10 @@
 //! A relay's end of the encrypted UDP transport, and the tickets that it accepts.
 
 use std::{
-    collections::{BTreeSet, VecDeque},
+    collections::{BTreeSet, HashMap, VecDeque},
     fmt, io,
-    net::{SocketAddr, UdpSocket},
-    time::Duration,
+    net::SocketAddr,
+    time::{Duration, SystemTime},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -13,7 +13,12 @@ use renetcode::{
     ServerAuthentication, ServerConfig, ServerResult, generate_random_bytes,
 };
 
-use super::{ConnectionId, Listener, ListenerEvent, Pass, netcode};
+use super::{
+    ConnectionId, Listener, ListenerEvent, Pass,
+    handshakes::{Handshakes, Request, TICKET_SECONDS},
+    netcode,
+    socket::{Route, Socket},
+};
 use crate::{api::Ticket, secret::Secret};
 
 /// The same in every version of the protocol: netcode would refuse another silently, whereas the
@@ -21,12 +26,10 @@ use crate::{api::Ticket, secret::Secret};
 const NETCODE_PROTOCOL: u64 = u64::from_le_bytes(*b"retick\0\0");
 /// renetcode panics when asked for more.
 const MAX_CONNECTIONS: usize = 1024;
-const TICKET_SECONDS: u64 = 30;
 const TIMEOUT_SECONDS: i32 = 5;
 const HANDSHAKE_INTERVAL: Duration = Duration::from_millis(100);
 /// The most datagrams that one poll discards, so that a flood cannot hold up the ticks.
 const DISCARDS_PER_POLL: usize = 256;
-const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// Issues the tickets for one relay. It needs only the secret, so it can live in another process.
 #[derive(Clone, Debug)]
@@ -65,9 +68,26 @@ impl TicketOffice {
     }
 }
 
+/// The way to one client.
+struct Connection {
+    route: Route,
+    /// The sequence numbers that the handshake has already used under this connection's key.
+    spent: Vec<u64>,
+}
+
+impl Connection {
+    fn send(&self, socket: &Socket, packet: &[u8]) {
+        if netcode::sequence(packet).is_some_and(|sequence| !self.spent.contains(&sequence)) {
+            socket.send(self.route, packet);
+        }
+    }
+}
+
 /// Accepts clients over UDP, by their tickets. Its clock is the time since the Unix epoch.
 pub struct UdpListener {
-    udp: UdpSocket,
+    socket: Socket,
+    handshakes: Handshakes,
+    connections: HashMap<u64, Connection>,
     netcode: Box<NetcodeServer>,
     office: TicketOffice,
     /// Connections that have sent no data yet, and so may have missed the end of the handshake.
@@ -79,7 +99,7 @@ pub struct UdpListener {
 // Derived, this would print the keys.
 impl fmt::Debug for UdpListener {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("UdpListener").field("udp", &self.udp).finish_non_exhaustive()
+        f.debug_struct("UdpListener").field("address", &self.office.relay).finish_non_exhaustive()
     }
 }
 
@@ -97,12 +117,9 @@ impl UdpListener {
             let message = "a relay on a wildcard address needs a public address to give to clients";
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         }
-        let udp = UdpSocket::bind(address)?;
-        udp.set_nonblocking(true)?;
-        // The usual buffer holds a few milliseconds of a full relay's traffic. Less than was asked
-        // for only means more loss.
-        let _ = socket2::SockRef::from(&udp).set_recv_buffer_size(SOCKET_BUFFER_BYTES);
-        let public = public.unwrap_or(udp.local_addr()?);
+        let socket = Socket::bind(address)?;
+        let public = public.unwrap_or(socket.local_addr()?);
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let netcode = Box::new(NetcodeServer::new(ServerConfig {
             current_time: Duration::ZERO,
             max_clients: MAX_CONNECTIONS,
@@ -111,7 +128,9 @@ impl UdpListener {
             authentication: ServerAuthentication::Secure { private_key: secret.relay_key() },
         }));
         Ok(Self {
-            udp,
+            socket,
+            handshakes: Handshakes::new(now.as_secs()),
+            connections: HashMap::new(),
             netcode,
             office: TicketOffice::new(secret, public),
             greeting: BTreeSet::new(),
@@ -135,18 +154,25 @@ impl UdpListener {
     fn repeat_handshakes(&mut self) {
         for &id in &self.greeting {
             match self.netcode.update_client(id) {
-                ServerResult::PacketToSend { addr, payload } => send(&self.udp, addr, payload),
+                ServerResult::PacketToSend { payload, .. } => {
+                    self.connections[&id].send(&self.socket, payload);
+                }
                 ServerResult::ClientDisconnected { .. } => self.timed_out.push_back(id),
                 _ => {}
             }
         }
     }
 
-    fn process(&mut self, from: SocketAddr, datagram: &mut [u8]) -> Option<ListenerEvent> {
-        match self.netcode.process_packet(from, datagram) {
+    fn process(&mut self, route: Route, datagram: &mut [u8]) -> Option<ListenerEvent> {
+        let request = Request::read(datagram);
+        if request.is_some_and(|request| !self.handshakes.admits(route.remote, request)) {
+            return None;
+        }
+        match self.netcode.process_packet(route.remote, datagram) {
             ServerResult::None => None,
             ServerResult::PacketToSend { addr, payload } => {
-                send(&self.udp, addr, payload);
+                self.handshakes.answer(addr, request, payload);
+                self.socket.send(route, payload);
                 None
             }
             ServerResult::Payload { client_id, payload } => {
@@ -154,13 +180,16 @@ impl UdpListener {
                 Some(ListenerEvent::Datagram(ConnectionId(client_id), payload.to_vec()))
             }
             ServerResult::ClientConnected { client_id, addr, user_data, payload } => {
-                send(&self.udp, addr, payload);
+                let connection = Connection { route, spent: self.handshakes.finish(addr) };
+                connection.send(&self.socket, payload);
+                self.connections.insert(client_id, connection);
                 self.greeting.insert(client_id);
                 let pass = postcard::from_bytes(&user_data[..]).ok()?;
                 Some(ListenerEvent::Connected(ConnectionId(client_id), pass))
             }
             ServerResult::ClientDisconnected { client_id, .. } => {
                 self.greeting.remove(&client_id);
+                self.connections.remove(&client_id);
                 Some(ListenerEvent::Disconnected(ConnectionId(client_id)))
             }
         }
@@ -171,6 +200,7 @@ impl Listener for UdpListener {
     fn poll(&mut self, now: Duration) -> Option<ListenerEvent> {
         if now > self.netcode.current_time() {
             self.netcode.update(now - self.netcode.current_time());
+            self.handshakes.expire(now.as_secs());
         }
         if now >= self.greeted_at + HANDSHAKE_INTERVAL {
             self.greeted_at = now;
@@ -178,13 +208,14 @@ impl Listener for UdpListener {
         }
         if let Some(id) = self.timed_out.pop_front() {
             self.greeting.remove(&id);
+            self.connections.remove(&id);
             return Some(ListenerEvent::Disconnected(ConnectionId(id)));
         }
         let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
         for _ in 0..DISCARDS_PER_POLL {
-            match self.udp.recv_from(&mut buffer) {
-                Ok((length, from)) if netcode::is_safe(&buffer[..length]) => {
-                    if let Some(event) = self.process(from, &mut buffer[..length]) {
+            match self.socket.receive(&mut buffer) {
+                Ok((length, route)) if netcode::is_safe(&buffer[..length]) => {
+                    if let Some(event) = self.process(route, &mut buffer[..length]) {
                         return Some(event);
                     }
                 }
@@ -198,22 +229,18 @@ impl Listener for UdpListener {
     }
 
     fn send(&mut self, connection: ConnectionId, datagram: &[u8]) {
-        if let Ok((to, packet)) = self.netcode.generate_payload_packet(connection.0, datagram) {
-            send(&self.udp, to, packet);
+        if let Ok((_, packet)) = self.netcode.generate_payload_packet(connection.0, datagram) {
+            self.connections[&connection.0].send(&self.socket, packet);
         }
     }
 
     fn close(&mut self, connection: ConnectionId) {
         self.greeting.remove(&connection.0);
-        if let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } =
-            self.netcode.disconnect(connection.0)
+        if let Some(closed) = self.connections.remove(&connection.0)
+            && let ServerResult::ClientDisconnected { payload: Some(payload), .. } =
+                self.netcode.disconnect(connection.0)
         {
-            send(&self.udp, addr, payload);
+            closed.send(&self.socket, payload);
         }
     }
-}
-
-/// A datagram that cannot be sent is one more lost datagram.
-fn send(udp: &UdpSocket, to: SocketAddr, packet: &[u8]) {
-    let _ = udp.send_to(packet, to);
 }

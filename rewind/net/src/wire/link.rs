@@ -10,9 +10,9 @@ use super::{
     datagram::DATA,
     encode, screen,
     stream::{BURST, Incoming, Outgoing, SEGMENT},
-    transfer::{Cutter, PIECE, Piece},
+    transfer::{Fragmenter, PIECE, Piece},
 };
-use crate::{allowance::Allowance, limits};
+use crate::{limits, token_bucket::TokenBucket};
 
 const STREAM_CHANNEL: u8 = 0;
 const SNAPSHOT_CHANNEL: u8 = 1;
@@ -20,6 +20,9 @@ const SNAPSHOT_CHANNEL: u8 = 1;
 const SNAPSHOT_BYTES_PER_SECOND: u64 = 512 << 10;
 const SNAPSHOT_BURST: u64 = 20 << 10;
 const SNAPSHOT_IN_FLIGHT: usize = 256 << 10;
+/// Packets share a datagram up to this size, which with all headers fits the 1,280 bytes that
+/// tunnels and IPv6 always carry. The relay's datagrams may not be fragmented.
+const SHARED_DATAGRAM_BYTES: usize = 1200;
 /// Room for the headers of a segment or a piece.
 const HEADER: usize = 48;
 /// The most packets read between two flushes. The rest count as lost. renet keeps an unbounded list
@@ -57,8 +60,8 @@ pub(crate) struct Link {
     read_at: Duration,
     /// The other end's latest clock reading, and when it arrived.
     heard: Option<(u64, Duration)>,
-    cutter: Option<Cutter>,
-    pace: Allowance,
+    fragmenter: Option<Fragmenter>,
+    pace: TokenBucket,
     packets_left: usize,
 }
 
@@ -94,8 +97,8 @@ impl Link {
             incoming: Incoming::new(max_record),
             read_at: now,
             heard: None,
-            cutter: None,
-            pace: Allowance::new(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BURST),
+            fragmenter: None,
+            pace: TokenBucket::new(SNAPSHOT_BYTES_PER_SECOND, SNAPSHOT_BURST),
             packets_left: PACKETS_PER_FLUSH,
         }
     }
@@ -124,7 +127,7 @@ impl Link {
 
     /// Starts sending a snapshot, in place of any that is still on its way.
     pub(crate) fn send_snapshot(&mut self, tick: u64, snapshot: Arc<[u8]>) {
-        self.cutter = Some(Cutter::new(tick, snapshot));
+        self.fragmenter = Some(Fragmenter::new(tick, snapshot));
     }
 
     pub(crate) fn next_record(&mut self) -> Result<Option<&[u8]>, Reason> {
@@ -189,7 +192,7 @@ impl Link {
                 // Only a list of acknowledgements that the other end has bloated gets this long.
                 continue;
             }
-            if datagram.len() + 2 + packet.len() > limits::DATAGRAM_BYTES {
+            if datagram.len() > 1 && datagram.len() + 2 + packet.len() > SHARED_DATAGRAM_BYTES {
                 send(&datagram);
                 datagram.truncate(1);
             }
@@ -217,13 +220,13 @@ impl Link {
 
     fn queue_pieces(&mut self) {
         // Asking first matters: a reliable channel that overflows disconnects.
-        while let Some(cutter) = &mut self.cutter
+        while let Some(fragmenter) = &mut self.fragmenter
             && self.renet.can_send_message(SNAPSHOT_CHANNEL, PIECE + HEADER)
             && self.pace.spend(self.now, PIECE)
         {
-            match cutter.next_piece() {
+            match fragmenter.next_piece() {
                 Some(piece) => self.renet.send_message(SNAPSHOT_CHANNEL, piece),
-                None => self.cutter = None,
+                None => self.fragmenter = None,
             }
         }
     }

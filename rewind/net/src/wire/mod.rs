@@ -14,7 +14,6 @@ mod transfer;
 pub(crate) use datagram::{Datagram, Hello};
 pub(crate) use link::{Link, Timing};
 pub use reason::Reason;
-pub(crate) use reason::printable;
 pub(crate) use record::{Down, Entry, Up};
 pub(crate) use transfer::Assembly;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Digest;
+use crate::{Digest, text::printable};
 
 /// Why a client is no longer in its match.
 // The order of the variants is on the wire, and `Version` is first in every version.
@@ -67,11 +67,18 @@ pub enum Reason {
     /// The relay could not be reached, or refused the ticket.
     #[error("the relay cannot be reached: {}", printable(.0))]
     Unreachable(String),
-}
-
-/// Text from another machine is shown on terminals, where a control character does more than print.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    /// The players' states differed and none had a majority. The match has no result, and nobody
+    /// is to blame for that.
+    #[error(
+        "the match is void: the players' states differed by tick {tick}, and none had a majority"
+    )]
+    Void {
+        /// The first compared tick that differed, counted from the match's start.
+        tick: u64,
+    },
+    /// This client's game could not load the snapshots that it was sent.
+    #[error("this client cannot load the match's state: {}", printable(.0))]
+    Unloadable(String),
 }
 
 impl Reason {

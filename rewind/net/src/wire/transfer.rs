@@ -41,13 +41,13 @@ impl Piece {
 
 /// A snapshot on its way out.
 #[derive(Debug)]
-pub(super) struct Cutter {
+pub(super) struct Fragmenter {
     tick: u64,
     snapshot: Arc<[u8]>,
     next: usize,
 }
 
-impl Cutter {
+impl Fragmenter {
     pub(super) fn new(tick: u64, snapshot: Arc<[u8]>) -> Self {
         Self { tick, snapshot, next: 0 }
     }

@@ -1,14 +1,14 @@
 //! Clients that go wrong, or say what they should not. The others must play on.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use retick::Tick;
 use retick_net::{
     ClientEvent, ClientState, PROTOCOL_VERSION, Reason,
-    relay::{RelayConfig, Report},
+    relay::{Archive, RelayConfig, Report},
     transport::{Conditions, MemoryTransport, Transport, TransportEvent},
 };
-use retick_rewind::PlayerId;
+use retick_rewind::{Game, PlayerId};
 
 use crate::{
     game::{Deed, Ledger},
@@ -103,15 +103,68 @@ fn checksums_at_every_tick_raise_no_false_alarm_after_wrong_predictions_and_miss
     );
 }
 
-#[test]
-fn on_a_tie_the_longest_connected_player_is_right() {
-    for first in [0, 1] {
-        let mut table = Table::new(2, bad_network(), 400);
-        table.connect_faulty(first, 100..101);
-        table.connect([1 - first]);
-        table.finish(&[0, 1]);
-        assert_eq!(table.desyncs(first), [1 - first]);
+/// Checks that the match is void for these seats, that nobody was named or overwritten, and that
+/// so many different saves were kept.
+#[track_caller]
+fn assert_void(table: &Table, seats: Range<u32>, sides: usize) {
+    let void = table.reports.iter().find_map(|report| match report {
+        Report::Void(ROOM, tick) => Some(Reason::Void { tick: *tick }),
+        _ => None,
+    });
+    for seat in seats {
+        assert_eq!(table.clients[&seat].state(), ClientState::Closed(void.clone().unwrap()));
+        assert_eq!((table.desyncs(seat), table.clients[&seat].stats().snapshots), (vec![], 0));
     }
+    let folder = tempfile::tempdir().unwrap();
+    let archive = Archive::new(None, Some(folder.path().to_owned())).unwrap();
+    assert!(table.archive(archive).is_empty());
+    let saves = std::fs::read_dir(folder.path()).unwrap().map(|file| {
+        let mut game = Ledger::new(1);
+        game.world_mut().load(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
+        (game.world().tick(), game.world().checksum().to_bits())
+    });
+    let (ticks, checksums): (BTreeSet<_>, BTreeSet<_>) = saves.unzip();
+    assert_eq!((ticks.len(), checksums.len()), (1, sides));
+}
+
+#[test]
+fn a_duel_whose_players_differ_is_void_whoever_connected_first() {
+    for faulty in [0, 1] {
+        let mut table = Table::new(2, bad_network(), 400);
+        (0..2).for_each(|seat| table.connect_faulty(seat, 100..100 + u64::from(seat == faulty)));
+        table.run(6.0);
+        assert_void(&table, 0..2, 2);
+        assert!(table.reports.contains(&Report::Void(ROOM, 105)) && table.relay.is_idle());
+    }
+}
+
+#[test]
+fn a_rival_who_diverges_during_a_players_outage_does_not_overwrite_that_player() {
+    let mut table = Table::new(2, bad_network(), 10_000);
+    table.connect_faulty(0, 300..301);
+    table.connect([1]);
+    table.run(2.0);
+    table.network.set_cut(pass(1), true);
+    table.run(10.0);
+    table.network.set_cut(pass(1), false);
+    table.run(15.0);
+    assert_void(&table, 0..2, 2);
+}
+
+#[test]
+fn a_client_that_cannot_load_the_match_says_why_and_blames_nobody() {
+    let mut table = Table::new(2, Conditions::default(), 900);
+    for seat in 0..2 {
+        table.connect_with(seat, Ledger::new(4).with_extra(), table.network.transport(pass(seat)));
+    }
+    table.run(5.0);
+    table.admit(2);
+    table.finish(&[0, 1]);
+    let ClientState::Closed(Reason::Unloadable(cause)) = table.clients[&2].state() else {
+        panic!("{:?}", table.clients[&2]);
+    };
+    assert!(cause.contains("Extra"), "{cause}");
+    assert!(table.events.contains(&(2, ClientEvent::LoadFailed(cause))));
 }
 
 #[test]
@@ -124,14 +177,25 @@ fn a_client_that_begins_with_another_world_is_given_the_rooms() {
 }
 
 #[test]
-fn when_everyone_differs_at_once_only_four_are_asked_for_evidence_and_all_recover() {
+fn when_everyone_differs_at_once_the_match_is_void() {
     let mut table = Table::new(8, Conditions::default(), 200);
     for seat in 0..8 {
         let game = Ledger::new(4 + u64::from(seat));
         table.connect_with(seat, game, table.network.transport(pass(seat)));
     }
-    table.finish(&[0, 1, 2, 3, 4, 5, 6, 7]);
-    assert_eq!(table.desyncs(0).len(), 7);
+    table.run(2.0);
+    assert_void(&table, 0..8, 8);
+}
+
+#[test]
+fn when_many_differ_from_a_majority_only_four_are_asked_for_evidence_and_all_recover() {
+    let mut table = Table::new(11, Conditions::default(), 200);
+    for seat in 0..11 {
+        let game = Ledger::new(u64::from(seat).max(5));
+        table.connect_with(seat, game, table.network.transport(pass(seat)));
+    }
+    table.finish(&Vec::from_iter(0..11));
+    assert_eq!(table.desyncs(0).len(), 5);
     let pairs = table.reports.iter().filter(|report| matches!(report, Report::Footage(..)));
     assert_eq!(pairs.count(), 4);
 }

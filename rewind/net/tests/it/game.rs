@@ -35,6 +35,10 @@ struct Ballast {
     weight: u64,
 }
 
+/// A type that only some copies of the game have met.
+#[derive(Component)]
+struct Extra(u8);
+
 pub(crate) struct Ledger {
     world: World,
     schedule: Schedule,
@@ -56,6 +60,11 @@ impl Ledger {
 
     pub(crate) fn with_rule(self, name: &'static str) -> Self {
         Self { rule: name, ..self }
+    }
+
+    pub(crate) fn with_extra(mut self) -> Self {
+        self.world.spawn((Extra(1),));
+        self
     }
 
     pub(crate) fn guests(&self) -> &[(String, Vec<u8>)] {

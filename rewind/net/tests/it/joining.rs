@@ -63,9 +63,12 @@ fn a_spectator_sees_the_match_and_is_no_part_of_it() {
 
 #[test]
 fn no_input_is_lost_or_doubled_by_an_outage_of_any_length() {
-    for (seconds, reconnects) in [(1, 0), (4, 1), (7, 1), (50, 1)] {
-        let mut table = Table::new(2, bad_network(), (seconds + 10) * 60);
-        table.connect(0..2);
+    let outages = [(1, 0), (4, 1), (7, 1), (50, 1)];
+    for (players, (seconds, reconnects)) in outages.into_iter().flat_map(|o| [(2, o), (3, o)]) {
+        // In a duel, the one who returns simulates what was missed, at four ticks for each.
+        let catching_up = if players == 2 { seconds / 4 } else { 0 };
+        let mut table = Table::new(players, bad_network(), (seconds + 10 + catching_up) * 60);
+        table.connect(0..players);
         table.run(2.0);
         table.network.set_cut(pass(1), true);
         table.run(seconds as f64);
@@ -163,27 +166,29 @@ fn when_the_donor_vanishes_midway_another_player_is_asked() {
 
 #[test]
 fn outages_faults_and_joins_that_overlap_at_random_end_in_agreement() {
-    for seed in 0..3u64 {
-        println!("seed {seed}");
+    // A fault is mended only by a majority, so with faults two more players never fail or drop.
+    for (seed, steady) in [(0u64, 2), (1, 2), (2, 2), (0, 0)] {
+        println!("seed {seed}, {steady} steady players");
         let mut state = seed;
         let mut below = |bound: u64| {
             state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
             (state >> 33) % bound
         };
-        let mut table = Table::new(3, bad_network(), 2400 + seed);
+        let mut table = Table::new(3 + steady, bad_network(), 2400 + seed);
         (table.units, table.busy) = (300, 40);
         for seat in 0..3 {
             let fault = below(2400);
-            table.connect_faulty(seat, fault..fault + u64::from(fault < 1400));
+            table.connect_faulty(seat, fault..fault + u64::from(steady > 0 && fault < 1400));
         }
+        table.connect(3..3 + steady);
         table.run(1.0);
         let mut seats = vec![0, 1, 2];
         for _ in 0..12 {
             let seat = seats[below(seats.len() as u64) as usize];
             match below(6) {
                 0 => {
-                    table.admit(seats.len() as u32);
-                    seats.push(seats.len() as u32);
+                    seats.push(seats.len() as u32 + steady);
+                    table.admit(seats[seats.len() - 1]);
                 }
                 roll => table.network.set_cut(pass(seat), roll < 3),
             }

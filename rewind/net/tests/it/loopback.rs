@@ -19,10 +19,11 @@ use retick_rewind::{Game, PlayerId};
 
 use crate::game::{Ledger, Move};
 
-const SECRET: &str = "only-for-these-tests";
-const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+pub(crate) const SECRET: &str = "only-for-these-tests";
+pub(crate) const ANY_PORT: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
-fn serve(change: impl FnOnce(&mut ServerConfig)) -> Server {
+pub(crate) fn serve(change: impl FnOnce(&mut ServerConfig)) -> Server {
     let mut config = ServerConfig::default();
     (config.hall_address, config.relay_address) = (ANY_PORT, ANY_PORT);
     config.secret = Secret::new(&format!("\u{feff}{SECRET}\r\n")).unwrap();
@@ -31,29 +32,30 @@ fn serve(change: impl FnOnce(&mut ServerConfig)) -> Server {
     Server::start(config).unwrap()
 }
 
-fn visitor(server: &Server) -> HallClient {
+pub(crate) fn visitor(server: &Server) -> HallClient {
     HallClient::new(&format!("http://{}/", server.hall_address())).unwrap()
 }
 
-fn guest(server: &Server, name: &str) -> HallClient {
+pub(crate) fn guest(server: &Server, name: &str) -> HallClient {
     let hall = visitor(server);
     hall.guest(name, None).wait().unwrap();
     hall
 }
 
-fn setup() -> Setup {
+pub(crate) fn setup() -> Setup {
     Setup::new("ledger & co", Digest::of(&Ledger::new(1)), 60, 2)
 }
 
-fn kind<T>(answer: retick_net::Pending<T>) -> Option<RefusalKind> {
+pub(crate) fn kind<T>(answer: retick_net::Pending<T>) -> Option<RefusalKind> {
     answer.wait().err().and_then(|error| error.kind())
 }
 
 /// Sends one request as any HTTP client would, and returns the whole answer.
-fn http(server: &Server, line: &str, header: &str, body: &str) -> String {
+pub(crate) fn http(server: &Server, line: &str, header: &str, body: &str) -> String {
     let mut stream = TcpStream::connect(server.hall_address()).unwrap();
     stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
-    let head = format!("{line} HTTP/1.1\r\nhost: hall\r\nconnection: close\r\n{header}");
+    let host = if header.contains("host:") { "" } else { "host: localhost\r\n" };
+    let head = format!("{line} HTTP/1.1\r\n{host}connection: close\r\n{header}");
     let request = format!("{head}content-length: {}\r\n\r\n{body}", body.len());
     stream.write_all(request.as_bytes()).unwrap();
     let mut answer = Vec::new();
@@ -63,7 +65,7 @@ fn http(server: &Server, line: &str, header: &str, body: &str) -> String {
 }
 
 #[track_caller]
-fn until<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+pub(crate) fn until<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         if let Some(value) = attempt() {
@@ -74,7 +76,7 @@ fn until<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-fn epoch() -> Duration {
+pub(crate) fn epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap()
 }
 

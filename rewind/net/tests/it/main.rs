@@ -1,10 +1,14 @@
 //! Tests of frame sync from outside, on a small game of their own.
 
+mod archive;
 mod faults;
 mod game;
+mod guards;
 mod joining;
 mod loopback;
 mod matching;
 mod orders;
 mod playing;
+mod recording;
 mod table;
+mod udp;

@@ -118,6 +118,23 @@ fn a_client_refuses_what_the_relay_would_drop_it_for() {
 }
 
 #[test]
+fn an_input_that_would_come_late_is_refused_and_the_rest_are_on_time() {
+    let mut table = Table::new(1, bad_network(), 2000);
+    table.busy = 0;
+    table.connect([0]);
+    table.run(2.0);
+    for _ in 0..150 {
+        table.send(0, 4000);
+        table.run(0.2);
+    }
+    table.finish(&[0]);
+    let lateness = table.lateness(0, 0);
+    // The burst, and 8 KiB a second after it.
+    assert!((70..80).contains(&lateness.len()), "{}", lateness.len());
+    assert!(lateness.iter().all(|&ticks| ticks < 15), "{lateness:?}");
+}
+
+#[test]
 fn a_match_starts_without_a_player_who_does_not_come_and_lets_them_join_later() {
     let mut table = Table::new(2, Conditions::default(), 500);
     table.busy = 0;

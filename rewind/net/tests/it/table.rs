@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range, time::Duration};
 use retick::Tick;
 use retick_net::{
     Client, ClientConfig, ClientEvent, ClientState, Digest, RoomId,
-    relay::{Entrant, Match, Order, Relay, RelayConfig, Report},
+    relay::{Archive, ArchiveError, Entrant, Match, Order, Relay, RelayConfig, Report},
     transport::{Conditions, MemoryListener, MemoryNetwork, Pass, Transport},
 };
 use retick_rewind::{Game, PlayerId};
@@ -183,6 +183,15 @@ impl Table {
         assert!(!sent.is_empty());
         assert_eq!(numbers, (0..sent.len() as u32).collect::<Vec<_>>(), "seat {seat}");
         ticks.iter().zip(sent).map(|(got, meant)| got.checked_sub(*meant).unwrap()).collect()
+    }
+
+    /// Gives an archive the footage so far, and returns its errors.
+    pub(crate) fn archive(&self, mut archive: Archive) -> Vec<ArchiveError> {
+        let keep = |report: &Report| match report {
+            Report::Footage(room, footage) => archive.keep(*room, footage.clone()).err(),
+            _ => None,
+        };
+        self.reports.iter().filter_map(keep).collect()
     }
 
     pub(crate) fn desyncs(&self, seen_by: u32) -> Vec<u32> {

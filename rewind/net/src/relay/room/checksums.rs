@@ -2,25 +2,25 @@
 
 use std::time::Duration;
 
-use super::{Room, Turn};
+use super::{Context, Room};
 use crate::{
     Reason,
     relay::{
-        ballots::Vote,
         peer::{Peer, Phase},
         seat::Seat,
+        votes::{Verdict, Vote},
     },
     wire::Down,
 };
 
 /// A client that needs more snapshots than this in the period will not be mended by another.
-const SETBACKS: usize = 3;
-const SETBACK_PERIOD: Duration = Duration::from_secs(60);
+const RESYNCS: usize = 3;
+const RESYNC_PERIOD: Duration = Duration::from_secs(60);
 
 impl Room {
     pub(super) fn take_vote(
         &mut self,
-        turn: &mut Turn,
+        cx: &mut Context,
         player: u32,
         tick: u64,
         checksum: u64,
@@ -33,50 +33,63 @@ impl Room {
             return Err(Reason::malformed("a checksum for the wrong tick"));
         }
         peer.next_vote = tick + 1;
-        let vote = Vote { seniority: peer.seniority, checksum, counts: !seat.entrant.spectator };
-        if !self.ballots.cast(turn.now, tick, vote) {
-            self.convict(turn, player, tick);
+        let vote = Vote { player, checksum, counts: !seat.entrant.spectator };
+        if self.dispute.is_none()
+            && let Some(verdict) = self.votes.cast(cx.now, tick, vote)
+        {
+            self.enforce(cx, verdict);
         }
         Ok(())
     }
 
-    pub(super) fn count_ballots(&mut self, turn: &mut Turn) {
+    pub(super) fn count_votes(&mut self, cx: &mut Context) {
         // Before the start, the first to connect would decide tick 0 alone.
         while self.started_at.is_some()
-            && let Some(verdict) = self.ballots.decide(turn.now, |tick| {
+            && self.dispute.is_none()
+            && let Some(verdict) = self.votes.decide(cx.now, |tick| {
                 self.seats.values().filter_map(Seat::voter).filter(|p| p.next_vote <= tick).count()
             })
         {
-            self.record_frames(turn, verdict.tick, Some(verdict.checksum));
-            let is_wrong =
-                |peer: &Peer| peer.is_playing() && verdict.wrong.contains(&peer.seniority);
-            let wrong = self.seats.iter().filter(|(_, s)| s.peer.as_ref().is_some_and(is_wrong));
-            for player in wrong.map(|(&player, _)| player).collect::<Vec<_>>() {
-                self.convict(turn, player, verdict.tick);
+            if let Verdict::Agreed { tick, checksum, .. } = verdict {
+                self.record_frames(cx, tick, Some(checksum));
             }
+            self.enforce(cx, verdict);
         }
     }
 
-    fn convict(&mut self, turn: &mut Turn, player: u32, tick: u64) {
+    fn enforce(&mut self, cx: &mut Context, verdict: Verdict) {
+        match verdict {
+            Verdict::Agreed { tick, wrong, .. } => {
+                for player in wrong {
+                    if self.peer(player).is_some_and(|peer| peer.is_playing()) {
+                        self.mark_desynced(cx, player, tick);
+                    }
+                }
+            }
+            Verdict::Split { tick, sides } => self.begin_dispute(cx, tick, &sides),
+        }
+    }
+
+    fn mark_desynced(&mut self, cx: &mut Context, player: u32, tick: u64) {
         tracing::warn!(room = %self.id, player, tick, "a checksum differs from the agreed one");
-        turn.out.stats.desyncs += 1;
+        cx.out.stats.desyncs += 1;
         self.tell_all(&Down::Desync { tick, player });
         // Only a snapshot that is yet to be asked for can be paired with one from this client.
         let from = self.next_capture.max(tick);
         let Some(peer) = self.peer(player) else { return };
         peer.diverged = true;
-        peer.enter(turn.now, Phase::Waiting { from, own: None });
-        let (seniority, hopeless) = (peer.seniority, is_one_too_many(peer, turn.now));
-        self.ballots.withdraw(seniority);
+        peer.enter(cx.now, Phase::Waiting { from, own: None });
+        let hopeless = is_one_too_many(peer, cx.now);
+        self.votes.withdraw(player);
         if hopeless {
-            self.end_connection(turn, player, Reason::Diverged);
+            self.end_connection(cx, player, Reason::Diverged);
         }
     }
 }
 
-/// Counts a setback.
+/// Counts a resync.
 pub(super) fn is_one_too_many(peer: &mut Peer, now: Duration) -> bool {
-    peer.setbacks.retain(|&at| now < at + SETBACK_PERIOD);
-    peer.setbacks.push_back(now);
-    peer.setbacks.len() > SETBACKS
+    peer.resyncs.retain(|&at| now < at + RESYNC_PERIOD);
+    peer.resyncs.push_back(now);
+    peer.resyncs.len() > RESYNCS
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Room, Turn};
+use super::{Context, Room};
 use crate::{
     Digest, PlayerId, Reason,
     relay::{
@@ -19,46 +19,45 @@ const INPUT_HORIZON: Duration = Duration::from_secs(3);
 impl Room {
     pub(in crate::relay) fn connect(
         &mut self,
-        turn: &mut Turn,
+        cx: &mut Context,
         player: u32,
         connection: ConnectionId,
     ) {
         let seat = self.seats.get_mut(&player).filter(|seat| !seat.leaving);
         let Some(seat) = seat.filter(|_| self.closing.is_none()) else {
-            return turn.out.hang_up(connection, &Reason::NoSeat);
+            return cx.out.hang_up(connection, &Reason::NoSeat);
         };
-        let peer =
-            Peer::new(connection, self.connections_ever, self.opened_at, turn.now, turn.config);
+        let peer = Peer::new(connection, self.connections_ever, self.opened_at, cx.now, cx.config);
         self.connections_ever += 1;
         if let Some(old) = seat.peer.replace(peer) {
-            turn.out.hang_up(old.connection, &Reason::Replaced);
-            self.ballots.withdraw(old.seniority);
-            self.note_absence(turn, player, &old, Reason::Replaced);
+            cx.out.hang_up(old.connection, &Reason::Replaced);
+            self.votes.withdraw(player);
+            self.note_absence(cx, player, &old, Reason::Replaced);
         }
     }
 
     pub(in crate::relay) fn disconnect(
         &mut self,
-        turn: &mut Turn,
+        cx: &mut Context,
         player: u32,
         connection: ConnectionId,
     ) {
         if self.peer(player).is_some_and(|peer| peer.connection == connection) {
-            self.end_connection(turn, player, Reason::Silent);
+            self.end_connection(cx, player, Reason::Silent);
         }
     }
 
     pub(in crate::relay) fn receive(
         &mut self,
-        turn: &mut Turn,
+        cx: &mut Context,
         player: u32,
         connection: ConnectionId,
         datagram: &[u8],
     ) {
         if self.peer(player).is_some_and(|peer| peer.connection == connection)
-            && let Err(reason) = self.read(turn, player, datagram)
+            && let Err(reason) = self.read(cx, player, datagram)
         {
-            self.end_connection(turn, player, reason);
+            self.end_connection(cx, player, reason);
         }
     }
 
@@ -66,20 +65,20 @@ impl Room {
         self.seats.get_mut(&player)?.peer.as_mut()
     }
 
-    fn read(&mut self, turn: &mut Turn, player: u32, datagram: &[u8]) -> Result<(), Reason> {
+    fn read(&mut self, cx: &mut Context, player: u32, datagram: &[u8]) -> Result<(), Reason> {
         let Some(peer) = self.peer(player) else { return Ok(()) };
-        peer.heard_at = turn.now;
-        if !peer.datagrams.spend(turn.now, 1) {
-            let limit = turn.config.datagrams_per_second;
+        peer.heard_at = cx.now;
+        if !peer.datagrams.spend(cx.now, 1) {
+            let limit = cx.config.datagrams_per_second;
             return Err(Reason::Limit(format!("over {limit} datagrams a second")));
         }
         match (Datagram::parse(datagram)?, peer.phase()) {
-            (Datagram::Hello(hello), Phase::Greeting) => return self.greet(turn, player, hello),
+            (Datagram::Hello(hello), Phase::Greeting) => return self.greet(cx, player, hello),
             (Datagram::Hello(_), _) => return Ok(()),
             (Datagram::Data(_), Phase::Greeting) | (Datagram::Close(_), _) => {
                 return Err(Reason::malformed("a datagram out of turn"));
             }
-            (Datagram::Data(body), _) => peer.link.receive(turn.now, body)?,
+            (Datagram::Data(body), _) => peer.link.receive(cx.now, body)?,
         };
         peer.take_pieces()?;
         while let Some(peer) = self.peer(player)
@@ -91,15 +90,15 @@ impl Room {
                     let seat = self.seats.get_mut(&player).ok_or(Reason::NoSeat)?;
                     seat.accept(tick, horizon, bytes)?;
                 }
-                Up::Checksum { tick, checksum } => self.take_vote(turn, player, tick, checksum)?,
-                Up::Loaded { matches } => self.take_receipt(turn, player, matches)?,
+                Up::Checksum { tick, checksum } => self.take_vote(cx, player, tick, checksum)?,
+                Up::Loaded { matches } => self.take_receipt(cx, player, matches)?,
                 Up::Leave => return Err(Reason::Left),
             }
         }
         Ok(())
     }
 
-    fn greet(&mut self, turn: &mut Turn, player: u32, hello: Hello) -> Result<(), Reason> {
+    fn greet(&mut self, cx: &mut Context, player: u32, hello: Hello) -> Result<(), Reason> {
         if hello.rules != self.terms.rules.0 {
             return Err(Reason::Rules { room: self.terms.rules, client: Digest(hello.rules) });
         }
@@ -116,65 +115,68 @@ impl Room {
         let peer = self.peer(player).ok_or(Reason::NoSeat)?;
         peer.tell(&welcome);
         started.inspect(|started| peer.tell(started));
-        peer.enter(turn.now, Phase::Waiting { from: 0, own: hello.next_frame });
-        turn.out.reports.push(Report::Connected(self.id, PlayerId(player)));
+        peer.enter(cx.now, Phase::Waiting { from: 0, own: hello.next_frame });
+        cx.out.reports.push(Report::Connected(self.id, PlayerId(player)));
         Ok(())
     }
 
-    pub(super) fn end_bad_connections(&mut self, turn: &mut Turn) {
-        let overdue = self.tick().saturating_sub(self.ticks_in(turn.config.max_lag));
-        let (mut ailing, mut abandoned) = (Vec::new(), Vec::new());
+    pub(super) fn end_bad_connections(&mut self, cx: &mut Context) {
+        let overdue = self.tick().saturating_sub(self.ticks_in(cx.config.max_lag));
+        let (mut failing, mut abandoned) = (Vec::new(), Vec::new());
         for (&player, seat) in self.seats.iter().filter(|(_, seat)| !seat.leaving) {
-            let ailment = |peer: &Peer| peer.ailment(turn.now, turn.config, &self.frames, overdue);
-            ailing.extend(seat.peer.as_ref().and_then(ailment).map(|reason| (player, reason)));
+            let disconnect_reason =
+                |peer: &Peer| peer.disconnect_reason(cx.now, cx.config, &self.frames, overdue);
+            failing.extend(
+                seat.peer.as_ref().and_then(disconnect_reason).map(|reason| (player, reason)),
+            );
             if seat.peer.is_none()
-                && turn.now >= seat.vacant_since.saturating_add(turn.config.seat_hold)
+                && cx.now >= seat.vacant_since.saturating_add(cx.config.seat_hold)
             {
                 abandoned.push(player);
             }
         }
-        ailing.into_iter().for_each(|(player, reason)| self.end_connection(turn, player, reason));
-        abandoned.into_iter().for_each(|player| self.vacate(turn, player, Reason::Silent));
+        failing.into_iter().for_each(|(player, reason)| self.end_connection(cx, player, reason));
+        abandoned.into_iter().for_each(|player| self.vacate(cx, player, Reason::Silent));
     }
 
     /// Ends a connection. The seat is held, unless the player left or broke the rules.
-    pub(super) fn end_connection(&mut self, turn: &mut Turn, player: u32, reason: Reason) {
+    pub(super) fn end_connection(&mut self, cx: &mut Context, player: u32, reason: Reason) {
         let Some(seat) = self.seats.get_mut(&player) else { return };
         match reason {
             Reason::Malformed(_) | Reason::Limit(_) => {
-                turn.out.stats.expulsions += 1;
+                cx.out.stats.expulsions += 1;
                 seat.discard_inputs();
-                self.vacate(turn, player, reason);
+                self.vacate(cx, player, reason);
             }
-            Reason::Left | Reason::Diverged => self.vacate(turn, player, reason),
+            Reason::Left | Reason::Diverged => self.vacate(cx, player, reason),
             _ => {
                 if let Some(peer) = seat.peer.take() {
-                    turn.out.hang_up(peer.connection, &reason);
-                    self.ballots.withdraw(peer.seniority);
-                    self.note_absence(turn, player, &peer, reason);
+                    cx.out.hang_up(peer.connection, &reason);
+                    self.votes.withdraw(player);
+                    self.note_absence(cx, player, &peer, reason);
                 }
             }
         }
     }
 
-    fn note_absence(&mut self, turn: &mut Turn, player: u32, peer: &Peer, reason: Reason) {
+    fn note_absence(&mut self, cx: &mut Context, player: u32, peer: &Peer, reason: Reason) {
         if peer.phase() == Phase::Greeting {
             tracing::info!(room = %self.id, player, %reason, "a connection was refused");
             return;
         }
         tracing::info!(room = %self.id, player, %reason, "a player dropped");
-        self.seats.entry(player).and_modify(|seat| seat.vacant_since = turn.now);
+        self.seats.entry(player).and_modify(|seat| seat.vacant_since = cx.now);
         self.tell_all(&Down::Presence { player, connected: false });
-        turn.out.reports.push(Report::Dropped(self.id, PlayerId(player), reason));
+        cx.out.reports.push(Report::Dropped(self.id, PlayerId(player), reason));
     }
 
-    pub(super) fn vacate(&mut self, turn: &mut Turn, player: u32, reason: Reason) {
+    pub(super) fn vacate(&mut self, cx: &mut Context, player: u32, reason: Reason) {
         let Some(seat) = self.seats.get_mut(&player) else { return };
         seat.leaving = true;
         if let Some(peer) = seat.peer.take() {
-            turn.out.hang_up(peer.connection, &reason);
+            cx.out.hang_up(peer.connection, &reason);
         }
         tracing::info!(room = %self.id, player, %reason, "a player is out");
-        turn.out.reports.push(Report::Left(self.id, PlayerId(player), reason));
+        cx.out.reports.push(Report::Left(self.id, PlayerId(player), reason));
     }
 }

@@ -2,18 +2,20 @@
 
 mod checksums;
 mod connections;
+mod dispute;
 mod recording;
 mod snapshots;
 
 use std::{collections::BTreeMap, time::Duration};
 
 use self::{
+    dispute::Dispute,
     recording::Recording,
     snapshots::{Capture, Snapshot},
 };
 use super::{
-    Entrant, Match, OrderError, RelayConfig, Report, ballots::Ballots, frames::Frames,
-    outbox::Outbox, peer::Peer, peer::Phase, seat::Seat,
+    Entrant, Match, OrderError, RelayConfig, Report, frames::Frames, outbox::Outbox, peer::Peer,
+    peer::Phase, seat::Seat, votes::Votes,
 };
 use crate::{PlayerId, Reason, RoomId, limits, transport::Listener, wire::Down};
 
@@ -23,7 +25,7 @@ const SEND_INTERVAL: Duration = Duration::from_millis(34);
 const CLOSING_TIME: Duration = Duration::from_secs(1);
 
 /// What every step of a room's work needs.
-pub(super) struct Turn<'a> {
+pub(super) struct Context<'a> {
     pub(super) now: Duration,
     pub(super) config: &'a RelayConfig,
     pub(super) out: &'a mut Outbox,
@@ -41,7 +43,8 @@ pub(super) struct Room {
     seats: BTreeMap<u32, Seat>,
     connections_ever: u64,
     frames: Frames,
-    ballots: Ballots,
+    votes: Votes,
+    dispute: Option<Dispute>,
     capture: Option<Capture>,
     /// No snapshot is asked for before this tick, so a tick identifies one.
     next_capture: u64,
@@ -62,7 +65,8 @@ impl Room {
             seats: BTreeMap::new(),
             connections_ever: 0,
             frames: Frames::default(),
-            ballots: Ballots::default(),
+            votes: Votes::default(),
+            dispute: None,
             capture: None,
             next_capture: 0,
             snapshot: None,
@@ -104,47 +108,52 @@ impl Room {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, turn: &mut Turn, player: PlayerId) -> Result<(), OrderError> {
+    pub(super) fn remove(&mut self, cx: &mut Context, player: PlayerId) -> Result<(), OrderError> {
         if self.seats.get(&player.0).is_none_or(|seat| seat.leaving) {
             return Err(OrderError::NoSeat(player));
         }
-        self.vacate(turn, player.0, Reason::Left);
+        self.vacate(cx, player.0, Reason::Left);
         Ok(())
     }
 
     pub(super) fn close(&mut self, now: Duration, reason: Reason) {
+        // Else a room's owner could hide a void match by dismissing it.
+        let reason = self.dispute.map_or(reason, |dispute| Reason::Void { tick: dispute.tick });
         self.closing.get_or_insert((reason, now + CLOSING_TIME));
     }
 
     /// Returns whether the room goes on.
-    pub(super) fn update(&mut self, turn: &mut Turn, listener: &mut impl Listener) -> bool {
-        self.end_bad_connections(turn);
-        self.due = turn.now + SEND_INTERVAL;
+    pub(super) fn update(&mut self, cx: &mut Context, listener: &mut impl Listener) -> bool {
+        self.end_bad_connections(cx);
+        self.due = cx.now + SEND_INTERVAL;
         if self.closing.is_none() {
-            self.start_when_ready(turn);
-            self.make_frames(turn);
+            self.start_when_ready(cx);
+            self.make_frames(cx);
         }
         self.seats.retain(|_, seat| !seat.is_gone());
-        self.count_ballots(turn);
-        self.tend_snapshots(turn);
-        self.forget_old_frames(turn);
-        self.send(turn, listener);
-        if self.seats.values().all(|seat| seat.entrant.spectator) {
-            self.close(turn.now, Reason::Deserted);
+        self.count_votes(cx);
+        match self.dispute {
+            Some(dispute) => self.follow_dispute(cx, dispute),
+            None => self.tend_snapshots(cx),
         }
-        !self.end_when_delivered(turn)
+        self.forget_old_frames(cx);
+        self.send(cx, listener);
+        if self.seats.values().all(|seat| seat.entrant.spectator) {
+            self.close(cx.now, Reason::Deserted);
+        }
+        !self.end_when_delivered(cx)
     }
 
-    fn start_when_ready(&mut self, turn: &Turn) {
+    fn start_when_ready(&mut self, cx: &Context) {
         let players = || self.seats.values().filter(|s| !s.entrant.spectator && !s.leaving);
-        let impatient = turn.now >= self.opened_at.saturating_add(turn.config.start_timeout);
+        let impatient = cx.now >= self.opened_at.saturating_add(cx.config.start_timeout);
         if self.started_at.is_none()
             && players().any(|seat| seat.voter().is_some())
             && (impatient || players().all(|seat| seat.voter().is_some()))
         {
-            self.capture_for_recording(turn);
-            self.started_at = Some(turn.now);
-            self.tell_all(&self.start_notice(turn.now));
+            self.capture_for_recording(cx);
+            self.started_at = Some(cx.now);
+            self.tell_all(&self.start_notice(cx.now));
         }
     }
 
@@ -153,40 +162,40 @@ impl Room {
     }
 
     /// Closes every frame whose time has come, with whatever inputs are here.
-    fn make_frames(&mut self, turn: &mut Turn) {
+    fn make_frames(&mut self, cx: &mut Context) {
         let Some(started_at) = self.started_at else { return };
-        loop {
+        while self.dispute.is_none_or(|dispute| self.tick() < dispute.last_tick) {
             let tick = self.tick();
             let due = started_at + Duration::from_secs(tick + 1) / self.terms.tick_rate;
-            let Some(lateness) = turn.now.checked_sub(due) else {
+            let Some(lateness) = cx.now.checked_sub(due) else {
                 self.due = self.due.min(due);
                 return;
             };
             let mut frame = Vec::new();
             for seat in self.seats.values_mut() {
-                seat.fill(turn.now, tick, &mut frame, &mut turn.out.stats);
+                seat.fill(cx.now, tick, &mut frame, &mut cx.out.stats);
             }
             self.frames.push(Down::Frame(frame).encode());
-            turn.out.stats.ticks += 1;
-            turn.out.stats.lateness.add(lateness);
+            cx.out.stats.ticks += 1;
+            cx.out.stats.lateness.add(lateness);
         }
     }
 
-    fn forget_old_frames(&mut self, turn: &mut Turn) {
-        let oldest = self.tick().saturating_sub(self.ticks_in(turn.config.history));
-        while self.frames.first() < oldest || self.frames.bytes() > turn.config.history_bytes {
-            self.record_frames(turn, self.frames.first() + 1, None);
+    fn forget_old_frames(&mut self, cx: &mut Context) {
+        let oldest = self.tick().saturating_sub(self.ticks_in(cx.config.history));
+        while self.frames.first() < oldest || self.frames.bytes() > cx.config.history_bytes {
+            self.record_frames(cx, self.frames.first() + 1, None);
             self.frames.forget_oldest();
         }
-        self.ballots.forget_before(self.frames.first());
+        self.votes.forget_before(self.frames.first());
         self.snapshot.take_if(|snapshot| !self.frames.reaches(snapshot.tick));
     }
 
-    fn send(&mut self, turn: &mut Turn, listener: &mut impl Listener) {
-        let stats = &mut turn.out.stats;
+    fn send(&mut self, cx: &mut Context, listener: &mut impl Listener) {
+        let stats = &mut cx.out.stats;
         for peer in greeted(&mut self.seats) {
             peer.feed(&self.frames);
-            peer.link.flush(turn.now, |datagram| {
+            peer.link.flush(cx.now, |datagram| {
                 stats.datagrams_out += 1;
                 stats.bytes_out += datagram.len() as u64;
                 listener.send(peer.connection, datagram);
@@ -194,14 +203,14 @@ impl Room {
         }
     }
 
-    fn end_when_delivered(&mut self, turn: &mut Turn) -> bool {
+    fn end_when_delivered(&mut self, cx: &mut Context) -> bool {
         let Some((reason, deadline)) = self.closing.clone() else { return false };
-        if turn.now < deadline && !self.peers().all(|peer| peer.link.is_acknowledged()) {
+        if cx.now < deadline && !self.peers().all(|peer| peer.link.is_acknowledged()) {
             return false;
         }
-        self.peers().for_each(|peer| turn.out.hang_up(peer.connection, &reason));
-        self.finish_recording(turn);
-        turn.out.reports.push(Report::Ended(self.id));
+        self.peers().for_each(|peer| cx.out.hang_up(peer.connection, &reason));
+        self.finish_recording(cx);
+        cx.out.reports.push(Report::Ended(self.id));
         true
     }
 

@@ -1,9 +1,9 @@
 //! Reporting what a replay of the match needs: a start, the frames, and the agreed checksums.
 
-use super::{Room, Turn, snapshots::Snapshot};
+use super::{Context, Room, snapshots::Snapshot};
 use crate::relay::{
     Report,
-    archive::{Footage, Scene},
+    archive::{Footage, Part},
 };
 
 /// After this many requests for a first snapshot, the room stops asking just for the replay.
@@ -21,46 +21,46 @@ pub(super) enum Recording {
 }
 
 impl Room {
-    pub(super) fn capture_for_recording(&mut self, turn: &Turn) {
+    pub(super) fn capture_for_recording(&mut self, cx: &Context) {
         if let Recording::Wanted { attempts: attempts @ ..ATTEMPTS } = self.recording
             && self.capture.is_none()
         {
-            self.begin_capture(turn);
+            self.begin_capture(cx);
             let attempts = attempts + u32::from(self.capture.is_some());
             self.recording = Recording::Wanted { attempts };
         }
     }
 
-    pub(super) fn begin_recording(&mut self, turn: &mut Turn, snapshot: &Snapshot) {
+    pub(super) fn begin_recording(&mut self, cx: &mut Context, snapshot: &Snapshot) {
         let tick = snapshot.tick;
         if matches!(self.recording, Recording::Wanted { .. }) && self.frames.reaches(tick) {
             let (terms, snapshot_bytes) = (self.terms.clone(), snapshot.bytes.to_vec());
-            self.report(turn, Scene::Start { terms, snapshot: snapshot_bytes });
+            self.report(cx, Part::Start { terms, snapshot: snapshot_bytes });
             self.recording = Recording::At(tick);
-            self.record_frames(turn, tick, Some(snapshot.checksum));
+            self.record_frames(cx, tick, Some(snapshot.checksum));
         }
     }
 
     /// Reports the frames before `until`, and the checksum of the state that they lead to.
-    pub(super) fn record_frames(&mut self, turn: &mut Turn, until: u64, checksum: Option<u64>) {
+    pub(super) fn record_frames(&mut self, cx: &mut Context, until: u64, checksum: Option<u64>) {
         if let Recording::At(first) = self.recording
             && (first < until || first == until && checksum.is_some())
         {
             let frames = (first..until).filter_map(|tick| self.frames.get(tick));
             let frames = frames.map(<[u8]>::to_vec).collect();
-            self.report(turn, Scene::Frames { frames, checksum });
+            self.report(cx, Part::Frames { frames, checksum });
             self.recording = Recording::At(until);
         }
     }
 
-    pub(super) fn finish_recording(&mut self, turn: &mut Turn) {
+    pub(super) fn finish_recording(&mut self, cx: &mut Context) {
         if let Recording::At(_) = self.recording {
-            self.record_frames(turn, self.tick(), None);
-            self.report(turn, Scene::End);
+            self.record_frames(cx, self.tick(), None);
+            self.report(cx, Part::End);
         }
     }
 
-    fn report(&self, turn: &mut Turn, scene: Scene) {
-        turn.out.reports.push(Report::Footage(self.id, Footage(scene)));
+    fn report(&self, cx: &mut Context, part: Part) {
+        cx.out.reports.push(Report::Footage(self.id, Footage(part)));
     }
 }

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 /// Refills at a steady rate, up to a burst. It starts full.
 #[derive(Debug)]
-pub(crate) struct Allowance {
+pub(crate) struct TokenBucket {
     per_second: u64,
     burst: Duration,
     /// When all that was spent so far will have been earned back.
     full_at: Duration,
 }
 
-impl Allowance {
+impl TokenBucket {
     pub(crate) fn new(per_second: u64, burst: u64) -> Self {
         let per_second = per_second.max(1);
         Self { per_second, burst: time_to_earn(burst, per_second), full_at: Duration::ZERO }
@@ -19,12 +19,24 @@ impl Allowance {
 
     /// Spends `amount` if that much is left.
     pub(crate) fn spend(&mut self, now: Duration, amount: usize) -> bool {
-        let full_at = self.full_at.max(now) + time_to_earn(amount as u64, self.per_second);
-        let affordable = full_at <= now + self.burst;
+        let affordable = self.affords(now, amount);
         if affordable {
-            self.full_at = full_at;
+            self.charge(now, amount);
         }
         affordable
+    }
+
+    pub(crate) fn affords(&self, now: Duration, amount: usize) -> bool {
+        self.full_after(now, amount) <= now + self.burst
+    }
+
+    /// Spends `amount`, even into debt.
+    pub(crate) fn charge(&mut self, now: Duration, amount: usize) {
+        self.full_at = self.full_after(now, amount);
+    }
+
+    fn full_after(&self, now: Duration, amount: usize) -> Duration {
+        self.full_at.max(now) + time_to_earn(amount as u64, self.per_second)
     }
 
     #[cfg(feature = "server")]

@@ -1,0 +1,204 @@
+//! A client's own replay of its match.
+
+use std::{
+    collections::VecDeque,
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use retick::{Tick, World};
+use retick_rewind::{Input, ReplayError, ReplayHeader, ReplayWriter};
+
+use crate::{folder::check_writable, wire::Entry};
+
+/// How long frames are kept after they are written. A desync is found within this time, and what
+/// was written since is then written again without the client's checksums.
+const TAIL_SECONDS: u64 = 120;
+
+/// Writes an input replay of the match that a [`Client`](super::Client) plays.
+///
+/// It holds only confirmed ticks, from the first state that the client has: the match's start, or
+/// the snapshot of a late join. It goes on across a reconnect and across a recovery from a desync.
+/// If the frames of an outage are not to be had, the rest goes into `NAME-TICK.EXTENSION`.
+#[derive(Debug)]
+pub struct MatchRecorder {
+    path: PathBuf,
+    metadata: String,
+    keyframes: Option<Duration>,
+}
+
+impl MatchRecorder {
+    /// A recorder with a keyframe every 10 s. No file is touched until there is a state to record.
+    ///
+    /// # Errors
+    /// The path is a folder, or no file can be made there.
+    pub fn new(path: impl Into<PathBuf>) -> io::Result<Self> {
+        let path = path.into();
+        match path.metadata() {
+            Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            // A pipe or a device is written in place.
+            Ok(found) if !found.is_file() => {}
+            _ => check_writable(path.parent().unwrap_or(Path::new(".")))?,
+        }
+        Ok(Self { path, metadata: String::new(), keyframes: Some(Duration::from_secs(10)) })
+    }
+
+    /// Adds text of the game's own to the header.
+    #[must_use]
+    pub fn metadata(mut self, metadata: impl Into<String>) -> Self {
+        self.metadata = metadata.into();
+        self
+    }
+
+    /// Sets the time between keyframes. With `None`, the only states are the start and snapshots.
+    #[must_use]
+    pub fn keyframes(mut self, interval: Option<Duration>) -> Self {
+        self.keyframes = interval;
+        self
+    }
+}
+
+#[derive(Debug)]
+struct OpenFile {
+    writer: ReplayWriter,
+    start: Tick,
+    last_keyframe: Tick,
+}
+
+/// A recording under way. Its ticks are the world's.
+#[derive(Debug)]
+pub(super) struct Recording {
+    path: PathBuf,
+    header: ReplayHeader,
+    keyframe_ticks: Option<u64>,
+    file: Option<OpenFile>,
+    /// The frames that have arrived with no gap, from tick `first`.
+    frames: VecDeque<Vec<Input<Vec<u8>>>>,
+    first: u64,
+    /// Set from when the client is found wrong until it loads a snapshot.
+    diverged: bool,
+}
+
+impl Recording {
+    pub(super) fn new(recorder: MatchRecorder, header: ReplayHeader) -> Self {
+        let MatchRecorder { path, metadata, keyframes } = recorder;
+        let in_ticks = |time: Duration| (time.as_secs_f64() * f64::from(header.tick_rate())) as u64;
+        Self {
+            path,
+            keyframe_ticks: keyframes.map(in_ticks),
+            header: header.with_metadata(metadata),
+            file: None,
+            frames: VecDeque::new(),
+            first: u64::MAX,
+            diverged: false,
+        }
+    }
+
+    fn next_frame(&self) -> u64 {
+        self.first + self.frames.len() as u64
+    }
+
+    /// Takes the frame of `tick`. After a snapshot, some come a second time.
+    pub(super) fn frame(&mut self, tick: Tick, entries: &[Entry]) -> Result<(), ReplayError> {
+        self.skip_to(tick)?;
+        if tick.0 == self.next_frame() {
+            self.frames
+                .push_back(entries.iter().filter_map(|e| e.clone().into_input(Some)).collect());
+        }
+        Ok(())
+    }
+
+    /// Takes a state that no late input can change.
+    pub(super) fn settle(&mut self, world: &World) -> Result<(), ReplayError> {
+        let tick = world.tick();
+        if self.diverged || !(self.first..=self.next_frame()).contains(&tick.0) {
+            return Ok(());
+        }
+        let is_due = |file: &OpenFile| {
+            self.keyframe_ticks
+                .is_some_and(|ticks| tick.0.saturating_sub(file.last_keyframe.0) >= ticks)
+        };
+        self.write_state(world, self.file.as_ref().is_some_and(is_due))
+    }
+
+    /// Takes a state that the client was given, or began with.
+    pub(super) fn restart(&mut self, world: &World) -> Result<(), ReplayError> {
+        self.diverged = false;
+        self.skip_to(world.tick())?;
+        self.write_state(world, true)
+    }
+
+    /// Strikes out the states from `tick` on, which were not the room's. The inputs stay.
+    pub(super) fn diverge(&mut self, tick: Tick) -> Result<(), ReplayError> {
+        self.diverged = true;
+        let Some(file) = &mut self.file else { return Ok(()) };
+        if tick <= file.start {
+            // Even its start was wrong, so the snapshot will begin it anew.
+            self.file = None;
+        } else if tick <= file.writer.end() && tick.0 > self.first {
+            file.writer.cut(Tick(tick.0 - 1))?;
+            file.last_keyframe = file.last_keyframe.min(file.writer.end());
+        }
+        Ok(())
+    }
+
+    /// Ends the file at the settled tick. `world` is the game's, which may be ahead of that.
+    pub(super) fn finish(mut self, settled: Tick, world: &World) -> Result<(), ReplayError> {
+        if self.file.is_some() && world.tick() == settled && !self.diverged {
+            self.write_state(world, self.keyframe_ticks.is_some())?;
+        }
+        self.write_frames(settled)?;
+        self.file.map_or(Ok(()), |file| file.writer.finish())
+    }
+
+    /// Ends the file if frames are missing between those that have arrived and `tick`.
+    fn skip_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
+        if (self.first..=self.next_frame()).contains(&tick.0) {
+            return Ok(());
+        }
+        self.write_frames(Tick(self.next_frame()))?;
+        (self.first, self.frames) = (tick.0, VecDeque::new());
+        let Some(file) = self.file.take() else { return Ok(()) };
+        let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{}.", tick.0));
+        name.push(self.path.extension().unwrap_or("replay".as_ref()));
+        self.path.set_file_name(name);
+        file.writer.finish()
+    }
+
+    fn write_state(&mut self, world: &World, as_keyframe: bool) -> Result<(), ReplayError> {
+        let tick = world.tick();
+        self.write_frames(tick)?;
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => {
+                let writer = ReplayWriter::create(&self.path, &self.header, tick, world.save()?)?;
+                self.file.insert(OpenFile { writer, start: tick, last_keyframe: tick })
+            }
+        };
+        if tick < file.start || tick > file.writer.end() {
+            return Ok(());
+        }
+        file.writer.checksum(tick, world.checksum())?;
+        if as_keyframe && tick > file.last_keyframe {
+            file.last_keyframe = tick;
+            file.writer.keyframe(tick, world.save()?)?;
+        }
+        let oldest = tick.0.saturating_sub(TAIL_SECONDS * u64::from(self.header.tick_rate()));
+        while self.first < oldest && self.frames.pop_front().is_some() {
+            self.first += 1;
+        }
+        Ok(())
+    }
+
+    fn write_frames(&mut self, until: Tick) -> Result<(), ReplayError> {
+        let Some(OpenFile { writer, .. }) = &mut self.file else { return Ok(()) };
+        while writer.end() < until
+            && let Some(frame) = self.frames.get((writer.end().0 - self.first) as usize)
+        {
+            writer.inputs(writer.end(), frame)?;
+        }
+        Ok(())
+    }
+}
