@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
 use retick_battle::{Problem, Problems};
+use retick_net::text::{printable, printable_json};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -23,13 +24,13 @@ impl Console {
     /// Prints a command's result: as one JSON object with `--json`, and otherwise as text.
     pub(crate) fn report(&self, result: &(impl Serialize + Display)) -> Result<(), Failure> {
         self.reported.set(true);
-        print(|out| if self.json { write_json(out, result) } else { writeln!(out, "{result}") })
+        print(|out| if self.json { write_json(out, result) } else { write_text(out, result) })
     }
 
     /// Tells the user something that is not the result.
     pub(crate) fn note(&self, message: impl Display) {
         // With standard error closed, there is nowhere left to complain.
-        let _ = writeln!(io::stderr(), "{message}");
+        let _ = write_text(&mut io::stderr(), message);
     }
 
     pub(crate) fn warn(&self, warnings: &Problems) {
@@ -83,8 +84,13 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    writeln!(out)
+    writeln!(out, "{}", printable_json(&serde_json::to_string(value)?))
+}
+
+/// Results and messages quote other people's files and names, which must not steer the terminal.
+fn write_text(out: &mut dyn Write, text: impl Display) -> io::Result<()> {
+    let lines: Vec<_> = text.to_string().split('\n').map(printable).collect();
+    out.write_all((lines.join("\n") + "\n").as_bytes())
 }
 
 /// A reader that has seen enough, such as `head`, closes the pipe. That is no failure.

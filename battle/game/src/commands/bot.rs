@@ -1,14 +1,15 @@
 //! `retick bot`
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish};
 use retick::Tick;
-use retick_battle::ScriptedPlayers;
-use retick_net::{ClientEvent, ClientState, RoomId};
+use retick_battle::{Provenance, ScriptedPlayers};
+use retick_net::{ClientState, MatchRecorder, RoomId};
 use serde::Serialize;
 
 use crate::console::{Console, count};
@@ -36,6 +37,9 @@ pub(crate) struct Args {
     /// The tick of the match to play up to
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..))]
     ticks: u32,
+    /// Write a replay of the match, from the tick at which this bot came into it
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     matching: MatchArgs,
 }
@@ -60,10 +64,22 @@ struct Played {
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let battle = args.setup.battle(console)?;
     let last = Tick(args.ticks.into());
+    let recorder = args.record.as_deref().map(|path| recorder(path, &args.setup)).transpose()?;
     let mut online = online::join(&args.hall, &args.matching, battle, Some(last), console)?;
+    recorder.into_iter().for_each(|recorder| online.client.record(recorder));
     let played = play(&mut online, last, console);
     online.leave();
-    console.report(&played?)
+    let recorded = online.client.finish_recording();
+    let played = played?;
+    recorded.map_err(|error| Failure::file(&args.record.unwrap_or_default(), error))?;
+    console.report(&played)
+}
+
+fn recorder(path: &Path, setup: &SetupArgs) -> Result<MatchRecorder, Failure> {
+    let recorder = MatchRecorder::new(path)
+        .map_err(|error| Failure::file(path, format_args!("cannot be written: {error}")))?;
+    let provenance = Provenance::new(&setup.loader(), &setup.scenario);
+    Ok(recorder.metadata(serde_json::Value::from_iter(provenance.notes(path)).to_string()))
 }
 
 fn play(online: &mut Online, last: Tick, console: &Console) -> Result<Played, Failure> {
@@ -74,11 +90,7 @@ fn play(online: &mut Online, last: Tick, console: &Console) -> Result<Played, Fa
         let settled = online.client.settled();
         online.update()?;
         let client = &mut online.client;
-        for event in client.drain_client_events() {
-            if let ClientEvent::Desync { tick, player } = event {
-                console.note(format_args!("Player {} diverged by tick {}", player.0, tick.0));
-            }
-        }
+        client.drain_client_events().filter_map(|e| online::news(&e)).for_each(|n| console.note(n));
         // The frames that had arrived are simulated first, which may yet reach the last tick.
         if let ClientState::Closed(reason) = client.state()
             && client.settled() == settled

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use clap::value_parser;
+use retick_net::relay::Archive;
 use retick_net::server::{Secret, Server, ServerConfig};
 use serde::Serialize;
 
@@ -49,6 +50,9 @@ pub(crate) struct Args {
     /// Write a replay of each match into this folder
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
+    /// Stop recording when the files in that folder take this much. Nothing is deleted
+    #[arg(long, value_name = "MIB", requires = "record", default_value_t = (Archive::REPLAY_BUDGET >> 20) as u32)]
+    record_budget: u32,
     /// Where to keep both sides' saves after a desync. It is made when one happens
     #[arg(long, value_name = "DIR", default_value = "desyncs")]
     desyncs: PathBuf,
@@ -58,6 +62,12 @@ pub(crate) struct Args {
     /// The most people in rooms and searches
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u16).range(1..=1000))]
     max_players: u16,
+    /// The most rooms for the guests of one address
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u16).range(1..=1000))]
+    rooms_per_address: u16,
+    /// The most guests of one address in rooms and searches
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u16).range(1..=1000))]
+    guests_per_address: u16,
 }
 
 #[derive(Serialize)]
@@ -87,11 +97,21 @@ fn read_secret(file: Option<&Path>) -> Result<Option<Secret>, Failure> {
     if bytes.len() as u64 > SECRET_FILE_BYTES {
         return Err(Failure::file(path, format_args!("is over {SECRET_FILE_BYTES} bytes long")));
     }
-    // Windows PowerShell redirects into UTF-16, where ASCII has a zero beside each byte.
-    if let [0xff, 0xfe, rest @ ..] | [0xfe, 0xff, rest @ ..] = &bytes[..] {
-        bytes = rest.iter().copied().filter(|&byte| byte != 0).collect();
+    Secret::decode(&bytes).map(Some).map_err(|e| Failure::file(path, e))
+}
+
+/// A server that writes to no terminal, as under `nohup`, has no reason to end with one. The handler
+/// of Ctrl-C would take a hang-up too, so that is blocked here, before any thread begins.
+#[cfg(unix)]
+fn outlive_the_terminal() -> nix::Result<()> {
+    use std::io::{IsTerminal, stderr, stdout};
+
+    use nix::sys::signal::{SigSet, Signal};
+
+    if stdout().is_terminal() || stderr().is_terminal() {
+        return Ok(());
     }
-    Secret::new(&String::from_utf8_lossy(&bytes)).map(Some).map_err(|e| Failure::file(path, e))
+    SigSet::from(Signal::SIGHUP).thread_block()
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
@@ -102,6 +122,9 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     (config.replays, config.desyncs) = (args.record, Some(args.desyncs));
     (config.hall.max_rooms, config.hall.max_players) =
         (args.max_rooms.into(), args.max_players.into());
+    (config.hall.rooms_per_address, config.hall.guests_per_address) =
+        (args.rooms_per_address.into(), args.guests_per_address.into());
+    config.replay_budget = u64::from(args.record_budget) << 20;
     let guests = config.admits_guests();
     if args.public_relay.unwrap_or(args.relay).ip().is_unspecified() {
         let cause = "clients cannot be sent to a wildcard address; give theirs with --public-relay";
@@ -117,9 +140,13 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         }
     }
 
+    #[cfg(unix)]
+    outlive_the_terminal()?;
     let (signal, signals) = mpsc::channel();
     ctrlc::set_handler(move || _ = signal.send(()))?;
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    // It would report a closed standard error to standard error, with a panic.
+    log.log_internal_errors(false).init();
     let server = Server::start(config)?;
     let hall = format!("http://{}", server.hall_address());
     console.report(&Serving { hall, relay: server.relay_address(), guests })?;

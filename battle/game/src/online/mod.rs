@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 use clap::value_parser;
 use retick::Tick;
 use retick_battle::Battle;
-use retick_net::api::{HallEvent, Join, Search, Setup, Status};
+use retick_net::api::{HallEvent, Join, RuleParts, Search, Setup, Status};
 use retick_net::transport::UdpTransport;
 use retick_net::{
-    Client, ClientConfig, ClientState, Digest, HallClient, MatchRefusal, Reason, RoomId, limits,
+    Client, ClientConfig, ClientEvent, ClientState, Digest, HallClient, MatchRefusal, Reason,
+    RoomId, limits,
 };
 
 use crate::console::Console;
@@ -32,6 +33,9 @@ pub(crate) struct MatchArgs {
     /// Join this room, instead of being matched
     #[arg(long, value_name = "ID", conflicts_with = "players")]
     room: Option<RoomId>,
+    /// That room's password, or the invitation that one of its players was given
+    #[arg(long, value_name = "WORD", requires = "room")]
+    password: Option<String>,
     /// Only watch the room
     #[arg(long, requires = "room")]
     watch: bool,
@@ -84,7 +88,7 @@ pub(crate) fn join(
         Ok(token) => hall.use_token(token).wait().map(|()| None)?,
         Err(_) => Some(Guest::log_in(&hall, url, &args.name, is_wanted)?),
     };
-    let room = match find_room(&hall, args, &setup, console) {
+    let room = match find_room(&hall, args, &setup, RuleParts::of(&battle), console) {
         Ok(room) => room,
         Err(failure) => {
             guest.into_iter().for_each(Guest::forget);
@@ -123,6 +127,7 @@ fn find_room(
     hall: &HallClient,
     args: &MatchArgs,
     setup: &Setup,
+    rule_parts: RuleParts,
     console: &Console,
 ) -> Result<RoomId, Failure> {
     let status = hall.status().wait()?;
@@ -133,20 +138,31 @@ fn find_room(
         (Some(room), _) => console.note(format_args!("Returning to room {}", room.id)),
         (None, Some(id)) => {
             let mut join = Join::new(setup.rules);
-            join.spectator = args.watch;
+            (join.spectator, join.password) = (args.watch, args.password.clone());
+            join.rule_parts = rule_parts;
             hall.join(id, &join).wait()?;
         }
         (None, None) => {
             let mut search = Search::new(setup.clone());
             (search.fill, search.timeout_seconds) = (true, Some(args.search_timeout));
+            search.rule_parts = rule_parts;
             hall.search(&search).wait()?;
             console.note(format_args!("Searching for a match of {}", args.players));
         }
     }
     loop {
         let status = hall.status().wait()?;
+        if let Some(HallEvent::Refused(refusal)) = status.events.last() {
+            return Err(Failure::Failed(format!("the search was ended: {refusal}")));
+        }
         let cause = match status.room {
             Some(room) if room.running => {
+                if let Some(invitation) = &room.invitation {
+                    let id = room.id;
+                    console.note(format_args!(
+                        "To let others in, give them --room {id} --password {invitation}"
+                    ));
+                }
                 console.note(format_args!("Playing in room {}", room.id));
                 return Ok(room.id);
             }
@@ -164,6 +180,18 @@ fn find_room(
     }
 }
 
+/// What a player should be told of an event, if anything.
+pub(crate) fn news(event: &ClientEvent) -> Option<String> {
+    Some(match event {
+        ClientEvent::Dropped(player) => format!("Player {player} has lost the connection"),
+        ClientEvent::Desync { tick, player } => format!("Player {player} diverged by tick {tick}"),
+        ClientEvent::LoadFailed(cause) => format!("A snapshot cannot be loaded: {cause}"),
+        ClientEvent::SaveFailed(cause) => format!("A snapshot cannot be made: {cause}"),
+        ClientEvent::RecordingFailed(cause) => format!("The recording has ended: {cause}"),
+        _ => return None,
+    })
+}
+
 impl Online {
     /// Call it once a frame. It does not block.
     pub(crate) fn update(&mut self) -> Result<(), Failure> {
@@ -179,7 +207,10 @@ impl Online {
         }
         // The relay holds the seat of one who could not keep up, so the key is still of use.
         let state = self.client.state();
-        if !matches!(state, ClientState::Closed(Reason::Behind | Reason::NoSnapshot)) {
+        if !matches!(
+            state,
+            ClientState::Closed(Reason::Behind | Reason::NoSnapshot | Reason::Unloadable(_))
+        ) {
             self.guest.take().into_iter().for_each(Guest::forget);
         }
     }

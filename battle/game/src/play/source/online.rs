@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use retick_battle::{Battle, BattleEvent, Command};
-use retick_net::{ClientEvent, ClientState, MatchRefusal};
+use retick_net::{ClientState, MatchRefusal};
 use retick_rewind::{Delivery, PlayerId};
 
 use super::{Flow, Request, Source};
 use crate::failure::Failure;
-use crate::online::Online;
+use crate::online::{Online, news};
 use crate::play::traces::Traces;
 
 pub(in crate::play) struct Match(Online);
@@ -57,14 +57,8 @@ impl Source for Match {
         for notice in notices.iter().filter(|notice| !notice.withdrawn) {
             traces.event(world, client.player(), &notice.event);
         }
-        for event in client.drain_client_events() {
-            match event {
-                ClientEvent::Dropped(_) => traces.news.tell("A player has lost the connection"),
-                ClientEvent::Desync { tick, player } => {
-                    traces.news.tell(format!("Player {player} diverged by tick {tick}"));
-                }
-                _ => {}
-            }
+        for text in client.drain_client_events().filter_map(|event| news(&event)) {
+            traces.news.tell(text);
         }
         match client.state() {
             ClientState::Closed(reason) if was_open => {
