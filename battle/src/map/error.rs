@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// A map or a list of path problems that could not be read. It names the file and the cause.
+/// What is wrong with a map or a list of path problems. It names the file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MapError {
     file: String,
@@ -19,6 +19,10 @@ impl MapError {
         Self { line: Some(line), ..Self::new(file, cause) }
     }
 
+    pub(super) fn adding(self, consequence: &str) -> Self {
+        Self { cause: self.cause + consequence, ..self }
+    }
+
     /// The file, or the name of a map that came from no file.
     pub fn file(&self) -> &str {
         &self.file
@@ -29,7 +33,8 @@ impl MapError {
         self.line
     }
 
-    pub(crate) fn cause(&self) -> &str {
+    /// What is wrong, without the file and the line.
+    pub fn cause(&self) -> &str {
         &self.cause
     }
 }

@@ -92,7 +92,7 @@ impl fmt::Debug for Files {
 }
 
 /// Reads a file or a stream on the disk to its end, which must come within `max_mib` MiB.
-pub(crate) fn read_capped(path: &Path, max_mib: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_capped(path: &Path, max_mib: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path).map_err(unreadable)?;
     check_size(file.metadata().map_err(unreadable)?.len(), max_mib)?;
     let mut bytes = Vec::new();

@@ -34,6 +34,7 @@ pub struct Map {
     walls: Walls,
     objects: Vec<MapObject>,
     digest: u64,
+    pub(super) former_digest: Option<u64>,
 }
 
 /// An open grid, if the size is within the limit.
@@ -63,7 +64,8 @@ impl Map {
                 write(value.as_bytes());
             }
         }
-        Self { name: name.to_owned(), walls: Walls::new(cells), objects, digest: hasher.finish() }
+        let (name, walls) = (name.to_owned(), Walls::new(cells));
+        Self { name, walls, objects, digest: hasher.finish(), former_digest: None }
     }
 
     /// A map with no walls.
@@ -102,6 +104,12 @@ impl Map {
     /// A hash of the walls and objects, the same on every platform. The name is no part of it.
     pub fn digest(&self) -> u64 {
         self.digest
+    }
+
+    /// The digest by which saves of the first release know this map's file, if that is another.
+    #[doc(hidden)]
+    pub fn former_digest(&self) -> Option<u64> {
+        self.former_digest
     }
 }
 

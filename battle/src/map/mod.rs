@@ -13,6 +13,7 @@ mod slide;
 mod source;
 mod stress;
 mod terrain;
+mod text;
 mod tiled;
 mod walls;
 
@@ -24,6 +25,7 @@ pub use layout::{Map, MapObject};
 #[doc(hidden)]
 pub use moving_ai::PathProblem;
 pub(crate) use regions::Regions;
+pub use source::MapFile;
 pub use terrain::{Footprint, Terrain};
 pub use walls::Walls;
 pub(crate) use walls::{MAX_RADIUS, cells_across};

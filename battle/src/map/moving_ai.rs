@@ -2,8 +2,18 @@
 
 use std::path::Path;
 
+use super::files::read_capped;
 use super::layout::open_grid;
-use super::{Bits, Map, MapError, source};
+use super::text::{MAX_FILE_MIB, decode, unreadable};
+use super::{Bits, Map, MapError};
+
+/// The lines that are not blank, trimmed, with their numbers. Any of the three line ends will do.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
+        .map(|(number, line)| (number, line.trim_matches(|c: char| c <= ' ' || c.is_whitespace())))
+        .filter(|(_, line)| !line.is_empty())
+}
 
 /// The start of `text`, short enough for a message.
 fn excerpt(text: &str) -> String {
@@ -52,8 +62,8 @@ impl Map {
     /// # Errors
     /// If the header or a row is malformed, rows are missing or spare, or the size is out of range.
     pub fn from_moving_ai(name: &str, bytes: &[u8]) -> Result<Self, MapError> {
-        let text = source::decode(bytes);
-        let mut lines = source::lines(&text);
+        let text = decode(bytes);
+        let mut lines = lines(&text);
         let mut cells = read_header(name, &mut lines)?;
         let height = cells.height();
         for y in 0..height {
@@ -118,9 +128,9 @@ impl PathProblem {
     /// If the file cannot be read, a row is malformed, or a cell is not on the map.
     pub fn load(path: impl AsRef<Path>, map: &Map) -> Result<Vec<Self>, MapError> {
         let name = path.as_ref().display().to_string();
-        let bytes = source::read(path.as_ref())?;
-        let text = source::decode(&bytes);
-        let mut lines = source::lines(&text).peekable();
+        let bytes = read_capped(path.as_ref(), MAX_FILE_MIB).map_err(unreadable(path.as_ref()))?;
+        let text = decode(&bytes);
+        let mut lines = lines(&text).peekable();
         let Some(&(number, first)) = lines.peek() else {
             return Err(MapError::new(&name, "the file is empty"));
         };
@@ -138,9 +148,8 @@ impl PathProblem {
 
     fn parse(row: &str, map: &Map) -> Result<Self, String> {
         // The map's path can hold spaces, so fields are counted from the end.
-        let fields: Vec<&str> = row.split_whitespace().collect();
-        let [_, _, .., width, height, start_x, start_y, goal_x, goal_y, optimal] = fields[..]
-        else {
+        let fields: Vec<&str> = row.split_whitespace().rev().take(9).collect();
+        let [optimal, goal_y, goal_x, start_y, start_x, height, width, _, _] = fields[..] else {
             return Err(format!(
                 "expected 9 fields (bucket, map, width, height, start x and y, goal x and y, \
                  length) split by tabs or spaces, found {}",

@@ -1,41 +1,80 @@
-//! Reading a map's file, whatever its format and encoding.
+//! Reading a map's file, whatever its format.
 
-use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::MapError;
+use super::files::read_capped;
+use super::text::{MAX_FILE_MIB, decode, unreadable};
+use super::{Files, Map, MapError, tiled};
 
-/// The largest file read. The largest map as a Tiled CSV layer takes about a fifth of it.
-const MAX_FILE_BYTES: u64 = 256 << 20;
+/// A map that was read from a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MapFile {
+    /// The map.
+    pub map: Map,
+    /// Where the map may differ from what its editor shows, as when a tileset is missing.
+    pub warnings: Vec<MapError>,
+    /// The templates and tilesets that it needed, to watch for changes.
+    pub linked: Vec<PathBuf>,
+}
 
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, MapError> {
-    let fail = |cause: String| MapError::new(&path.display().to_string(), cause);
-    let unreadable = |error| fail(format!("cannot be read: {error}"));
-    let too_large = || fail(format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
-    let file = File::open(path).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
-        return Err(too_large());
+impl MapFile {
+    /// Reads a map as [`Map::load`] does, and keeps the warnings.
+    ///
+    /// # Errors
+    /// As for [`Map::load`].
+    pub fn load(path: impl AsRef<Path>, collision_layer: Option<&str>) -> Result<Self, MapError> {
+        let path = path.as_ref();
+        let bytes = read_capped(path, MAX_FILE_MIB).map_err(unreadable(path))?;
+        Self::parse(&Files::default(), path, &bytes, collision_layer)
     }
-    let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    match bytes.len() as u64 {
-        0 => Err(fail("the file is empty".to_owned())),
-        1..=MAX_FILE_BYTES => Ok(bytes),
-        _ => Err(too_large()),
+
+    /// Reads a map, with its templates and tilesets, from these files.
+    ///
+    /// # Errors
+    /// As for [`Map::load`].
+    pub fn load_from(
+        files: &Files,
+        path: impl AsRef<Path>,
+        collision_layer: Option<&str>,
+    ) -> Result<Self, MapError> {
+        let path = path.as_ref();
+        let bytes = files.read(path, MAX_FILE_MIB).map_err(unreadable(path))?;
+        Self::parse(files, path, &bytes, collision_layer)
+    }
+
+    fn parse(
+        files: &Files,
+        path: &Path,
+        bytes: &[u8],
+        collision_layer: Option<&str>,
+    ) -> Result<Self, MapError> {
+        let (name, text) = (path.display().to_string(), decode(bytes));
+        match text.trim_start().chars().next() {
+            None => Err(MapError::new(&name, "the file is empty")),
+            Some('<' | '{') => tiled::read(files, path, &text, collision_layer)
+                .map(|(map, links)| Self { map, warnings: links.warnings, linked: links.paths }),
+            _ => Map::from_moving_ai(&name, bytes).map(Self::from),
+        }
     }
 }
 
-/// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+impl From<Map> for MapFile {
+    fn from(map: Map) -> Self {
+        Self { map, warnings: Vec::new(), linked: Vec::new() }
+    }
 }
 
-/// The lines that are not blank, trimmed, with their numbers. Any of the three line ends will do.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..)
-        .zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
-        .map(|(number, line)| (number, line.trim_matches(|c: char| c <= ' ' || c.is_whitespace())))
-        .filter(|(_, line)| !line.is_empty())
+impl Map {
+    /// Reads a Moving AI `.map` or a Tiled `.tmx` file, telling them apart by their contents.
+    /// [`MapFile`] does the same, and also gives the warnings.
+    ///
+    /// The tiles or shapes of a Tiled map's `collision_layer` are its walls. With `None`, that is
+    /// the layer called `collision`. A Moving AI map has no layers.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is malformed or past a limit, or has no such layer.
+    pub fn load(path: impl AsRef<Path>, collision_layer: Option<&str>) -> Result<Self, MapError> {
+        MapFile::load(path, collision_layer).map(|file| file.map)
+    }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use retick_battle::data::limits::RADIUS;
-use retick_battle::map::{Map, PathProblem};
+use retick_battle::map::{MapFile, PathProblem};
 use retick_battle::nav::PathFinder;
 use serde::Serialize;
 
@@ -33,7 +33,8 @@ fn radius(text: &str) -> Result<f32, String> {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    let map = Map::load(&args.map, args.collision_layer.as_deref())?;
+    let MapFile { map, warnings, .. } = MapFile::load(&args.map, args.collision_layer.as_deref())?;
+    warnings.iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
     let problems = PathProblem::load(&args.scen, &map)?;
     let mut finder = PathFinder::new(map.walls(), args.radius);
     let lengths = problems.iter().map(|row| finder.search(row.start, row.goal)).collect();

@@ -1,43 +1,31 @@
 //! Maps made in the Tiled editor.
 //!
-//! Only the collision layer is decoded, and only as far as its declared size, so a file's cost is
-//! known before it is paid. Tilesets are never opened: any tile at all is a wall.
+//! Of the tile layers only those that are walls are decoded, and only as far as their declared
+//! size. A template or a tileset is opened once, and only if an object uses it.
 
+mod budget;
+mod links;
 mod objects;
+mod properties;
+mod shapes;
 mod tiles;
+mod tileset;
 mod xml;
 
+use std::num::NonZeroU32;
 use std::path::Path;
 
 use roxmltree::Node;
 
-use super::layout::open_grid;
-use super::{Map, MapError, source};
+use super::layout::{MAX_SIDE, open_grid};
+use super::{Bits, Files, Map, MapError};
 use crate::math::Vec2;
-use objects::Object;
+use links::{Links, Notes, Tilesets};
+use objects::{Placed, Reading};
+use shapes::Outline;
 use xml::Source;
 
 const DEFAULT_LAYER: &str = "collision";
-
-impl Map {
-    /// Reads a Moving AI `.map` or a Tiled `.tmx` file, telling them apart by their contents.
-    ///
-    /// The tiles or shapes of a Tiled map's `collision_layer` are its walls. With `None`, that is
-    /// the layer called `collision`. A Moving AI map has no layers.
-    ///
-    /// # Errors
-    /// If the file cannot be read, is malformed or too large, or has no such layer.
-    pub fn load(path: impl AsRef<Path>, collision_layer: Option<&str>) -> Result<Self, MapError> {
-        let name = path.as_ref().display().to_string();
-        let bytes = source::read(path.as_ref())?;
-        let text = source::decode(&bytes);
-        match text.trim_start().chars().next() {
-            Some('<') => read(path.as_ref(), &text, collision_layer.unwrap_or(DEFAULT_LAYER)),
-            Some('{') => Err(MapError::new(&name, "this is JSON; save a Tiled map as .tmx")),
-            _ => Self::from_moving_ai(&name, &bytes),
-        }
-    }
-}
 
 /// The layers and groups of layers in `parent`, at any depth, with `parent` itself if it is one.
 fn layers<'a, 'x>(parent: Node<'a, 'x>) -> impl Iterator<Item = Node<'a, 'x>> {
@@ -81,35 +69,118 @@ fn bounds(file: &Source) -> Result<[i64; 4], MapError> {
     })
 }
 
-fn read(path: &Path, text: &str, collision_layer: &str) -> Result<Map, MapError> {
-    let file = Source::parse(path, text, "map")?;
+pub(super) fn read(
+    files: &Files,
+    path: &Path,
+    text: &str,
+    collision_layer: Option<&str>,
+) -> Result<(Map, Notes), MapError> {
+    let file = &Source::parse(path, text, "map")?;
+    let layer = collision_layer.unwrap_or(DEFAULT_LAYER);
+    let (mut map, mut notes) = read_map(file, layer, Links::new(files, Reading::Whole))?;
+    let former = read_map(file, layer, Links::new(files, Reading::FirstRelease));
+    map.former_digest = former.ok().map(|it| it.0.digest()).filter(|&it| it != map.digest());
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        let cause = "some of its text is not UTF-8, so names may be wrong; save it as UTF-8";
+        notes.warnings.push(MapError::new(file.name(), cause));
+    }
+    Ok((map, notes))
+}
+
+fn read_map(file: &Source, collision_layer: &str, links: Links) -> Result<(Map, Notes), MapError> {
     let map = file.root();
     if let Some(other) = map.attribute("orientation").filter(|&kind| kind != "orthogonal") {
         return Err(
             file.error(map, format!("the map is {other}; only orthogonal maps can be read"))
         );
     }
-    let [left, top, right, bottom] = bounds(&file)?;
-    let mut cells = open_grid(file.name(), (right - left) as u64, (bottom - top) as u64)?;
-    let pixels = |key| file.required::<std::num::NonZeroU32>(map, key).map(|n| n.get() as f32);
-    let tile = Vec2::new(pixels("tilewidth")?, pixels("tileheight")?);
-    let origin = Vec2::new(left as f32, top as f32);
+    let [left, top, right, bottom] = bounds(file)?;
+    let pixels = |key| file.required::<NonZeroU32>(map, key).map(|n| n.get() as f32);
+    let mut reader = Reader {
+        file,
+        cells: open_grid(file.name(), (right - left) as u64, (bottom - top) as u64)?,
+        tile: Vec2::new(pixels("tilewidth")?, pixels("tileheight")?),
+        origin: [left, top],
+        collision: find_layer(file, collision_layer)?,
+        tilesets: Tilesets::of(file),
+        links,
+        objects: Vec::new(),
+        is_off_grid: false,
+    };
+    reader.group(map, Vec2::ZERO, false)?;
+    let Reader { cells, objects, mut links, .. } = reader;
+    let places = objects::places(&objects, &mut links.budget)
+        .map_err(|cause| MapError::new(file.name(), cause))?;
+    Ok((Map::new(file.name(), cells, places), links.notes))
+}
 
-    let collision = find_layer(&file, collision_layer)?;
-    let mut places = Vec::new();
-    for layer in layers(map) {
-        let is_walls = layer.ancestors().any(|up| up == collision);
-        if is_walls && layer.has_tag_name("layer") {
-            tiles::block(&file, layer, [left, top], &mut cells)?;
-        }
-        for node in layer.children().filter(|node| node.has_tag_name("object")) {
-            let object = Object::read(&file, node, tile, origin)?;
-            if is_walls {
-                object.block(&mut cells);
-            } else {
-                places.push(object.into_place());
+struct Reader<'a, 'x> {
+    file: &'a Source<'x>,
+    cells: Bits,
+    /// A cell's size in pixels.
+    tile: Vec2,
+    /// The map's first column and row.
+    origin: [i64; 2],
+    collision: Node<'a, 'x>,
+    tilesets: Tilesets<'a, 'x>,
+    links: Links<'a>,
+    objects: Vec<Placed>,
+    /// Whether a layer of walls has been found to lie between cells.
+    is_off_grid: bool,
+}
+
+impl Reader<'_, '_> {
+    /// Reads the layers in a group, which moves them all by `offset` pixels.
+    fn group(&mut self, group: Node, offset: Vec2, is_walls: bool) -> Result<(), MapError> {
+        for layer in group.children() {
+            let is_walls = is_walls || layer.id() == self.collision.id();
+            let offset = || self.file.pair(layer, "offsetx", "offsety").map(|own| own + offset);
+            match layer.tag_name().name() {
+                "group" => self.group(layer, offset()?, is_walls)?,
+                "objectgroup" => self.object_layer(layer, offset()?, is_walls)?,
+                "layer" if is_walls => self.tile_layer(layer, offset()?)?,
+                _ => {}
             }
         }
+        Ok(())
     }
-    Ok(Map::new(file.name(), cells, places))
+
+    fn tile_layer(&mut self, layer: Node, offset: Vec2) -> Result<(), MapError> {
+        let offset = if self.links.reading == Reading::Whole { offset } else { Vec2::ZERO };
+        let exact = [offset.x / self.tile.x, offset.y / self.tile.y];
+        // A tile that lies evenly on two cells stays on its own. Past a map's side, none is left.
+        let whole = |cells: f32| ((cells.abs() - 0.5).ceil() as i64).min(MAX_SIDE.into());
+        let shift = exact.map(|cells| whole(cells) * cells.signum() as i64);
+        if !self.is_off_grid && exact.iter().any(|cells| cells.fract() != 0.0) {
+            self.is_off_grid = true;
+            let cause = "the layer's offset is not a whole number of tiles, so each of its walls \
+                         is on the nearest cell";
+            self.links.notes.warnings.push(self.file.error(layer, cause));
+        }
+        let budget = &mut self.links.budget;
+        tiles::block(self.file, layer, (self.origin, shift), &mut self.cells, budget)
+    }
+
+    fn object_layer(&mut self, layer: Node, offset: Vec2, is_walls: bool) -> Result<(), MapError> {
+        let (file, origin) = (self.file, Vec2::from(self.origin.map(|cell| cell as f32)));
+        for node in xml::children(layer, "object") {
+            let object = self.links.object(file, node, &mut self.tilesets)?;
+            let (budget, past_limit) = (&mut self.links.budget, |cause| file.error(node, cause));
+            let (position, facing) = (file.pair(node, "x", "y")? + offset, object.facing());
+            let corners = object.corners().into_iter().map(|corner| {
+                let pixel = position + corner.rotate(facing);
+                Vec2::new(pixel.x / self.tile.x, pixel.y / self.tile.y) - origin
+            });
+            let outline = Outline::new(corners.collect(), object.is_closed(), budget);
+            let outline = outline.map_err(past_limit)?;
+            if is_walls {
+                outline.block(&mut self.cells, budget).map_err(past_limit)?;
+            }
+            budget.keep(size_of::<Placed>()).map_err(past_limit)?;
+            let id = node.attribute("id").and_then(|id| id.parse().ok()).unwrap_or(0);
+            let (centre, size) = (outline.centre(), outline.size());
+            self.objects.push(Placed { object, id, centre, size, is_wall: is_walls });
+        }
+        Ok(())
+    }
 }

@@ -1,55 +1,58 @@
-//! The shapes on an object layer.
+//! The objects on an object layer, each completed by its template and its tile as Tiled does it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::f32::consts::PI;
+use std::rc::Rc;
 
 use roxmltree::Node;
 
-use super::xml::{Source, child};
-use crate::map::{Bits, MapError, MapObject, source};
-use crate::math::{Vec2, floor, in_polygon, max, min};
+use super::budget::Budget;
+use super::properties::{self, Properties, Value};
+use super::tileset::Tile;
+use super::xml::{Pixels, Source, class};
+use crate::map::{MapError, MapObject};
+use crate::math::{Vec2, min};
 
-/// The corners of the polygon that stands for an ellipse.
-const ELLIPSE_CORNERS: u8 = 32;
-/// No coordinate is further than this many pixels from the origin.
-const MAX_PIXELS: f32 = 1e9;
+/// The corners of the polygon that stands for an ellipse or a capsule.
+const ROUND_CORNERS: u8 = 32;
+/// The longest name that stands for an object in a property. It is copied for each reference.
+const MAX_NAME_BYTES: usize = 64;
 
-#[derive(Default)]
+/// How much of a file is heeded.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Whole,
+    /// No tileset, tile layer's offset, capsule or type of a property. The first release's saves
+    /// know their map only by the digest of this reading.
+    FirstRelease,
+}
+
+#[derive(Clone, Default)]
 enum Shape {
     #[default]
     Rectangle,
+    Point,
     Ellipse,
-    Polygon(Vec<Vec2>),
-    Polyline(Vec<Vec2>),
+    Capsule,
+    Polygon(Rc<[Vec2]>),
+    Polyline(Rc<[Vec2]>),
 }
 
-/// An object as written, in pixels. It is filled from its template first, then from itself.
+/// An object in pixels, but for its position. It shares what it takes from a template or a tile.
 #[derive(Default)]
-struct Written {
-    name: String,
-    class: String,
-    position: Vec2,
+pub(super) struct Object {
+    name: Rc<str>,
+    class: Rc<str>,
     size: Vec2,
     degrees: f32,
-    is_tile: bool,
     shape: Shape,
-    properties: BTreeMap<String, String>,
+    properties: Properties,
+    template: Option<Rc<Object>>,
+    tile: Option<Rc<Tile>>,
 }
 
-fn pixels(text: &str) -> Option<f32> {
-    text.trim().parse().ok().filter(|value: &f32| value.abs() <= MAX_PIXELS)
-}
-
-/// Replaces `value` if `node` has the attribute.
-fn update(file: &Source, node: Node, key: &str, value: &mut f32) -> Result<(), MapError> {
-    if let Some(text) = node.attribute(key) {
-        let bad = || file.error(node, format!("{text:?} is no valid `{key}`"));
-        *value = pixels(text).ok_or_else(bad)?;
-    }
-    Ok(())
-}
-
-fn points(file: &Source, node: Node) -> Result<Vec<Vec2>, MapError> {
+fn points(file: &Source, node: Node) -> Result<Rc<[Vec2]>, MapError> {
+    let pixels = |text: &str| text.parse().ok().map(|Pixels(value)| value);
     let point = |pair: &str| {
         let both = pair.split_once(',').and_then(|(x, y)| Some(Vec2::new(pixels(x)?, pixels(y)?)));
         both.ok_or_else(|| file.error(node, format!("{pair:?} is no point")))
@@ -57,142 +60,148 @@ fn points(file: &Source, node: Node) -> Result<Vec<Vec2>, MapError> {
     file.required::<String>(node, "points")?.split_whitespace().map(point).collect()
 }
 
-impl Written {
-    fn overlay(&mut self, file: &Source, node: Node) -> Result<(), MapError> {
-        if let Some(name) = node.attribute("name") {
-            name.clone_into(&mut self.name);
-        }
-        if let Some(class) = node.attribute("class").or(node.attribute("type")) {
-            class.clone_into(&mut self.class);
-        }
-        update(file, node, "x", &mut self.position.x)?;
-        update(file, node, "y", &mut self.position.y)?;
-        update(file, node, "width", &mut self.size.x)?;
-        update(file, node, "height", &mut self.size.y)?;
-        update(file, node, "rotation", &mut self.degrees)?;
-        self.is_tile |= node.has_attribute("gid");
-        for part in node.children() {
-            match part.tag_name().name() {
-                "ellipse" => self.shape = Shape::Ellipse,
-                "polygon" => self.shape = Shape::Polygon(points(file, part)?),
-                "polyline" => self.shape = Shape::Polyline(points(file, part)?),
-                "properties" => {
-                    for property in part.children().filter(|node| node.has_tag_name("property")) {
-                        let value = property.attribute("value").or(property.text()).unwrap_or("");
-                        self.properties.insert(file.required(property, "name")?, value.to_owned());
-                    }
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn overlay_template(&mut self, file: &Source, relative: &str) -> Result<(), MapError> {
-        let path = file.path().with_file_name(relative);
-        let bytes = source::read(&path)?;
-        let text = source::decode(&bytes);
-        let template = Source::parse(&path, &text, "template")?;
-        let missing = || template.error(template.root(), "<template> has no <object>");
-        self.overlay(&template, child(template.root(), "object").ok_or_else(missing)?)
-    }
-
-    /// The corners, before the object is turned and moved into place.
-    fn outline(&self) -> Vec<Vec2> {
-        // A tile hangs from its bottom left corner, and every other shape from its top left.
-        let top = if self.is_tile { -self.size.y } else { 0.0 };
-        let scaled = |unit: Vec2| Vec2::new(unit.x * self.size.x, top + unit.y * self.size.y);
-        match &self.shape {
-            Shape::Rectangle => [Vec2::ZERO, Vec2::X, Vec2::splat(1.0), Vec2::Y].map(scaled).into(),
-            Shape::Ellipse => (0..ELLIPSE_CORNERS)
-                .map(|corner| {
-                    Vec2::from_angle(f32::from(corner) / f32::from(ELLIPSE_CORNERS / 2) * PI)
-                })
-                .map(|unit| scaled((unit + Vec2::splat(1.0)) / 2.0))
-                .collect(),
-            Shape::Polygon(points) | Shape::Polyline(points) => points.clone(),
-        }
-    }
-}
-
-/// An object placed on the map, in cells.
-pub(super) struct Object {
-    written: Written,
-    outline: Vec<Vec2>,
-    low: Vec2,
-    high: Vec2,
-}
-
 impl Object {
-    /// `tile` is a cell's size in pixels, and `origin` the map's first column and row.
     pub(super) fn read(
         file: &Source,
         node: Node,
-        tile: Vec2,
-        origin: Vec2,
+        template: Option<Rc<Self>>,
+        tile: Option<Rc<Tile>>,
+        reading: Reading,
     ) -> Result<Self, MapError> {
-        let mut written = Written::default();
-        if let Some(template) = node.attribute("template") {
-            (written.overlay_template(file, template))
-                .map_err(|error| file.error(node, format!("in its template: {error}")))?;
-        }
-        written.overlay(file, node)?;
-        for layer in node.ancestors() {
-            let mut offset = Vec2::ZERO;
-            update(file, layer, "offsetx", &mut offset.x)?;
-            update(file, layer, "offsety", &mut offset.y)?;
-            written.position += offset;
-        }
-        let facing = Vec2::from_angle(written.degrees / 180.0 * PI);
-        let place = |corner: Vec2| {
-            let pixel = written.position + corner.rotate(facing);
-            Vec2::new(pixel.x / tile.x, pixel.y / tile.y) - origin
+        let blank = Self::default();
+        let base = template.as_deref().unwrap_or(&blank);
+        let own_or = |own: &str, inherited: &Rc<str>| match own {
+            "" => inherited.clone(),
+            own => own.into(),
         };
-        let outline: Vec<_> = written.outline().into_iter().map(place).collect();
-        let bound = |pick: fn(f32, f32) -> f32| {
-            let both = |a: Vec2, b: Vec2| Vec2::new(pick(a.x, b.x), pick(a.y, b.y));
-            outline.iter().copied().reduce(both).unwrap_or(place(Vec2::ZERO))
+        let inherited_class = match (&template, &tile) {
+            (None, Some(tile)) => &tile.class,
+            _ => &base.class,
         };
-        Ok(Self { low: bound(min), high: bound(max), written, outline })
+        let size = file.pair(node, "width", "height")?;
+        let mut shape = base.shape.clone();
+        for part in node.children() {
+            shape = match part.tag_name().name() {
+                "point" => Shape::Point,
+                "ellipse" => Shape::Ellipse,
+                "capsule" if reading == Reading::Whole => Shape::Capsule,
+                "text" => Shape::Rectangle,
+                "polygon" => Shape::Polygon(points(file, part)?),
+                "polyline" => Shape::Polyline(points(file, part)?),
+                _ => continue,
+            };
+        }
+        Ok(Self {
+            name: own_or(node.attribute("name").unwrap_or_default(), &base.name),
+            class: own_or(class(node), inherited_class),
+            size: if template.is_none() || size.x > 0.0 && size.y > 0.0 { size } else { base.size },
+            degrees: file.optional(node, "rotation")?.map_or(base.degrees, |Pixels(it)| it),
+            shape,
+            properties: properties::read(file, node, reading == Reading::Whole)?,
+            tile: tile.or_else(|| base.tile.clone()),
+            template,
+        })
     }
 
-    /// Blocks the cells whose centre is inside the shape and those that its outline passes through,
-    /// so that a wall thinner than a cell still has no gap.
-    pub(super) fn block(&self, cells: &mut Bits) {
-        let is_closed = !matches!(self.written.shape, Shape::Polyline(_));
-        let closing = self.outline.last().zip(self.outline.first()).filter(|_| is_closed);
-        let edges = self.outline.iter().zip(self.outline.iter().skip(1)).chain(closing);
-        // A line on a border between cells has no inside, so touching a cell is enough.
-        let is_flat = !is_closed || self.low.x == self.high.x || self.low.y == self.high.y;
-        let half = if is_flat { 0.5 } else { 0.499 };
-        for y in floor(self.low.y).max(0)..=floor(self.high.y).min(cells.height() - 1) {
-            for x in floor(self.low.x).max(0)..=floor(self.high.x).min(cells.width() - 1) {
-                let centre = Vec2::new(x as f32 + 0.5, y as f32 + 0.5);
-                if is_closed && in_polygon(centre, &self.outline)
-                    || edges.clone().any(|(&a, &b)| crosses_square(a - centre, b - centre, half))
-                {
-                    cells.fill(x, y, 1, 1, true);
-                }
+    pub(super) fn facing(&self) -> Vec2 {
+        Vec2::from_angle(self.degrees / 180.0 * PI)
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.tile.is_some() || !matches!(self.shape, Shape::Polyline(_))
+    }
+
+    /// The corners, before the object is turned and moved into place.
+    pub(super) fn corners(&self) -> Vec<Vec2> {
+        let scaled = |unit: Vec2, size: Vec2| Vec2::new(unit.x * size.x, unit.y * size.y);
+        let square = [Vec2::ZERO, Vec2::X, Vec2::splat(1.0), Vec2::Y];
+        let circle = (0..ROUND_CORNERS)
+            .map(|corner| Vec2::from_angle(f32::from(corner) / f32::from(ROUND_CORNERS / 2) * PI));
+        let size = self.size;
+        match (&self.tile, &self.shape) {
+            (Some(tile), _) => {
+                let side = |own: f32, natural: f32| if own == 0.0 { natural } else { own };
+                let size = Vec2::new(side(size.x, tile.size.x), side(size.y, tile.size.y));
+                let zoom =
+                    |side: f32, natural: f32| if natural < 1.0 { 1.0 } else { side / natural };
+                let zoom = Vec2::new(zoom(size.x, tile.size.x), zoom(size.y, tile.size.y));
+                let offset = scaled(tile.offset, zoom);
+                square.map(|unit| scaled(unit - tile.anchor, size) + offset).into()
             }
+            (_, Shape::Rectangle) => square.map(|unit| scaled(unit, size)).into(),
+            (_, Shape::Ellipse) => {
+                circle.map(|unit| scaled((unit + Vec2::splat(1.0)) / 2.0, size)).collect()
+            }
+            (_, Shape::Capsule) => {
+                let radius = min(size.x, size.y) / 2.0;
+                let reach = size / 2.0 - Vec2::splat(radius);
+                // Each quarter of the circle has both its ends, with a straight side between them.
+                let circle: Vec<Vec2> = circle.collect();
+                let quarter = usize::from(ROUND_CORNERS / 4);
+                let signs = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].into_iter();
+                let arcs = signs.enumerate().flat_map(|(turn, sign)| {
+                    let centre = size / 2.0 + scaled(sign.into(), reach);
+                    let arc = circle.iter().cycle().skip(turn * quarter).take(quarter + 1);
+                    arc.map(move |&unit| centre + unit * radius)
+                });
+                arcs.collect()
+            }
+            (_, Shape::Polygon(points) | Shape::Polyline(points)) if !points.is_empty() => {
+                points.to_vec()
+            }
+            _ => vec![Vec2::ZERO],
         }
     }
 
-    pub(super) fn into_place(self) -> MapObject {
-        MapObject {
-            name: self.written.name,
-            class: self.written.class,
-            position: (self.low + self.high) / 2.0,
-            size: self.high - self.low,
-            properties: self.written.properties.into_iter().collect(),
-        }
+    /// The tile's properties, the template's and its own. A later one replaces an earlier one.
+    fn properties(&self) -> impl Iterator<Item = &(String, Value)> {
+        let tile = self.tile.iter().flat_map(|tile| &tile.properties);
+        tile.chain(self.template.iter().flat_map(|it| &it.properties)).chain(&self.properties)
     }
 }
 
-/// Whether a segment touches the square with this half-side around the origin.
-fn crosses_square(a: Vec2, b: Vec2, half: f32) -> bool {
-    let overlaps = |a: f32, b: f32| min(a, b) <= half && max(a, b) >= -half;
-    let along = b - a;
-    overlaps(a.x, b.x)
-        && overlaps(a.y, b.y)
-        && along.cross(a).abs() <= half * (along.x.abs() + along.y.abs())
+/// An object with its bounding box on the map, in cells.
+pub(super) struct Placed {
+    pub(super) object: Object,
+    pub(super) id: u32,
+    pub(super) centre: Vec2,
+    pub(super) size: Vec2,
+    pub(super) is_wall: bool,
+}
+
+/// The objects that are not walls, as the map's named places.
+pub(super) fn places(all: &[Placed], budget: &mut Budget) -> Result<Vec<MapObject>, String> {
+    let places = || all.iter().filter(|placed| !placed.is_wall);
+    let mut namesakes = HashMap::<&str, usize>::new();
+    for Placed { object, .. } in places() {
+        budget.keep(object.name.len() + object.class.len())?;
+        *namesakes.entry(&object.name).or_default() += 1;
+    }
+    let by_id: HashMap<u32, &Placed> = all.iter().map(|placed| (placed.id, placed)).collect();
+    let refer = |id: u32| {
+        let Some(Placed { object: Object { name, .. }, centre, is_wall, .. }) = by_id.get(&id)
+        else {
+            return Value::Text(format!("deleted object {id}"));
+        };
+        let is_word = name.len() <= MAX_NAME_BYTES && name.starts_with(char::is_alphabetic);
+        match !is_wall && is_word && namesakes[&**name] == 1 {
+            true => Value::Text(name.to_string()),
+            false => Value::Plain(format!("[{}, {}]", centre.x, centre.y)),
+        }
+    };
+    let mut place = |Placed { object, centre, size, .. }: &Placed| {
+        let mut properties = BTreeMap::new();
+        for (name, value) in object.properties() {
+            let text = value.text(&refer);
+            budget.keep(size_of::<(String, String)>() + name.len() + text.len())?;
+            match value.is_set() {
+                true => properties.insert(name.clone(), text),
+                false => properties.remove(name),
+            };
+        }
+        let (name, class) = (object.name.to_string(), object.class.to_string());
+        let properties = properties.into_iter().collect();
+        Ok(MapObject { name, class, position: *centre, size: *size, properties })
+    };
+    places().map(&mut place).collect()
 }

@@ -6,12 +6,15 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use roxmltree::Node;
 
-use super::xml::{Source, child};
+use super::budget::Budget;
+use super::xml::{Source, child, children};
 use crate::map::layout::open_grid;
 use crate::map::{Bits, MapError};
 
 /// The bits of a tile's id that are not its flips and rotation.
-const ID: u32 = 0x0fff_ffff;
+pub(super) const ID: u32 = 0x0fff_ffff;
+/// What it costs to start on a layer or a chunk, however few tiles it has.
+const STEPS_TO_UNPACK: usize = 256;
 
 /// The x, y, width and height of a layer or a chunk.
 pub(super) fn extent(file: &Source, node: Node) -> Result<[i64; 4], MapError> {
@@ -20,16 +23,18 @@ pub(super) fn extent(file: &Source, node: Node) -> Result<[i64; 4], MapError> {
     Ok([corner("x")?, corner("y")?, side("width")?, side("height")?])
 }
 
-/// Blocks every cell in which `layer` has a tile. `origin` is the map's first column and row.
+/// Blocks a cell for each tile of `layer`. `origin` is the map's first column and row, and `shift`
+/// is the layer's offset in cells.
 pub(super) fn block(
     file: &Source,
     layer: Node,
-    origin: [i64; 2],
+    (origin, shift): ([i64; 2], [i64; 2]),
     cells: &mut Bits,
+    budget: &mut Budget,
 ) -> Result<(), MapError> {
     let data = child(layer, "data").ok_or_else(|| file.error(layer, "<layer> has no <data>"))?;
     let is_infinite = file.root().attribute("infinite") == Some("1");
-    let chunks = data.children().filter(|node| node.has_tag_name("chunk"));
+    let chunks = children(data, "chunk");
     let whole = (!is_infinite && child(data, "chunk").is_none()).then_some((layer, data));
     for (sized, content) in chunks.map(|chunk| (chunk, chunk)).chain(whole) {
         let [x, y, width, height] = extent(file, sized)?;
@@ -40,6 +45,7 @@ pub(super) fn block(
             return Err(file.error(sized, "the layer reaches outside the map"));
         }
         let count = (width * height) as usize;
+        budget.work(count + STEPS_TO_UNPACK).map_err(|cause| file.error(sized, cause))?;
         let ids = decode(data, content, count).map_err(|cause| file.error(content, cause))?;
         if ids.len() != count {
             let found = if ids.len() > count { "more".to_owned() } else { ids.len().to_string() };
@@ -47,7 +53,8 @@ pub(super) fn block(
             return Err(file.error(content, cause));
         }
         for (at, _) in (0..).zip(ids).filter(|(_, id)| id & ID != 0) {
-            cells.fill((left + at % width) as i32, (top + at / width) as i32, 1, 1, true);
+            let (x, y) = (left + shift[0] + at % width, top + shift[1] + at / width);
+            cells.fill(x as i32, y as i32, 1, 1, true);
         }
     }
     Ok(())
@@ -58,7 +65,7 @@ fn decode(data: Node, content: Node, count: usize) -> Result<Vec<u32>, String> {
     let id = |text: &str| text.parse().map_err(|_| format!("{text:?} is no tile id"));
     let text = content.text().unwrap_or_default();
     match data.attribute("encoding") {
-        None => (content.children().filter(|node| node.has_tag_name("tile")))
+        None => children(content, "tile")
             .take(count + 1)
             .map(|tile| id(tile.attribute("gid").unwrap_or("0")))
             .collect(),

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use retick_battle::map::{Map, MapError, PathProblem};
+use retick_battle::map::{Files, Map, MapError, MapFile, PathProblem};
 use tempfile::TempDir;
 
 use super::yard::at;
@@ -159,7 +159,151 @@ fn a_malformed_tiled_map_names_its_fault() {
         ("</layer>", "", "the XML is malformed"),
         ("'csv'>0,0,0,0,0,0", "'base64' compression='zlib'>AAAA", "the packed tiles are damaged"),
         ("</map>", &"<group>".repeat(100_000), "nest more than 100 deep"),
+        ("</map>", &"<group><!-- </ -->".repeat(100_000), "nest more than 100 deep"),
+        ("<data", &format!("<data{}", " a=''".repeat(65)), "more than 64 attributes"),
     ] {
         assert_refused(load("a.tmx", good.replace(from, to), None), expected);
     }
+}
+
+/// Reads `maps/a.tmx`, of 8 by 8 tiles of 16 pixels, from among other files in memory.
+fn in_memory(content: &str, others: &[(&str, &str)]) -> Result<MapFile, MapError> {
+    let map = format!(
+        r#"<map width="8" height="8" tilewidth="16" tileheight="16">
+        <objectgroup name="collision"/>{content}</map>"#
+    );
+    let files = Files::in_memory(others.iter().copied().chain([("maps/a.tmx", &*map)]));
+    MapFile::load_from(&files, "maps/a.tmx", None)
+}
+
+#[test]
+fn a_tile_object_lies_where_its_tileset_puts_it_whether_embedded_or_external() {
+    let centres = |attributes: &str, inner: &str, object: &str| {
+        let set = format!(r#"tilewidth="16" tileheight="16" {attributes}>{inner}</tileset>"#);
+        let layer = format!(r#"<objectgroup><object x="64" y="64" {object}/></objectgroup>"#);
+        let first = r#"<tileset firstgid="1" source="unused.tsx"/>"#;
+        let external = r#"<tileset firstgid="5" source="..\art\t.tsx"/>"#;
+        [format!(r#"<tileset firstgid="5" {set}"#), external.to_owned()].map(|tileset| {
+            let others = [("art/t.tsx", &*format!("\u{feff}<tileset {set}"))];
+            let read = in_memory(&format!("{first}{tileset}{layer}"), &others).unwrap();
+            assert_eq!(read.warnings, []);
+            read.map.objects()[0].position
+        })
+    };
+    let large = r#"gid="5" width="32" height="32""#;
+    for (alignment, x, y) in [
+        ("unspecified", 5.0, 3.0),
+        ("topleft", 5.0, 5.0),
+        ("top", 4.0, 5.0),
+        ("topright", 3.0, 5.0),
+        ("left", 5.0, 4.0),
+        ("center", 4.0, 4.0),
+        ("right", 3.0, 4.0),
+        ("bottomleft", 5.0, 3.0),
+        ("bottom", 4.0, 3.0),
+        ("bottomright", 3.0, 3.0),
+    ] {
+        assert_eq!(centres(&format!("objectalignment='{alignment}'"), "", large), [at(x, y); 2]);
+    }
+    // The offset grows with the object, a flip moves nothing, and no size means the tile's own.
+    assert_eq!(centres("", "<tileoffset x='8' y='-4'/>", large), [at(6.0, 2.5); 2]);
+    assert_eq!(centres("", "", "gid='2147483653'"), [at(4.5, 3.5); 2]);
+    let image = "<tile id='1'><image width='64' height='32'/></tile>";
+    assert_eq!(centres("", image, "gid='6'"), [at(6.0, 3.0); 2]);
+}
+
+#[test]
+fn an_object_inherits_from_its_template_and_then_from_the_templates_tile() {
+    let tileset = r#"<tileset tilewidth="16" tileheight="16" objectalignment="topleft">
+        <tile id="1" class="spawn"><properties><property name="a" value="tile"/>
+        <property name="b" value="tile"/><property name="c" value="tile"/></properties></tile></tileset>"#;
+    let template = r#"<template><tileset firstgid="1" source="../art/t.tsx"/>
+        <object name="orc" gid="2" width="16" height="16"><properties>
+        <property name="b" value="template"/><property name="c" value="template"/>
+        </properties></object></template>"#;
+    let layer = r#"<tileset firstgid="1" name="another"/><objectgroup>
+        <object template="kit/orc.tx" name="" type="" x="16" y="16">
+        <properties><property name="c" value="own"/></properties></object>
+        <object template="kit/orc.tx" type="decoy"/></objectgroup>"#;
+    let read = in_memory(layer, &[("maps/art/t.tsx", tileset), ("maps/kit/orc.tx", template)]);
+    let MapFile { map, linked, .. } = read.unwrap();
+    let [orc, decoy] = map.objects() else { panic!("{:?}", map.objects()) };
+    assert_eq!((&*orc.name, &*orc.class, &*decoy.class), ("orc", "spawn", "decoy"));
+    assert_eq!(orc.position, at(1.5, 1.5));
+    let values: Vec<_> = orc.properties.iter().map(|(_, value)| value).collect();
+    assert_eq!(values, ["tile", "template", "own"]);
+    assert_eq!(linked.len(), 2, "{linked:?}");
+}
+
+#[test]
+fn a_tileset_that_cannot_be_read_is_one_warning() {
+    let layer = r#"<tileset firstgid="1" source="t.tsx"/><objectgroup>
+        <object gid="1" x="16" y="32" width="16" height="16"/><object gid="2"/></objectgroup>"#;
+    for (others, cause) in [(&[][..], "cannot be read"), (&[("maps/t.tsx", "{}")], "this is JSON")]
+    {
+        let MapFile { map, warnings, .. } = in_memory(layer, others).unwrap();
+        assert!(warnings.len() == 1 && warnings[0].cause().starts_with(cause), "{warnings:?}");
+        assert_eq!(map.objects()[0].position, at(1.5, 1.5));
+    }
+}
+
+#[test]
+fn walls_move_with_the_offsets_of_their_layer_and_its_groups() {
+    let moved = |group: &str, layer: &str| {
+        let layers = format!(
+            r#"<group {group}><layer name="collision" width="3" height="2" {layer}>
+            <data encoding="csv">1,0,1,0,0,0</data></layer></group>"#
+        );
+        MapFile::load_from(&Files::in_memory([("a.tmx", tmx(&layers))]), "a.tmx", None).unwrap()
+    };
+    let (still, shifted) = (moved("", "").map, moved("offsetx='16'", "offsety='8'"));
+    assert_walls(&shifted.map, &["...", ".#."]);
+    assert_eq!(shifted.warnings, []);
+    assert_eq!((still.former_digest(), shifted.map.former_digest()), (None, Some(still.digest())));
+    for (offset, rows) in [("-14", [".#.", "..."]), ("3", ["#.#", "..."])] {
+        let between = moved("", &format!("offsetx='{offset}'"));
+        assert_walls(&between.map, &rows);
+        assert!(between.warnings[0].cause().contains("nearest cell"));
+    }
+}
+
+#[test]
+fn a_capsule_has_round_ends_and_straight_sides() {
+    let text = r#"<map width="12" height="8" tilewidth="1" tileheight="1"><objectgroup name="collision">
+        <object width="12" height="8"><capsule/></object></objectgroup></map>"#;
+    let (end, middle) = (".##########.", "############");
+    let rows = [end, middle, middle, middle, middle, middle, middle, end];
+    assert_walls(&load("a.tmx", text, None).unwrap(), &rows);
+}
+
+#[test]
+fn a_long_coast_costs_its_length_and_not_its_area() {
+    let zigzag: String = (0..1000).map(|n| format!("{},{} ", n * 4, n * 4 + n % 2)).collect();
+    let text = format!(
+        r#"<map width="4096" height="4096" tilewidth="1" tileheight="1"><objectgroup name="collision">
+        <object><polygon points="{zigzag} 0,4000"/></object></objectgroup></map>"#
+    );
+    let map = load("a.tmx", text, None).unwrap();
+    let is_open = |x, y| map.walls().is_open_at(at(x, y));
+    assert!(is_open(2010.5, 2000.5) && !is_open(1990.5, 2000.5) && is_open(9.5, 4010.5));
+}
+
+#[test]
+fn a_small_file_that_asks_for_too_much_is_refused() {
+    let uses =
+        |count| format!("<objectgroup>{}</objectgroup>", "<object template='t.tx'/>".repeat(count));
+    let template = format!(
+        "<template><object><properties><property name='lore' value='{}'/></properties></object></template>",
+        "x".repeat(100_000)
+    );
+    let others = [("maps/t.tx", &*template)];
+    assert_eq!(in_memory(&uses(100), &others).unwrap().map.objects().len(), 100);
+    assert_refused(in_memory(&uses(5000), &others), "past the limit of 64 MiB");
+
+    let tile = |n| {
+        format!(
+            "<tileset firstgid='{n}' source='{n}'/><objectgroup><object gid='{n}'/></objectgroup>"
+        )
+    };
+    assert_refused(in_memory(&(1..17_000).map(tile).collect::<String>(), &[]), "steps of work");
 }
