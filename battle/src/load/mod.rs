@@ -2,6 +2,7 @@
 
 mod bounds;
 mod built_in;
+mod gather;
 mod loader;
 mod names;
 mod provenance;

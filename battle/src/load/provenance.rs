@@ -19,14 +19,14 @@ impl Provenance {
         let built_in = built_in_scenarios().find(|name| scenario.as_os_str() == *name);
         let values = [
             ("scenario", built_in.map(str::to_owned)),
-            ("units", loader.units.map(|units| units.to_string())),
-            ("seed", loader.seed.map(|seed| seed.to_string())),
-            ("collision_layer", loader.collision_layer.clone()),
+            ("units", loader.options.units.map(|units| units.to_string())),
+            ("seed", loader.options.seed.map(|seed| seed.to_string())),
+            ("collision_layer", loader.options.collision_layer.clone()),
         ];
         let files = [
             ("scenario", built_in.is_none().then_some(scenario)),
-            ("map", loader.map.as_deref()),
-            ("tables", loader.tables.as_deref()),
+            ("map", loader.options.map.as_deref()),
+            ("tables", loader.options.tables.as_deref()),
         ];
         Self {
             values: values.into_iter().filter_map(|(key, it)| Some((key, it?))).collect(),

@@ -1,7 +1,8 @@
 use std::fs;
 
 use retick_battle::data::{Condition, GroupId, Outcome, TeamId, TimeScale};
-use retick_battle::{Loader, Setup, built_in_files, built_in_scenarios};
+use retick_battle::map::Files;
+use retick_battle::{Loader, Problems, Setup, built_in_files, built_in_scenarios};
 
 fn parse(text: &str) -> Setup {
     Loader::new().parse("s.toml", text).unwrap_or_else(|problems| panic!("{problems}"))
@@ -60,7 +61,7 @@ fn every_mistake_is_reported_in_one_pass_by_line_and_key() {
         "line 14, key `objective.when.all.group_dead`: there is no spawn with the group `cmap`; did you mean `camp`?",
         "line 14, key `objective.when.all.afer`: is not a condition; did you mean `after`?",
         "line 14, key `objective.when.all`: `hero_dead` is not a condition; did you mean `heroes_dead`?",
-        "line 14, key `objective.when.all.after`: must be a number, not a number that is not finite",
+        "line 14, key `objective.when.all.after`: must be a number, not nan",
     ];
     assert_eq!(found, expected.map(|line| format!("s.toml, {line}")));
 }
@@ -191,5 +192,172 @@ fn a_legion_past_the_limit_is_refused_in_a_file_and_in_code() {
     let mut setup = parse(&with_squires(4095));
     setup.scenario.spawns[0].legion[1].count = 2;
     let error = setup.start().unwrap_err().to_string();
-    assert!(error.contains("the size of a legion is 4097"), "{error}");
+    assert!(error.contains("spawn 1, legion: has 4097 units, and the limit is 4096"), "{error}");
+}
+
+const YARD: &str = "map = { width = 9, height = 9 }\nteam = [{ name = 'a' }, { name = 'b' }]\n";
+
+#[test]
+fn keys_names_numbers_and_lists_may_be_written_loosely() {
+    let strict = "tick_rate = 30\nspawn = [{ character = 'imp', team = 'a', at = [1, 2], \
+                  count = 2, group = '7', sex = 'female' }]\nobjective = [{ when = 'waves_done' }]";
+    let loose = "'Tick Rate' = 30.0\nSpawn = { Character = 'imp', TEAM = 'a', at = [1.0, 2], \
+                 count = 2.0, group = 7, sex = 'Female' }\nobjective.when = 'Waves-Done'";
+    assert_eq!(
+        parse(&format!("{YARD}{loose}")).scenario,
+        parse(&format!("{YARD}{strict}")).scenario
+    );
+}
+
+#[test]
+fn a_value_that_cannot_be_read_is_reported_once_and_hides_no_other() {
+    let found = mistakes(&format!(
+        "{YARD}time_scale = {{ idle = 'slow', acting = 99 }}
+        players = {{ max = 'all', present = 70, seat = 3 }}
+        armies = {{ teams = ['x', 'y'], squads = [[], [{{ count = -1 }}]] }}
+        [[wave]]
+        every = 0
+        [[wave.spawn]]
+        charcter = 'imp'
+        team = 'a'
+        at = [1, true]
+        count = 0"
+    ));
+    let expected = [
+        "line 3, key `time_scale.idle`: must be a number, not the text `slow`",
+        "line 3, key `time_scale.acting`: 99 is out of range; it must be from 0 to 16",
+        "line 4, key `players.seat`: must be a table, not 3",
+        "line 4, key `players.max`: must be a whole number, not the text `all`",
+        "line 5, key `armies.teams`: there is no team `x`; did you mean `a`?",
+        "line 5, key `armies.teams`: there is no team `y`; did you mean `a`?",
+        "line 5, key `armies.squads`: has no `character`",
+        "line 5, key `armies.squads.count`: must not be negative",
+        "line 5, key `armies.squads`: is empty",
+        "line 7, key `wave.every`: 0 is out of range; it must be from 0.01 to 1000000",
+        "line 9, key `wave.spawn.charcter`: is not a known key here; did you mean `character`?",
+        "line 11, key `wave.spawn.at`: must be a number, not true",
+        "line 12, key `wave.spawn.count`: 0 is out of range; it must be from 1 to 2000000",
+    ];
+    assert_eq!(found, expected.map(|line| format!("s.toml, {line}")));
+}
+
+#[test]
+fn teams_and_groups_keep_their_former_names() {
+    let with = |was: &str, renamed: &str| {
+        format!(
+            "map = {{ width = 9, height = 9 }}
+            team = [{{ name = 'a' }}, {{ name = 'b', was = {was} }}]
+            spawn = {{ character = 'imp', team = 'a', at = [1, 1], group = 'den' }}
+            [renamed_groups]
+            {renamed}"
+        )
+    };
+    let scenario = parse(&with("['red', 'foes']", "group = 'den'")).scenario;
+    assert_eq!(scenario.teams[1].was, ["red", "foes"]);
+    assert_eq!(scenario.groups, ["den"]);
+    assert_eq!(scenario.former_groups, [("group".to_owned(), GroupId(0))]);
+
+    let expected = [
+        "line 2, key `team.was`: `a` is already a name of a team",
+        "line 2, key `team.was`: `red` is already a name of a team",
+        "line 5, key `renamed_groups.den`: `den` is already a name of a group",
+        "line 6, key `renamed_groups.old`: there is no spawn with the group `dne`; did you mean `den`?",
+    ];
+    let found = mistakes(&with("['a', 'red', 'red']", "den = 'den'\nold = 'dne'"));
+    assert_eq!(found, expected.map(|line| format!("s.toml, {line}")));
+}
+
+#[test]
+fn tables_that_a_scenario_does_not_name_are_named_as_the_cause() {
+    let load = |character: &str| {
+        let text =
+            format!("{YARD}spawn = {{ character = '{character}', team = 'a', at = [1, 1] }}");
+        let files = [("scenarios/duel.toml", &*text), ("tables/characters.csv", "id\nknight")];
+        Loader::new().files(Files::in_memory(files)).load("scenarios/duel.toml")
+    };
+    let problems = load("knight").unwrap_err();
+    let error = problems.iter().find(|problem| !problem.is_warning()).unwrap();
+    assert_eq!((error.row(), error.suggestion()), (Some(3), None));
+    assert!(error.message().contains("has no `tables` key"), "{error}");
+    assert!(load("imp").unwrap().warnings.to_string().contains("`tables = \"../tables\"`"));
+}
+
+/// Reads a scenario of one team, `a`, on a map of 8 by 8 tiles of 16 pixels.
+fn with_objects(loader: Loader, objects: &str) -> Result<Setup, Problems> {
+    let map = format!(
+        r#"<map width="8" height="8" tilewidth="16" tileheight="16">
+        <tileset firstgid="1" tilewidth="16" tileheight="16"><tile id="0" type="spawn"><properties>
+          <property name="character" value="goblin"/><property name="team" value="a"/>
+          <property name="material" value="flesh"/></properties></tile></tileset>
+        <objectgroup name="collision"><object width="16" height="16"/></objectgroup>
+        <objectgroup name="things">{objects}</objectgroup></map>"#
+    );
+    let files = [("m.tmx", &*map), ("s.toml", "map = 'm.tmx'\nteam.name = 'a'")];
+    loader.files(Files::in_memory(files)).load("s.toml")
+}
+
+#[test]
+fn a_tile_of_the_class_spawn_spawns_and_its_text_stays_text() {
+    let tile = r#"<object gid="1" x="32" y="48" width="16" height="16"><properties>
+        <property name="nickname" value="0x10"/><property name="job" value="1.50"/>
+        <property name="march" type="object" value="0"/></properties></object>"#;
+    let Setup { scenario, tables, warnings, .. } = with_objects(Loader::new(), tile).unwrap();
+    let [goblin] = &scenario.spawns[..] else { panic!("{:?}", scenario.spawns) };
+    assert_eq!((&*tables.characters[goblin.character].id, goblin.at), ("goblin", [2.5, 2.5]));
+    assert_eq!((goblin.nickname.as_deref(), goblin.job.as_deref()), (Some("0x10"), Some("1.50")));
+    assert_eq!(goblin.march, None);
+    assert!(warnings.to_string().contains("no rule reads the property `material`"), "{warnings}");
+}
+
+#[test]
+fn references_classes_and_lists_are_read_as_the_values_that_they_stand_for() {
+    let objects = r#"<object id="1" type="portal" name="p" x="24" y="24"><properties>
+          <property name="to" type="object" value="2"/>
+          <property name="opens" type="class"><properties><property name="any" type="list">
+            <item type="class"><properties><property name="portal_used" type="object" value="1"/></properties></item>
+            <item type="class"><properties><property name="reached" type="object" value="3"/></properties></item>
+            <item value="waves_done"/>
+          </property></properties></property></properties></object>
+        <object id="2" name="exit" x="88" y="88"><point/></object><object id="3" x="40" y="8"/>"#;
+    let portal = &with_objects(Loader::new(), objects).unwrap().scenario.portals[0];
+    let reached = Condition::Reached { at: [2.5, 0.5], radius: 1.0 };
+    assert_eq!(portal.to, [5.5, 5.5]);
+    assert_eq!(
+        portal.opens,
+        Condition::Any(vec![Condition::PortalUsed(0), reached, Condition::WavesDone])
+    );
+    let dangling = with_objects(Loader::new(), &objects.replace(r#"id="2""#, r#"id="9""#));
+    assert!(dangling.unwrap_err().to_string().contains("`deleted object 2`"));
+}
+
+#[test]
+fn another_games_objects_are_passed_over_with_a_warning_and_a_slip_in_ours_is_not() {
+    let read = |loader: Loader, class: &str, properties: &[(&str, &str)]| {
+        let each =
+            properties.iter().map(|(key, it)| format!("<property name='{key}' value='{it}'/>"));
+        let all: String = each.collect();
+        let object =
+            format!("<object type='{class}' x='40' y='40'><properties>{all}</properties></object>");
+        with_objects(loader, &object)
+    };
+    let borrowing = || Loader::new().map("m.tmx");
+    for read in [
+        read(Loader::new(), "spawn", &[("species", "7"), ("team", "2")]),
+        read(Loader::new(), "portal", &[("dest_map", "cave")]),
+        read(borrowing(), "spawn", &[("character", "mario")]),
+        read(borrowing(), "portal", &[("to", "level2.tmx")]),
+    ] {
+        let Setup { scenario, map, warnings, .. } = read.unwrap();
+        assert!(scenario.spawns.is_empty() && scenario.portals.is_empty());
+        assert_eq!(map.walls().open_cells(), 63);
+        assert!(warnings.to_string().contains("so it is only a named place"), "{warnings}");
+    }
+    for (properties, expected) in [
+        (&[("charcter", "imp"), ("team", "a")][..], "did you mean `character`?"),
+        (&[("character", "imp"), ("team", "a"), ("cuont", "2")], "did you mean `count`?"),
+        (&[("character", "imp"), ("team", "a"), ("count", "0")], "0 is out of range"),
+    ] {
+        let error = read(borrowing(), "spawn", properties).unwrap_err().to_string();
+        assert!(error.starts_with("m.tmx, key `spawn") && error.contains(expected), "{error}");
+    }
 }

@@ -1,28 +1,26 @@
 //! What a scenario can refer to: rows of the tables, its own names, and places on its map.
 
-use super::node::{Data, Node};
-use super::values::Values;
-use crate::data::{Row, Table, Tables, TeamId, limits};
-use crate::load::bounds::OFFSET;
-use crate::load::names::Names;
+use toml::de::DeValue;
+
+use super::document::{Node, canonical};
+use crate::data::{Row, Table, Tables};
+use crate::load::names::{Mistake, Names};
 use crate::map::Map;
 use crate::math::Vec2;
 use crate::problem::quoted;
 
-pub(super) struct Scope<'a> {
-    pub(super) values: &'a Values,
-    /// The tables and the map are `None` if they could not be read.
-    pub(super) tables: Option<&'a Tables>,
-    map: Option<&'a Map>,
-    pub(super) characters: Names,
-    pub(super) items: Names,
-    pub(super) quests: Names,
-    pub(super) teams: Names,
+pub(super) struct Scope {
+    characters: Names,
+    items: Names,
+    quests: Names,
+    teams: Names,
     pub(super) groups: Names,
-    pub(super) portals: Names,
+    portals: Names,
     places: Names,
     /// The point of each of `places`, or `None` if several objects have that name.
     points: Vec<Option<Vec2>>,
+    /// Why a row may be missing, if there is a likelier cause than a slip in its id.
+    pub(super) unread_tables: Option<String>,
 }
 
 fn ids<R: Row>(noun: &'static str, table: Option<&Table<R>>) -> Names {
@@ -31,46 +29,42 @@ fn ids<R: Row>(noun: &'static str, table: Option<&Table<R>>) -> Names {
     names
 }
 
-/// The `name` of each table in a list, which must all differ.
-fn declared<'n>(
-    values: &Values,
-    noun: &'static str,
-    nodes: impl Iterator<Item = &'n Node>,
-    limit: usize,
-) -> Names {
+/// The `name` of each table in a top-level list, which must all differ.
+fn declared(root: &Node, noun: &'static str) -> Names {
     let mut names = Names::new(noun, []);
-    for (node, name) in
-        nodes.filter_map(|node| Some((node.get("name")?, node.get("name")?.name()?)))
-    {
-        if names.get(&name).is_some() {
-            values.report(node.problem(format!("there is already a {noun} {}", quoted(&name))));
-        } else if names.add(&name) == limit {
-            values.report(node.problem(format!("is past the limit of {limit} {noun}s")));
+    for node in root.get(noun).items().map(|item| item.get("name")) {
+        match node.name() {
+            Some(name) if names.get(&name).is_some() => {
+                node.reject::<()>(format!("there is already a {noun} {}", quoted(&name)));
+            }
+            Some(name) => _ = names.add(&name),
+            None => {}
         }
     }
     names
 }
 
-impl<'a> Scope<'a> {
-    pub(super) fn new(
-        values: &'a Values,
-        (tables, map): (Option<&'a Tables>, Option<&'a Map>),
-        root: &Node,
-        (map_spawns, map_portals): (&[Node], &[Node]),
-    ) -> Self {
-        let mut groups = Names::new("spawn with the group", []);
-        for node in [root].into_iter().chain(map_spawns) {
-            node.walk(&mut |node| {
-                let name = node.get("group").and_then(Node::name);
-                if name.is_some_and(|name| groups.add(&name) == limits::ROWS) {
-                    values.report(
-                        node.problem(format!("is past the limit of {} groups", limits::ROWS)),
-                    );
-                }
-            });
+/// Adds the groups named anywhere under `node`. Released saves number them in this order.
+fn add_groups(node: &Node, groups: &mut Names) {
+    if let Some(name) = node.get("group").name() {
+        groups.add(&name);
+    }
+    match node.value() {
+        Some(DeValue::Array(own)) => {
+            node.items().take(own.len()).for_each(|item| add_groups(&item, groups));
         }
-        let portals = root.each("portal").iter().chain(map_portals);
-        let mut portals = declared(values, "portal", portals, limits::ROWS);
+        _ => (node.entries().filter(|(key, _)| canonical(key) != "renamed_groups"))
+            .for_each(|(_, entry)| add_groups(&entry, groups)),
+    }
+}
+
+impl Scope {
+    /// The tables and the map are `None` if they could not be read.
+    pub(super) fn new(root: &Node, tables: Option<&Tables>, map: Option<&Map>) -> Self {
+        let mut groups = Names::new("spawn with the group", []);
+        add_groups(root, &mut groups);
+        root.get("spawn").items().for_each(|spawn| add_groups(&spawn, &mut groups));
+        let mut portals = declared(root, "portal");
         let (mut places, mut points) = (Names::new("object on the map named", []), Vec::new());
         for object in map.into_iter().flat_map(Map::objects).filter(|o| !o.name.is_empty()) {
             match points.get_mut(places.add(&object.name)) {
@@ -86,58 +80,56 @@ impl<'a> Scope<'a> {
             characters: ids("character", tables.map(|tables| &tables.characters)),
             items: ids("item", tables.map(|tables| &tables.items)),
             quests: ids("quest", tables.map(|tables| &tables.quests)),
-            teams: declared(values, "team", root.each("team").iter(), limits::TEAMS),
-            values,
-            tables,
-            map,
+            teams: declared(root, "team"),
             groups,
             portals,
             places,
             points,
+            unread_tables: None,
         }
     }
 
-    pub(super) fn team(&self, node: Option<&Node>) -> Option<TeamId> {
-        self.values.number_of(node, &self.teams).map(|index| TeamId(index as u8))
-    }
-
-    /// `[x, y]` or the name of a map object, anywhere on the map.
-    pub(super) fn point(&self, node: Option<&Node>) -> Option<[f32; 2]> {
-        let (values, node) = (self.values, node?);
-        let [x, y] = match &node.data {
-            Data::List(pair) if pair.len() == 2 => {
-                let (x, y) = (values.real(pair.first(), OFFSET), values.real(pair.last(), OFFSET));
-                [x?, y?]
-            }
-            Data::Text(name) => self.points[values.number_of(Some(node), &self.places)?]
-                .or_else(|| {
-                    values.reject(node, format!("several objects are named {}", quoted(name)))
-                })?
-                .to_array(),
-            _ => return values.expected(node, "`[x, y]` or the name of an object on the map"),
+    /// The id that a name stands for. Its key tells what it is the name of.
+    pub(super) fn id<T: TryFrom<usize>>(&self, node: &Node) -> Option<T> {
+        let (names, cause) = match node.key() {
+            "character" | "killed" => (&self.characters, self.unread_tables.as_deref()),
+            "item" | "items" | "carries" => (&self.items, self.unread_tables.as_deref()),
+            "quest_done" => (&self.quests, self.unread_tables.as_deref()),
+            "group" | "group_dead" => (&self.groups, None),
+            "portal_used" => (&self.portals, None),
+            _ => (&self.teams, None),
         };
-        let (name, width, height) = (self.map?.name(), self.map?.width(), self.map?.height());
-        if (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y) {
-            return Some([x, y]);
-        }
-        values.reject(
-            node,
-            format!("[{x}, {y}] is outside {name}, which is {width} by {height} cells"),
-        )
+        find(node, names, cause)?.try_into().ok()
     }
 
-    /// A point at which something can stand.
-    pub(super) fn open_point(&self, node: Option<&Node>) -> Option<[f32; 2]> {
-        let ([x, y], map) = (self.point(node)?, self.map?);
-        if map.walls().is_open_at(Vec2::new(x, y)) {
-            return Some([x, y]);
+    /// `[x, y]` or the name of a map object.
+    pub(super) fn point(&self, node: &Node) -> Option<[f32; 2]> {
+        let point = if node.len() == 2 {
+            let pair: Vec<_> = node.items().map(|number| number.real()).collect();
+            pair[0].zip(pair[1]).map(<[f32; 2]>::from)
+        } else if let Some(name) = node.name() {
+            let several = || node.reject(format!("several objects are named {}", quoted(&name)));
+            self.points[find(node, &self.places, None)?].or_else(several).map(Vec2::to_array)
+        } else {
+            node.expected("`[x, y]` or the name of an object on the map")
+        };
+        if point.is_none() {
+            node.fail();
         }
-        let open = map.walls().nearest_fit(Vec2::new(x, y), 0.4).map(|near| {
-            let centre = |n: f32| n as i32 as f32 + 0.5;
-            format!("; the nearest open cell is [{}, {}]", centre(near.x), centre(near.y))
-        });
-        let message =
-            format!("[{x}, {y}] is in a wall of {}{}", map.name(), open.unwrap_or_default());
-        self.values.reject(node?, message)
+        point
+    }
+}
+
+/// The number of the name at `node`. A likely `cause` of its absence replaces the suggestion.
+pub(super) fn find(node: &Node, names: &Names, cause: Option<&str>) -> Option<usize> {
+    let suggest = cause.is_none() && !node.document.problems.borrow().is_full();
+    match (names.find(&node.text()?, suggest), cause) {
+        (Ok(None), _) => {
+            node.fail();
+            None
+        }
+        (Ok(found), _) => found,
+        (Err(Mistake { message, .. }), Some(cause)) => node.reject(format!("{message}: {cause}")),
+        (Err(mistake), None) => node.reject(mistake),
     }
 }

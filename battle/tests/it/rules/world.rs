@@ -89,9 +89,9 @@ fn values_made_in_code_are_checked_and_the_cause_is_named() {
             },
             "effects, row `hit`: is fired by a chain of bullets that never ends",
         ),
-        (|it| it.scenario.tick_rate = 0, "tick_rate is 0, and must be from 1 to 240"),
-        (|it| _ = it.put("orc", TeamId(3), 1.5, 1.5), "spawn 1: team refers to number 3 of 3"),
-        (|it| _ = it.put("orc", RED, 9.5, 1.5), "spawn 1: (9.5, 1.5) is in a wall"),
+        (|it| it.scenario.tick_rate = 0, "tick_rate: 0 is out of range; it must be from 1 to 240"),
+        (|it| _ = it.put("orc", TeamId(3), 1.5, 1.5), "spawn 1, team: refers to number 3 of 3"),
+        (|it| _ = it.put("orc", RED, 9.5, 1.5), "spawn 1, at: [9.5, 1.5] is in a wall"),
         (|it| it.put("orc", RED, 1.5, 1.5).count = 5000, "has room for 4032 units"),
     ];
     for (spoil, message) in cases {
@@ -134,5 +134,8 @@ fn a_unit_too_wide_for_its_room_is_refused_and_not_put_in_the_next() {
     assert!(stage.build().is_ok());
     stage.put("giant", BLUE, 2.5, 20.5);
     let error = stage.build().err().unwrap().to_string();
-    assert!(error.contains("spawn 2: `giant`, of radius 3, has no room at (2.5, 20.5)"), "{error}");
+    assert!(
+        error.contains("spawn 2, at: `giant`, of radius 3, has no room at [2.5, 20.5]"),
+        "{error}"
+    );
 }
