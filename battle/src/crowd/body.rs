@@ -8,7 +8,7 @@ use crate::math::{Vec2, clamp};
 const MAX_SPEED: f32 = 1024.0;
 
 /// Where the centre of something is, in cells. Write it only to teleport.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[retick(name = "battle::Position")]
 #[repr(C)]
 pub struct Position(pub Vec2);

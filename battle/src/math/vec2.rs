@@ -7,7 +7,18 @@ use retick::State;
 use serde::{Deserialize, Serialize};
 
 /// A point or a direction, in map cells. Serde writes it as `[x, y]`.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(
+    State,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+)]
 #[retick(name = "battle::Vec2")]
 #[serde(from = "[f32; 2]", into = "[f32; 2]")]
 #[repr(C)]

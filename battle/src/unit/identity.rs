@@ -62,7 +62,7 @@ impl Unit {
 }
 
 /// The unit vector along which a unit looks or a bullet flies.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[retick(name = "battle::Facing")]
 #[repr(C)]
 pub struct Facing(pub Vec2);
