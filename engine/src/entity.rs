@@ -16,6 +16,10 @@ pub struct Entity {
     pub(crate) generation: NonZeroU32,
 }
 
+// SAFETY: it is `repr(C)`, and its two 32-bit fields leave no padding.
+#[allow(unsafe_code, reason = "it lets a column of entities be cast to bytes")]
+unsafe impl bytemuck::NoUninit for Entity {}
+
 impl Entity {
     /// The slot. No two living entities share one, and slots are reused, so they stay dense.
     #[inline]

@@ -60,6 +60,7 @@ mod schedule;
 mod side_table;
 mod store;
 mod system;
+mod text;
 mod tick;
 mod time;
 mod world;
@@ -90,6 +91,7 @@ pub use crate::system::{
     Cache, CacheMut, Const, EventReader, EventWriter, IntoSystem, Local, ParamSet, Removed, Res,
     ResMut, System, SystemParam,
 };
+pub use crate::text::{is_unprintable, nearest, printable};
 pub use crate::tick::{Tick, Ticks};
 pub use crate::time::Time;
 pub use crate::world::{
@@ -123,5 +125,5 @@ pub mod __private {
 
     pub use crate::system::{Access, Binder, Conflict, Missing, Run, kept};
     pub use crate::world::{Checksummer, Identifier, Part, blend_worlds};
-    pub use crate::world::{Divergence, Header};
+    pub use crate::world::{Divergence, Header, find_unstable};
 }

@@ -1,11 +1,8 @@
-//! Suggestions for misspelt names.
+//! Suggestions for misspelt names, as the engine's errors hold them.
 
 /// The candidate that is the fewest edits from `name`, ignoring case.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
-    let name: String = name.to_lowercase().chars().take(256).collect();
-    candidates
-        .min_by_key(|candidate| strsim::osa_distance(&name, &candidate.to_lowercase()))
-        .map(str::to_owned)
+    crate::text::nearest(name, candidates).map(str::to_owned)
 }
 
 /// The end of an error message that offers `nearest`.

@@ -56,6 +56,12 @@ pub enum Action<I> {
     Play(I),
 }
 
+/// The rules that replays and matches compare: the game's [own](Game::rules), and the layout of its
+/// input type.
+pub fn rules_of<G: Game>(game: &G) -> Rules {
+    game.rules().with_input::<G::Input>()
+}
+
 /// A world, and a step that takes the players' inputs.
 ///
 /// The world must hold all that the future depends on, since it alone is restored.

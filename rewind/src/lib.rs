@@ -13,7 +13,7 @@ mod rollback;
 mod trail;
 mod verify;
 
-pub use crate::game::{Action, Game, Input, PlayerId};
+pub use crate::game::{Action, Game, Input, PlayerId, rules_of};
 pub use crate::history::{History, HistoryError, HistoryStats};
 pub use crate::replay::{
     Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind, ReplayWriter,
@@ -26,3 +26,9 @@ pub use crate::rollback::{
 };
 pub use crate::trail::Trail;
 pub use crate::verify::{FrameTime, Mismatch, Verifier, VerifyError};
+
+/// What Retick's other crates use. It is not promised, and changes in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::rollback::Watches;
+}

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "peers")]
 mod bevy;
+mod growth;
 #[cfg(feature = "peers")]
 mod hecs;
 mod ours;
@@ -104,4 +105,5 @@ pub fn run(report: &mut Report) {
             sides
         });
     }
+    growth::run(report);
 }

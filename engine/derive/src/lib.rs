@@ -7,6 +7,7 @@ mod bundle;
 mod param;
 mod role;
 mod state;
+mod unordered;
 
 use proc_macro::TokenStream;
 use syn::DeriveInput;

@@ -21,6 +21,7 @@ pub(crate) fn derive(input: &DeriveInput, role: Role) -> syn::Result<TokenStream
     if options.track && role != Role::Component {
         return Err(syn::Error::new_spanned(&input.ident, "only a component can be tracked"));
     }
+    crate::unordered::refuse(&input.data)?;
     let described = Described::new(input, &options)?;
     let state = described.state_impl();
     let generics = described.generics();

@@ -184,7 +184,8 @@ impl<'a> Described<'a> {
                         ::core::option::Option::Some(__bytes)
                     }),
                 };
-                quote!(#root::__private::field(#name, #via::shape(), &[#(#former),*], #default))
+                let foreign = (options.codec == Codec::Serde).then(|| quote!(.with_foreign_layout(#via::layout)));
+                quote!(#root::__private::field(#name, #via::shape(), &[#(#former),*], #default) #foreign)
             });
             quote!(::std::vec![#(#fields),*])
         };

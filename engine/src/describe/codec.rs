@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::shape::Shape;
 use super::state::State;
+use super::trace::serde_layout;
 use super::wire::{DecodeError, Reader, Sink, put_len};
 
 /// [`State`] for a `T`, implemented on its behalf.
@@ -23,6 +24,11 @@ pub unsafe trait Codec<T> {
     const PLAIN: bool;
     const PACKED: bool;
     fn shape() -> Shape;
+    /// A hash of what its shape does not show.
+    fn layout() -> u64 {
+        0
+    }
+
     fn copy(value: &T) -> T;
     fn copy_from(value: &mut T, source: &T);
     fn blend(value: &mut T, toward: &T, share: f32);
@@ -82,12 +88,15 @@ unsafe impl Codec<f32> for Angle {
 pub struct Serde;
 
 // SAFETY: it claims neither property.
-unsafe impl<T: Clone + Serialize + DeserializeOwned> Codec<T> for Serde {
+unsafe impl<T: Clone + Serialize + DeserializeOwned + 'static> Codec<T> for Serde {
     const PLAIN: bool = false;
     const PACKED: bool = false;
 
     fn shape() -> Shape {
         Shape::Opaque
+    }
+    fn layout() -> u64 {
+        serde_layout::<T>()
     }
     fn copy(value: &T) -> T {
         value.clone()

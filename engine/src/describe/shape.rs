@@ -61,9 +61,30 @@ pub struct Field {
     pub(crate) former_names: &'static [&'static str],
     /// The canonical bytes of its declared default.
     pub(crate) default: Option<Vec<u8>>,
+    pub(crate) foreign: ForeignLayout,
 }
 
+/// Gives the layout of a `#[retick(serde)]` field. A save does not hold it, so it never makes two
+/// shapes differ.
+#[derive(Clone, Debug)]
+pub(crate) struct ForeignLayout(pub(crate) fn() -> u64);
+
+impl PartialEq for ForeignLayout {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for ForeignLayout {}
+
 impl Field {
+    /// Gives it the layout of its foreign type, for the derives.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_foreign_layout(self, layout: fn() -> u64) -> Self {
+        Self { foreign: ForeignLayout(layout), ..self }
+    }
+
     /// Its identifier, or its position if it has none.
     pub fn name(&self) -> &str {
         &self.name
@@ -102,7 +123,7 @@ pub fn field(
     former_names: &'static [&'static str],
     default: Option<Vec<u8>>,
 ) -> Field {
-    Field { name: name.to_owned(), shape, former_names, default }
+    Field { name: name.to_owned(), shape, former_names, default, foreign: ForeignLayout(|| 0) }
 }
 
 /// Makes a [`Variant`], for the derives.

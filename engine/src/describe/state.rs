@@ -34,7 +34,7 @@ use super::wire::{DecodeError, Reader, Sink};
     message = "`{Self}` cannot be part of a world's state",
     label = "not `State`",
     note = "for a type of your own, add `#[derive(State)]`",
-    note = "for a foreign type, mark the field `#[retick(serde)]`",
+    note = "for a foreign type that holds no hash map or hash set, mark the field `#[retick(serde)]`",
     note = "replace `usize` with `u32` or `u64`, and `HashMap` or `HashSet` with `BTreeMap` or `BTreeSet`",
     note = "replace a reference, pointer, `Rc` or `Arc` with an `Entity` or an id, and a `Cell` or lock with what it holds"
 )]

@@ -12,10 +12,10 @@ use super::view::{Permits, View};
 use crate::describe::State;
 use crate::error::WorldError;
 use crate::executor::Workers;
-use crate::store::{Disabled, Moment, TableId};
+use crate::store::{Disabled, Moment};
 use crate::system::{
-    Access, Binder, Body, BoxError, Claim, Conflict, Failure, Needs, Run, Subject, System,
-    SystemParam, claims, run_since,
+    Access, Binder, Body, BoxError, Claim, Conflict, Failure, LookBack, Needs, Run, Subject,
+    System, SystemParam, claims,
 };
 use crate::world::World;
 
@@ -89,7 +89,12 @@ impl Declaration {
         + 'static,
     ) -> System {
         let access = self.access();
-        let body = Declared { own: self, function, permits: Permits::default(), last_run: None };
+        let body = Declared {
+            own: self,
+            function,
+            permits: Permits::default(),
+            look_back: LookBack::default(),
+        };
         System::shared(Box::new(body), access)
     }
 
@@ -108,6 +113,9 @@ impl Declaration {
         }));
         let mut access = Access::default();
         access.claim(all)?;
+        let terms = self.queries.iter().flat_map(|terms| &terms.0);
+        terms.for_each(|term| access.takes("component", &term.ty.description));
+        self.resources.iter().for_each(|(ty, _)| access.takes("resource", &ty.description));
         self.params.iter().try_for_each(|param| (param.declare)(&mut access))?;
         Ok(access)
     }
@@ -137,8 +145,7 @@ struct Declared<F> {
     own: Declaration,
     function: F,
     permits: Permits,
-    /// The local that holds when it last ran, if a parameter looks back.
-    last_run: Option<TableId>,
+    look_back: LookBack,
 }
 
 impl<F> Body for Declared<F>
@@ -163,11 +170,11 @@ where
         for (ty, mode) in &self.own.resources {
             self.permits.resources.push((store.dynamic_resource_table(&ty.description)?, *mode));
         }
-        let mut binder = Binder { world, needs, owner, looks_back: false };
+        let mut binder = Binder::new(world, needs, owner);
         for param in &mut self.own.params {
             param.kept = Some((param.bind)(&mut binder)?);
         }
-        self.last_run = binder.last_run()?;
+        self.look_back = LookBack::new(binder)?;
         Ok(())
     }
 
@@ -177,15 +184,20 @@ where
         now: Moment,
         workers: Workers<'_>,
     ) -> Result<bool, Failure> {
-        // SAFETY: the caller's promise, and the permits are what `access` claimed.
+        // SAFETY: it is bound to this world, the permits are what `access` claimed, and nothing
+        // that conflicts with that is running.
         let (run, view) = unsafe {
             let view = View::new(&world.store, now, Some(&self.permits));
-            (run_since(self.last_run, world, now, workers), view)
+            (self.look_back.begin(world, now, workers), view)
         };
         self.own.params.iter_mut().for_each(|param| param.taken = false);
         (self.function)(view, Params { params: &mut self.own.params, run })
             .map_err(Failure::Error)?;
         Ok(true)
+    }
+
+    fn look_back(&mut self) -> &mut LookBack {
+        &mut self.look_back
     }
 
     fn flush(&mut self, mut world: Option<&mut World>) {

@@ -17,7 +17,9 @@ impl World {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register_dynamic(&mut self, ty: &Type) -> Result<(), WorldError> {
-        self.store.registry.register(Arc::clone(&ty.description)).map(drop)
+        self.store.registry.register(Arc::clone(&ty.description))?;
+        self.layouts.declare("component", &ty.description);
+        Ok(())
     }
 
     /// Makes an entity with these components.

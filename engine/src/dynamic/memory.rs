@@ -190,7 +190,8 @@ impl Memory {
     /// As for the methods of [`Ops`].
     unsafe fn each<'a>(&self, values: *const u8, count: usize) -> impl Iterator<Item = &'a [u8]> {
         let size = self.layout.size();
-        // SAFETY: the caller's promise. `decode` makes every value, and zeroes its padding.
+        // SAFETY: `values` points to `count` values. `decode` makes every value and zeroes its
+        // padding, so all their bytes are initialised.
         unsafe { slice::from_raw_parts(values, count * size) }.chunks_exact(size.max(1))
     }
 }
@@ -199,22 +200,22 @@ impl Ops for Memory {
     unsafe fn destroy(&self, _: *mut u8, _: usize) {}
 
     unsafe fn copy(&self, from: *const u8, to: *mut u8, count: usize) {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: both are valid for `count` values and apart, and any bytes are a value.
         unsafe { from.copy_to_nonoverlapping(to, count * self.layout.size()) }
     }
 
     unsafe fn copy_over(&self, from: *const u8, to: *mut u8, count: usize) {
-        // SAFETY: the contract of `Ops`, and the old values need no drop.
+        // SAFETY: both are valid for `count` values and apart, and the old values need no drop.
         unsafe { self.copy(from, to, count) }
     }
 
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Vec<u8>) {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `values` points to `count` initialised values, as `Ops` requires.
         unsafe { self.each(values, count) }.for_each(|value| self.encode_one(value, out));
     }
 
     unsafe fn decode(&self, reader: &mut Reader<'_>, to: *mut u8) -> Result<(), DecodeError> {
-        // SAFETY: the contract of `Ops`, and the bytes are initialised before they are borrowed.
+        // SAFETY: `to` has room for a value, whose bytes are zeroed before they are borrowed.
         let value = unsafe {
             to.write_bytes(0, self.layout.size());
             slice::from_raw_parts_mut(to, self.layout.size())
@@ -224,7 +225,7 @@ impl Ops for Memory {
 
     unsafe fn blend(&self, values: *mut u8, toward: *const u8, count: usize, share: f32) {
         let size = self.layout.size();
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: both point to `count` initialised values, and they do not overlap.
         let (values, toward) =
             unsafe { (slice::from_raw_parts_mut(values, count * size), self.each(toward, count)) };
         for (value, toward) in values.chunks_exact_mut(size.max(1)).zip(toward) {
@@ -237,7 +238,7 @@ impl Ops for Memory {
     }
 
     unsafe fn first_nan(&self, values: *const u8, count: usize) -> Option<usize> {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `values` points to `count` initialised values, as `Ops` requires.
         unsafe { self.each(values, count) }.position(|value| self.has_nan(value))
     }
 

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::terms::{Term, Usage, Window};
-use crate::describe::{Component, RowChanges, Tracking, TrackingKind};
+use crate::describe::{Component, ComponentType, RowChanges, Tracking, TrackingKind};
 use crate::entity::Entity;
 use crate::store::{ComponentId, Registry, Table};
 
@@ -76,7 +76,7 @@ macro_rules! shared_column {
         }
         #[inline]
         unsafe fn slice<'w>(values: NonNull<$T>, first: usize, len: usize) -> &'w [$T] {
-            // SAFETY: the caller's promise.
+            // SAFETY: the rows exist, and nothing writes them for `'w`.
             unsafe { slice::from_raw_parts(values.add(first).as_ptr(), len) }
         }
     };
@@ -96,7 +96,7 @@ impl QueryData for Entity {
     }
     #[inline]
     unsafe fn item<'w>(entities: NonNull<Entity>, row: usize) -> Self::Item<'w> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the row exists, and no system writes a column of entities.
         unsafe { entities.add(row).read() }
     }
 }
@@ -117,7 +117,7 @@ impl<C: Component> QueryData for &C {
     }
     #[inline]
     unsafe fn item<'w>(values: NonNull<C>, row: usize) -> &'w C {
-        // SAFETY: the caller's promise.
+        // SAFETY: the row exists, and nothing writes it for `'w`.
         unsafe { values.add(row).as_ref() }
     }
 }
@@ -158,7 +158,7 @@ impl<'a, C: Component> QueryData for &'a mut C {
     }
     #[inline]
     unsafe fn item<'w>((values, changes, now): Self::Columns, row: usize) -> Self::Item<'w> {
-        // SAFETY: the caller's promise, which covers the changes of a tracked component.
+        // SAFETY: the row exists, and for `'w` nothing else uses its value or its changes.
         unsafe {
             C::Tracking::lend(values.add(row).as_mut(), changes.as_ptr().wrapping_add(row), now)
         }
@@ -208,12 +208,12 @@ impl<D: QueryData> QueryData for Option<D> {
     }
     #[inline]
     unsafe fn item<'w>(columns: Self::Columns, row: usize) -> Self::Item<'w> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the row exists, and an option has the access of what it wraps.
         columns.map(|columns| unsafe { D::item(columns, row) })
     }
     #[inline]
     unsafe fn slice<'w>(columns: Self::Columns, first: usize, len: usize) -> Self::Slice<'w> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the rows exist, and an option has the access of what it wraps.
         columns.map(|columns| unsafe { D::slice(columns, first, len) })
     }
 }
@@ -284,12 +284,12 @@ macro_rules! tuple {
             }
             #[inline]
             unsafe fn item<'w>(columns: Self::Columns, row: usize) -> Self::Item<'w> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the row exists, and no member writes what another lends: see `aliased`.
                 ($(unsafe { $D::item(columns.$i, row) },)*)
             }
             #[inline]
             unsafe fn slice<'w>(columns: Self::Columns, first: usize, len: usize) -> Self::Slice<'w> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the rows exist, and no member writes what another lends: see `aliased`.
                 ($(unsafe { $D::slice(columns.$i, first, len) },)*)
             }
         }
@@ -297,3 +297,21 @@ macro_rules! tuple {
 }
 
 for_each_tuple!(tuple);
+
+/// A component that `D` would lend for writing and lend again, if there is one.
+/// The compiler works this out, so it costs nothing.
+#[inline]
+pub(crate) fn aliased<D: QueryData>() -> Option<ComponentType> {
+    let mut found = None;
+    D::terms(true, &mut |written: Term| {
+        let mut uses = 0;
+        D::terms(true, &mut |term: Term| {
+            let lends = matches!(term.usage, Usage::Read | Usage::Write);
+            uses += usize::from(lends && term.component.id == written.component.id);
+        });
+        if written.usage == Usage::Write && uses > 1 {
+            found = Some(written.component);
+        }
+    });
+    found
+}

@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use super::terms::{Term, Usage, Window};
+use super::terms::{Skipped, Term, Usage, Window, skipped_since};
 use crate::describe::{Component, RowChanges, Tracked};
+use crate::entity::Entity;
 use crate::store::{ComponentId, Registry, Table};
 
 mod sealed {
@@ -34,7 +35,7 @@ pub trait Filter: sealed::Sealed {
     #[doc(hidden)]
     fn columns(ids: Self::Ids, table: &Table, window: Window) -> Option<Self::Columns>;
     /// # Safety
-    /// The row exists, and no other thread is writing its changes.
+    /// The row exists, no other thread is writing its changes, and the window is still alive.
     #[doc(hidden)]
     unsafe fn passes(columns: Self::Columns, row: usize) -> bool;
 }
@@ -84,7 +85,10 @@ macro_rules! recency {
     ($(#[$doc:meta])* $Filter:ident, $field:ident) => {
         $(#[$doc])*
         ///
-        /// `C` must opt in with `#[retick(track)]`. Outside a system, the filter looks back over
+        /// `C` must opt in with `#[retick(track)]`. What a system missed while an entity was
+        /// [`Disabled`](crate::Disabled), it sees once the entity is enabled.
+        ///
+        /// Outside a system, the filter looks back over
         /// the last step, with the host's edits just before it and since.
         #[derive(Debug)]
         pub struct $Filter<C>(PhantomData<C>);
@@ -93,7 +97,8 @@ macro_rules! recency {
         impl<C: Component<Tracking: Tracked>> Filter for $Filter<C> {
             const BY_ROW: bool = true;
             type Ids = ComponentId;
-            type Columns = (NonNull<RowChanges>, u64);
+            /// The changes, the window's start, and the entities with the skipped ones if there are any.
+            type Columns = (NonNull<RowChanges>, u64, Option<(NonNull<Entity>, NonNull<[Skipped]>)>);
 
             #[inline]
             fn terms(binding: bool, visit: &mut impl FnMut(Term)) {
@@ -105,12 +110,19 @@ macro_rules! recency {
             }
             #[inline]
             fn columns(id: ComponentId, table: &Table, window: Window) -> Option<Self::Columns> {
-                Some((table.data(id.changes())?.cast(), window.since.0))
+                let entities = table.data(ComponentId::ENTITY).filter(|_| !window.skipped.is_empty());
+                let skipped = entities.map(|entities| (entities.cast(), window.skipped.into()));
+                Some((table.data(id.changes())?.cast(), window.since.0, skipped))
             }
             #[inline]
-            unsafe fn passes((changes, since): Self::Columns, row: usize) -> bool {
-                // SAFETY: the caller's promise.
-                unsafe { (*changes.as_ptr().add(row)).$field > since }
+            unsafe fn passes((changes, since, skipped): Self::Columns, row: usize) -> bool {
+                // SAFETY: the row exists, and no other thread is writing its changes.
+                let moment = unsafe { (*changes.as_ptr().add(row)).$field };
+                moment > since || skipped.is_some_and(|(entities, skipped)| {
+                    // SAFETY: the row exists, and the window that lent `skipped` is alive.
+                    let (entity, skipped) = unsafe { (entities.add(row).read(), skipped.as_ref()) };
+                    skipped_since(skipped, entity).is_some_and(|since| moment > since)
+                })
             }
         }
     };
@@ -153,7 +165,8 @@ macro_rules! tuple {
             }
             #[inline]
             unsafe fn passes(columns: Self::Columns, row: usize) -> bool {
-                // SAFETY: the caller's promise.
+                // SAFETY: the row exists, and no other thread is writing its changes in any
+                // member's columns.
                 true $(&& unsafe { $F::passes(columns.$i, row) })*
             }
         }
@@ -180,7 +193,8 @@ macro_rules! tuple {
             }
             #[inline]
             unsafe fn passes(columns: Self::Columns, row: usize) -> bool {
-                // SAFETY: the caller's promise.
+                // SAFETY: the row exists, and no other thread is writing its changes in any
+                // member's columns.
                 !Self::BY_ROW $(|| columns.$i.is_some_and(|found| unsafe { $F::passes(found, row) }))*
             }
         }

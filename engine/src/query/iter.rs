@@ -143,7 +143,7 @@ impl<'w, D: QueryData, F: Filter> Iterator for Slices<'w, D, F> {
 #[inline]
 pub(super) unsafe fn end_of_run<F: Filter>(filter: F::Columns, mut rows: Range<usize>) -> usize {
     let end = rows.end;
-    // SAFETY: the caller's promise.
+    // SAFETY: each of `rows` exists, and no other thread is writing its changes.
     let fails = |&row: &usize| unsafe { !F::passes(filter, row) };
     if F::BY_ROW { rows.find(fails).unwrap_or(end) } else { end }
 }

@@ -10,9 +10,10 @@ mod plan;
 mod terms;
 mod view;
 
+pub(crate) use data::aliased;
 pub use data::{Has, QueryData, ReadOnlyData};
 pub use filter::{Added, Changed, Filter, Or, With, Without};
 pub use iter::{Iter, Slices};
 pub(crate) use plan::{Matches, Plan};
-pub(crate) use terms::{Term, Usage, Window, aliased};
+pub(crate) use terms::{Skipped, Term, Usage, Window, skipped_since};
 pub use view::Query;

@@ -57,7 +57,8 @@ impl<D: QueryData, F: Filter> Plan<'_, D, F> {
     unsafe fn items<'a>(self, stretch: Range<usize>, mut body: impl FnMut(D::Item<'a>)) {
         self.walk(stretch, |(data, filter), rows, _| {
             for row in rows {
-                // SAFETY: the row exists, and the caller's promise.
+                // SAFETY: the row exists, is lent once, and lies in the stretch that the caller
+                // holds.
                 unsafe {
                     if F::passes(filter, row) {
                         body(D::item(data, row));

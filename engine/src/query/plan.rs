@@ -17,7 +17,7 @@ pub(crate) struct Plan<'w, D: QueryData, F: Filter> {
     filter: F::Ids,
     /// In canonical order. It holds every archetype that matches, and may hold others.
     pub(super) candidates: &'w [TableId],
-    window: Window,
+    window: Window<'w>,
     types: PhantomData<fn(D, F)>,
 }
 
@@ -33,7 +33,7 @@ impl<D: QueryData, F: Filter> Copy for Plan<'_, D, F> {}
 impl<'w, D: QueryData, F: Filter> Plan<'w, D, F> {
     /// A plan that tries every archetype.
     #[inline]
-    pub(crate) fn new(store: &'w Store, window: Window) -> Self {
+    pub(crate) fn new(store: &'w Store, window: Window<'w>) -> Self {
         let (data, filter) = (D::ids(&store.registry), F::ids(&store.registry));
         Self {
             store,
@@ -73,7 +73,9 @@ impl<'w, D: QueryData, F: Filter> Plan<'w, D, F> {
             return None;
         }
         let data = D::columns(self.data, table, self.window)?;
-        Some((data, F::columns(self.filter, table, self.window)?))
+        // A query that sees disabled entities has skipped none.
+        let skipped = if Self::mentions_disabled() { &[] } else { self.window.skipped };
+        Some((data, F::columns(self.filter, table, Window { skipped, ..self.window })?))
     }
 
     /// As [`columns`](Self::columns), when rows are about to be lent.
@@ -113,7 +115,7 @@ impl<DataIds: Copy, FilterIds: Copy> Matches<DataIds, FilterIds> {
     pub(crate) unsafe fn plan<'w, D, F>(
         &'w mut self,
         store: &'w Store,
-        window: Window,
+        window: Window<'w>,
     ) -> Plan<'w, D, F>
     where
         D: QueryData<Ids = DataIds>,
@@ -133,7 +135,7 @@ impl<DataIds: Copy, FilterIds: Copy> Matches<DataIds, FilterIds> {
         D: QueryData<Ids = DataIds>,
         F: Filter<Ids = FilterIds>,
     {
-        let plan = Plan::<D, F>::new(store, Window { since: Moment(0), now: Moment(0) });
+        let plan = Plan::<D, F>::new(store, Window::new(Moment(0), Moment(0)));
         self.tables.clear();
         self.tables
             .extend(plan.candidates.iter().filter(|&&id| plan.columns(store.table(id)).is_some()));

@@ -1,7 +1,7 @@
 //! What a query does with each component that it names.
 
-use super::data::QueryData;
 use crate::describe::{Component, ComponentType};
+use crate::entity::Entity;
 use crate::store::Moment;
 
 /// How a term uses its component.
@@ -35,26 +35,27 @@ impl Term {
 
 /// The span of time in which a query looks for changes, and makes its own.
 #[derive(Clone, Copy, Debug)]
-pub struct Window {
+pub struct Window<'w> {
     /// Changes after this are new.
     pub(crate) since: Moment,
     pub(crate) now: Moment,
+    /// The entities whose changes are new from further back, in rising order.
+    pub(crate) skipped: &'w [Skipped],
 }
 
-/// A component that `D` would lend for writing and lend again, if there is one.
-/// The compiler works this out, so it costs nothing.
-#[inline]
-pub(crate) fn aliased<D: QueryData>() -> Option<ComponentType> {
-    let mut found = None;
-    D::terms(true, &mut |written: Term| {
-        let mut uses = 0;
-        D::terms(true, &mut |term: Term| {
-            let lends = matches!(term.usage, Usage::Read | Usage::Write);
-            uses += usize::from(lends && term.component.id == written.component.id);
-        });
-        if written.usage == Usage::Write && uses > 1 {
-            found = Some(written.component);
-        }
-    });
-    found
+impl Window<'_> {
+    #[inline]
+    pub(crate) fn new(since: Moment, now: Moment) -> Self {
+        Self { since, now, skipped: &[] }
+    }
+}
+
+/// The bits of an entity that was disabled during a system's last run, and the moment of the run
+/// before the first that skipped it.
+pub(crate) type Skipped = [u64; 2];
+
+/// The moment after which the changes of `entity` are new, if it is one of `skipped`.
+pub(crate) fn skipped_since(skipped: &[Skipped], entity: Entity) -> Option<u64> {
+    let found = skipped.binary_search_by_key(&entity.to_bits(), |&[bits, _]| bits);
+    found.ok().map(|index| skipped[index][1])
 }

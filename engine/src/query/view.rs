@@ -1,10 +1,10 @@
 //! The query itself: the right to read and write the columns of a plan.
 
-use super::data::{QueryData, ReadOnlyData};
+use super::data::{QueryData, ReadOnlyData, aliased};
 use super::filter::Filter;
 use super::iter::{Iter, Slices};
 use super::plan::Plan;
-use super::terms::{Window, aliased};
+use super::terms::Window;
 use crate::entity::Entity;
 use crate::error::WorldError;
 use crate::executor::Workers;
@@ -48,7 +48,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     }
 
     #[inline]
-    pub(crate) fn shared(store: &'w Store, window: Window, workers: Workers<'w>) -> Self
+    pub(crate) fn shared(store: &'w Store, window: Window<'w>, workers: Workers<'w>) -> Self
     where
         D: ReadOnlyData,
     {
@@ -58,7 +58,11 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 
     #[inline]
     #[track_caller]
-    pub(crate) fn exclusive(store: &'w mut Store, window: Window, workers: Workers<'w>) -> Self {
+    pub(crate) fn exclusive(
+        store: &'w mut Store,
+        window: Window<'w>,
+        workers: Workers<'w>,
+    ) -> Self {
         // SAFETY: the store is borrowed exclusively.
         unsafe { Self::new(Plan::new(store, window), workers) }
     }
@@ -188,7 +192,7 @@ unsafe fn look_up<'a, D: QueryData, F: Filter>(
 ) -> Option<D::Item<'a>> {
     let (table, row) = plan.store.row_of(entity)?;
     let (data, filter) = plan.open(table)?;
-    // SAFETY: the row is the entity's, and the caller's promise.
+    // SAFETY: the row is the entity's, and the caller holds the plan's access to it for `'a`.
     unsafe { F::passes(filter, row).then(|| D::item(data, row)) }
 }
 

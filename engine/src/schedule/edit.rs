@@ -99,7 +99,10 @@ impl Schedule {
     /// Puts another system in the place of the named one. It may have other parameters.
     ///
     /// It keeps its forerunner's switch, its place in the stream of events and changes, and each
-    /// [`Local`](crate::Local) of a type that both take. Conditions and the interval are its own.
+    /// [`Local`](crate::Local) of a type that both take. It keeps the conditions too, before
+    /// any of its own, and the interval unless it sets one;
+    /// [`without_inherited_conditions`](IntoSystem::without_inherited_conditions) leaves both behind.
+    ///
     /// Unless it declares a higher version, it gets the one after its forerunner's, so that the
     /// [`Rules`](crate::Rules) show the change.
     ///
@@ -110,12 +113,8 @@ impl Schedule {
         name: &str,
         system: impl IntoSystem<M>,
     ) -> Result<(), ScheduleError> {
-        let ((stage, index), mut entry) =
-            (self.find(name)?, Entry::new(name, system.into_system())?);
-        let place = &mut self.stage_mut(stage)[index];
-        entry.enabled = place.enabled;
-        entry.version = entry.version.max(place.version.saturating_add(1));
-        *place = entry;
+        let (stage, index) = self.find(name)?;
+        self.stage_mut(stage)[index].replace(system.into_system())?;
         self.retired.insert(name.to_owned());
         Ok(())
     }
@@ -157,6 +156,7 @@ impl Schedule {
     /// A stage's systems, for an edit.
     fn stage_mut(&mut self, stage: usize) -> &mut Vec<Entry> {
         self.plan = None;
+        self.layouts.take();
         &mut self.stages[stage].systems
     }
 

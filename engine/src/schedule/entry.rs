@@ -21,6 +21,8 @@ pub(super) struct Entry {
     pub(super) work: Mutex<Work>,
     pub(super) every: u32,
     conditions: u32,
+    /// The conditions' share of `access`.
+    condition_access: Access,
     pub(super) version: u32,
     /// In nanoseconds: what the last tick took, and a running mean of the ticks that it ran in.
     time: AtomicU64,
@@ -31,13 +33,16 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn new(name: &str, system: System) -> Result<Self, ScheduleError> {
-        let System { work, access, conditions, condition_writes, every, version } = system;
+        let System { work, access, condition_access, conditions, every, version, .. } = system;
+        let every = every.unwrap_or(1);
         let system = name.to_owned();
         match access {
             Err(conflict) => {
                 Err(ScheduleError::Conflict { system, subject: conflict.0.to_string() })
             }
-            Ok(_) if condition_writes => Err(ScheduleError::ConditionWrites { system }),
+            Ok(_) if !condition_access.only_reads() => {
+                Err(ScheduleError::ConditionWrites { system })
+            }
             Ok(_) if every == 0 => Err(ScheduleError::ZeroInterval { system }),
             Ok(access) => Ok(Self {
                 name: system,
@@ -46,12 +51,30 @@ impl Entry {
                 work: Mutex::new(work),
                 every,
                 conditions,
+                condition_access,
                 version,
                 time: AtomicU64::new(0),
                 cost: AtomicU64::new(UNMEASURED),
                 used_crew: AtomicBool::new(false),
             }),
         }
+    }
+
+    /// Puts `system` in this one's place, or changes nothing if it is invalid.
+    pub(super) fn replace(&mut self, mut system: System) -> Result<(), ScheduleError> {
+        let inherits = system.inherits;
+        system.every = system.every.or(inherits.then_some(self.every));
+        system.version = system.version.max(self.version.saturating_add(1));
+        let heir = Self { enabled: self.enabled, ..Self::new(&self.name, system)? };
+        let mut forerunner = std::mem::replace(self, heir);
+        if inherits {
+            let count = forerunner.conditions;
+            self.work_mut().take_conditions(forerunner.work_mut(), count);
+            self.conditions += count;
+            self.access.merge(forerunner.condition_access.clone());
+            self.condition_access.merge(forerunner.condition_access);
+        }
+        Ok(())
     }
 
     #[inline]

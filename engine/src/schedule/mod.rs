@@ -10,7 +10,7 @@ mod stepper;
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use self::diagram::Diagram;
 use self::entry::Entry;
@@ -18,6 +18,7 @@ pub use self::entry::SystemInfo;
 pub use self::error::{ScheduleError, StepError};
 use self::plan::Plan;
 pub use self::stepper::Stepper;
+use crate::describe::TypeLayout;
 use crate::executor::Crew;
 use crate::hash::{digest, fold};
 use crate::rules::Rules;
@@ -44,6 +45,8 @@ pub struct Schedule {
     plan: Option<Plan>,
     /// The names of systems that were removed or replaced, whose locals may be left in a world.
     retired: BTreeSet<String>,
+    /// The layouts of the types that the systems take, gathered when the rules are first asked for.
+    layouts: OnceLock<BTreeSet<TypeLayout>>,
 }
 
 impl Schedule {
@@ -54,6 +57,7 @@ impl Schedule {
             crew: Arc::new(Crew::for_each_core()),
             plan: None,
             retired: BTreeSet::new(),
+            layouts: OnceLock::new(),
         }
     }
 
@@ -105,8 +109,18 @@ impl Schedule {
     }
 
     /// The rules under which this schedule steps `world`.
+    ///
+    /// They hold the layouts of the types that the systems take, that the world knew when it was
+    /// first [prepared](Self::prepare), and that were registered before its first step.
     pub fn rules(&self, world: &World) -> Rules {
         let mut rules = world.hook_rules(world.constant_rules(Rules::default()));
+        let taken = self.layouts.get_or_init(|| {
+            let entries = self.stages.iter().flat_map(|stage| &stage.systems);
+            entries.flat_map(|entry| entry.access.layouts.iter().cloned()).collect()
+        });
+        for layout in taken.union(world.layouts.types()) {
+            rules = rules.with(&*layout.part, layout.digest);
+        }
         let mut order = 0;
         for stage in &self.stages {
             order = fold(order, stage.systems.len() as u64);

@@ -111,6 +111,7 @@ impl Turn<'_> {
             }
             false
         });
+        systems.iter_mut().for_each(|entry| entry.work_mut().finish(Some(&mut self.world.store)));
         self.resume();
         let error = earliest_error.into_inner().unwrap_or_else(PoisonError::into_inner);
         error.map_or(Ok(()), |(_, error)| Err(error))
@@ -190,7 +191,7 @@ impl Schedule {
         if world.tick().0 >= Moment::LAST_TICK {
             return Err(StepError::LastTick);
         }
-        self.prepare(world)?;
+        self.bind(world)?;
         let plan = self.plan.as_ref().expect("it was just prepared");
         self.check_opening(plan, world)?;
         // Users' code runs here too: an old event's `Drop`, and a new local's `Default`.
@@ -235,6 +236,7 @@ impl Schedule {
         // What was queued must not reach the world that a restore brings back. Each panicking
         // `Drop` consumes its command, so this ends.
         for entry in self.stages.iter_mut().flat_map(|stage| &mut stage.systems) {
+            entry.work_mut().finish(None);
             while catch_unwind(AssertUnwindSafe(|| entry.work_mut().flush(None))).is_err() {}
         }
         result

@@ -31,7 +31,7 @@ fn on_huge_pages(layout: Layout, rows: usize) -> Option<Layout> {
 pub(super) unsafe fn allocate(layout: Layout, rows: usize, place: usize) -> NonNull<u8> {
     let huge = on_huge_pages(layout, rows);
     let layout = huge.unwrap_or(layout);
-    // SAFETY: the caller's promise.
+    // SAFETY: the size is not zero, and a huge layout is no smaller.
     let start = NonNull::new(unsafe { alloc::alloc(layout) })
         .unwrap_or_else(|| alloc::handle_alloc_error(layout));
     if huge.is_none() {
@@ -50,7 +50,8 @@ pub(super) unsafe fn allocate(layout: Layout, rows: usize, place: usize) -> NonN
 /// # Safety
 /// `data` came from [`allocate`] with these arguments, and is not used again.
 pub(super) unsafe fn free(data: NonNull<u8>, layout: Layout, rows: usize) {
-    // SAFETY: the caller's promise. A stagger is less than the alignment of a huge page.
+    // SAFETY: `allocate` chose the same layout from the same arguments. A stagger is less than the
+    // alignment of a huge page, so rounding down finds the start.
     unsafe {
         match on_huge_pages(layout, rows) {
             Some(huge) => alloc::dealloc(data.as_ptr().sub(data.addr().get() % HUGE_PAGE), huge),

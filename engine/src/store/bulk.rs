@@ -37,7 +37,8 @@ impl FreshRun<'_> {
         let slots = self.slots.as_mut_ptr();
         for bundle in bundles {
             let (row, index) = (first_row + self.count, first_slot + self.count);
-            // SAFETY: the caller's promise.
+            // SAFETY: the table is the bundle's archetype, and this row and this slot are within
+            // the capacity and past the length.
             unsafe {
                 write_row((self.table, row), (ids, bundle), moment, |birth| {
                     slots.add(index).write(Slot {
@@ -91,7 +92,8 @@ impl Store {
                 entities.slots.reserve(room.min(expected));
                 let room = room.min(entities.slots.capacity() - entities.slots.len());
                 let mut run = FreshRun { table, slots: &mut entities.slots, count: 0 };
-                // SAFETY: as above, and there is room for this many rows and slots.
+                // SAFETY: `home` is the bundle's archetype, and there is room for this many rows
+                // and slots.
                 unsafe { run.fill(home, (ids, bundles.by_ref().take(room)), moment) };
                 if run.count < room {
                     break;

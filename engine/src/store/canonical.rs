@@ -1,6 +1,7 @@
 //! Work on values whose type is known only by its description.
 
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
 use super::Store;
 use super::archetypes::Edit;
@@ -8,7 +9,9 @@ use super::column::Column;
 use super::registry::ComponentId;
 use super::rows::{birth_key, birth_seed};
 use super::table::Table;
-use crate::describe::{Component, DecodeError, Reader, RowChanges, TrackingKind, Value};
+use crate::describe::{
+    Component, DecodeError, Description, Reader, RowChanges, TrackingKind, Value,
+};
 use crate::entity::Entity;
 use crate::error::WorldError;
 
@@ -42,6 +45,20 @@ impl Table {
             .expect("a value has its type's shape")
     }
 
+    /// What the canonical bytes of one value come to when they are read and written again, as by a
+    /// load and a save.
+    pub(crate) fn reencode(&self, column: usize, bytes: &[u8]) -> Result<Vec<u8>, DecodeError> {
+        let loose = Loose::decode(
+            &self.columns[column].ty,
+            ComponentId::ABSENT,
+            &mut Reader::trusted(bytes),
+        )?;
+        let mut again = Vec::new();
+        // SAFETY: `decode` initialised the one row.
+        unsafe { loose.column.ty.ops.encode(loose.column.data(), 1, &mut again) };
+        Ok(again)
+    }
+
     /// The first row of a column that holds a NaN.
     pub(crate) fn first_nan(&self, column: usize) -> Option<usize> {
         let column = &self.columns[column];
@@ -66,30 +83,40 @@ impl Drop for Loose {
     }
 }
 
-impl Store {
-    fn empty_loose(&self, component: ComponentId) -> Loose {
-        let mut column = Column::new(self.registry.describe(component).clone(), component);
+impl Loose {
+    fn empty(ty: &Arc<Description>, component: ComponentId) -> Self {
+        let mut column = Column::new(Arc::clone(ty), component);
         column.grow(1, 0);
-        Loose { column, full: false }
+        Self { column, full: false }
     }
 
+    fn decode(
+        ty: &Arc<Description>,
+        component: ComponentId,
+        reader: &mut Reader<'_>,
+    ) -> Result<Self, DecodeError> {
+        let mut loose = Self::empty(ty, component);
+        // SAFETY: `empty` made room for one value.
+        unsafe { ty.ops.decode(reader, loose.column.data())? };
+        loose.full = true;
+        Ok(loose)
+    }
+}
+
+impl Store {
     /// Reads a component from its canonical bytes.
     pub(crate) fn decode(
         &self,
         component: ComponentId,
         reader: &mut Reader<'_>,
     ) -> Result<Loose, DecodeError> {
-        let mut loose = self.empty_loose(component);
-        // SAFETY: there is room for one value.
-        unsafe { loose.column.ty.ops.decode(reader, loose.column.data())? };
-        loose.full = true;
-        Ok(loose)
+        Loose::decode(self.registry.describe(component), component, reader)
     }
 
     /// Takes in a component without the checks that a bundle gets.
     pub(crate) fn loose<C: Component>(&mut self, value: C) -> Result<Loose, WorldError> {
         let component = self.registry.register_type::<C>()?;
-        let mut loose = self.empty_loose(component);
+        let mut loose = Loose::empty(self.registry.describe(component), component);
         // SAFETY: there is room for one `C`.
         unsafe { loose.column.data().cast::<C>().write(value) };
         loose.full = true;
@@ -144,28 +171,14 @@ impl Store {
         self.tables[home.index()].reserve(1);
 
         let (source, target) = (self.table(slot.table), self.table(home));
-        let (row, now) = (target.len(), self.now.0);
         for column in ids.iter().filter_map(|&id| source.column(id)) {
-            // SAFETY: the target has each of `ids`, and room for the row. The row does not count
-            // until it is whole, so a panic only leaks.
+            // SAFETY: the target has each of `ids` and room for a row, and the original's row exists.
             unsafe {
-                let place = target.data_unchecked(column.component).add(row * column.size);
-                column.ty.ops.copy(column.at(slot.row as usize), place, 1);
-                if column.ty.tracking == TrackingKind::ByRow {
-                    let changes =
-                        target.data_unchecked(column.component.changes()).cast::<RowChanges>();
-                    changes.add(row).write(RowChanges { added: now, changed: now });
-                }
-            }
+                target.copy_to_next_row(column.component, column.at(slot.row as usize), self.now)
+            };
         }
         let birth = birth_key(birth_seed(target, self.now) ^ u64::from(slot.birth));
-        let entity = self.entities.occupy(home, row, birth);
-        let target = &mut self.tables[home.index()];
-        // SAFETY: with the entity, the row is whole.
-        unsafe {
-            target.entity_data().add(row).write(entity);
-            target.set_len(row + 1);
-        }
-        Ok(entity)
+        // SAFETY: `home` is the archetype of just `ids`, each of which has been copied.
+        Ok(unsafe { self.adopt_next_row(home, birth) })
     }
 }

@@ -48,14 +48,20 @@ pub struct ColumnView<'w> {
     pub key: ColumnKey,
     /// Its contents' name.
     pub stamp: Stamp,
-    /// How many values it holds.
-    pub rows: usize,
+    /// Invariant: `memory`, and `deep` if it is set, hold this many initialised values.
+    rows: usize,
     memory: &'w [MaybeUninit<u8>],
     /// The column, if memcpy cannot copy it.
     deep: Option<&'w Column>,
 }
 
 impl<'w> ColumnView<'w> {
+    /// How many values it holds.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
     /// The column's memory, if copying that is all that it takes to copy the column.
     #[inline]
     pub fn plain_bytes(&self) -> Option<&'w [MaybeUninit<u8>]> {
@@ -137,10 +143,7 @@ impl Store {
                     key: ColumnKey::new(id, index),
                     stamp: column.stamp(),
                     rows: table.len(),
-                    // SAFETY: the allocation holds `len` values, and nothing writes them while shared.
-                    memory: unsafe {
-                        std::slice::from_raw_parts(column.data().cast(), table.len() * column.size)
-                    },
+                    memory: table.memory(index as usize),
                     deep: (!column.ty.plain).then_some(column),
                 },
             )

@@ -26,7 +26,7 @@ pub(crate) struct Column {
 
 // SAFETY: a column owns its values, and every described type is `Send + Sync`.
 unsafe impl Send for Column {}
-// SAFETY: as above. Writing through a shared column is unsafe, and left to the caller to justify.
+// SAFETY: every described type is `Sync`, and a write through a shared column takes `unsafe`.
 unsafe impl Sync for Column {}
 
 impl Column {
@@ -112,7 +112,8 @@ impl Column {
     pub(super) unsafe fn assign(&mut self, len: usize, from: *const u8, count: usize) {
         let ops = &self.ty.ops;
         let reused = if self.ty.plain { 0 } else { len.min(count) };
-        // SAFETY: the caller's promise; the three ranges are initialised, initialised and not.
+        // SAFETY: there is room for `count` values. The first `len` are initialised, so they can be
+        // overwritten or dropped, and the last copy fills only rows that hold no value.
         unsafe {
             ops.copy_over(from, self.data(), reused);
             ops.destroy(self.at(reused), len - reused);
@@ -146,7 +147,7 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             ptr::copy_nonoverlapping(from.add(size - N), to.add(size - N), N);
         }
     }
-    // SAFETY: the caller's promise, and each arm's range of sizes.
+    // SAFETY: both are valid for `size` bytes and apart, and in each arm `N <= size <= 2 * N`.
     unsafe {
         match size {
             8..=16 => both_ends::<8>(from, to, size),

@@ -46,7 +46,7 @@ impl Table {
                 let changes = self.column(component.changes())?;
                 changes.touch();
                 for row in rows.clone() {
-                    // SAFETY: the caller's promise, which covers the changes of a tracked component.
+                    // SAFETY: the row exists, and nothing else is using it or its changes.
                     unsafe { (*changes.at(row).cast::<RowChanges>()).changed = now.0 };
                 }
             }
@@ -84,19 +84,11 @@ impl Store {
             unsafe {
                 let place = table.data_unchecked(id).add(row * value.ty.layout.size());
                 value.ty.ops.decode(&mut value.reader(), place).expect(ROUND_TRIP);
-                if value.ty.tracking == TrackingKind::ByRow {
-                    let changes = table.data_unchecked(id.changes()).cast::<RowChanges>();
-                    changes.add(row).write(RowChanges { added: now.0, changed: now.0 });
-                }
+                table.mark_added(id, row, now);
             }
         }
-        let entity = self.entities.occupy(home, row, fingerprint.key());
-        // SAFETY: with the entity, the row is whole.
-        unsafe {
-            table.entity_data().add(row).write(entity);
-            table.set_len(row + 1);
-        }
-        Ok(entity)
+        // SAFETY: `home` is the archetype of just `ids`, each of which has been decoded into the row.
+        Ok(unsafe { self.adopt_next_row(home, fingerprint.key()) })
     }
 
     /// Inserts or overwrites a component, and returns its id if the entity lacked it.

@@ -109,7 +109,7 @@ impl Store {
     /// The id is of this store.
     #[inline]
     pub(crate) unsafe fn table_unchecked(&self, id: TableId) -> &Table {
-        // SAFETY: the caller's promise, and tables are only ever added.
+        // SAFETY: the id is of this store, whose tables are only ever added.
         unsafe { self.tables.get_unchecked(id.index()) }
     }
 

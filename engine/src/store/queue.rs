@@ -62,17 +62,25 @@ impl<A, B> Queue<A, B> {
         other.cursor = 0;
     }
 
+    /// Calls the first closure that is left, or drops it if there is no target.
+    #[inline]
+    pub(crate) fn consume_next(&mut self, target: Option<(&mut A, &mut B)>) {
+        if self.is_empty() {
+            return;
+        }
+        // SAFETY: the cursor is at an entry, whose header knows its closure's type.
+        unsafe {
+            let entry = self.bytes.as_ptr().add(self.cursor);
+            let consume = entry.cast::<Consume<A, B>>().read_unaligned();
+            consume(entry.add(Self::HEADER).cast(), target, &mut self.cursor);
+        }
+    }
+
     /// Calls each closure in order, or drops each if there is no target. After a panic, the rest
     /// are still queued.
     pub(crate) fn drain(&mut self, mut target: Option<(&mut A, &mut B)>) {
         while !self.is_empty() {
-            let target = target.as_mut().map(|(a, b)| (&mut **a, &mut **b));
-            // SAFETY: the cursor is at an entry, whose header knows its closure's type.
-            unsafe {
-                let entry = self.bytes.as_ptr().add(self.cursor);
-                let consume = entry.cast::<Consume<A, B>>().read_unaligned();
-                consume(entry.add(Self::HEADER).cast(), target, &mut self.cursor);
-            }
+            self.consume_next(target.as_mut().map(|(a, b)| (&mut **a, &mut **b)));
         }
         self.bytes.clear();
         self.cursor = 0;

@@ -128,7 +128,12 @@ impl Registry {
 
     /// The names of the components that users can see.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter(|entry| entry.visible).map(|entry| entry.ty.name())
+        self.visible().map(Description::name)
+    }
+
+    /// The components that users can see.
+    pub(crate) fn visible(&self) -> impl Iterator<Item = &Description> {
+        self.entries.iter().filter(|entry| entry.visible).map(|entry| &*entry.ty)
     }
 
     /// The component that is called `name`, or else the first by name that once was.

@@ -88,7 +88,8 @@ impl Store {
         let (tables, lists) = columns.split_at(columns.len() - 2);
         let ids = self.translate(catalog, tables)?;
         let filled = catch_unwind(AssertUnwindSafe(|| {
-            // SAFETY: the caller's promise, and each run goes to a table with its key.
+            // SAFETY: the runs and the contents are of one capture, and each run goes to the table
+            // with its key.
             unsafe {
                 match &ids {
                     None => self.fill_tables(runs(tables).map(|run| (run.table(), run)), contents),
@@ -126,7 +127,8 @@ impl Store {
         let mut runs = runs.peekable();
         for (index, table) in self.tables.iter_mut().enumerate() {
             match runs.next_if(|&(table, _)| table == index) {
-                // SAFETY: the caller's promise.
+                // SAFETY: the run was captured from a table with this one's key, so with its column
+                // types.
                 Some((_, run)) => unsafe { fill_table(table, run, contents) },
                 None => table.clear(),
             }

@@ -186,7 +186,8 @@ pub(super) unsafe fn write_row<B: Bundle>(
     let mut fingerprint = Fingerprint::new(seed);
     B::visit(&mut bundle, &mut fingerprint);
     let entity = occupy(fingerprint.key());
-    // SAFETY: the caller's promise. The bundle and the entity fill every column of the row.
+    // SAFETY: the row is vacant and within the capacity, and the table's columns are just the
+    // bundle's and the entity's.
     unsafe {
         let mut write = Write { at: Cursor::new(ids, table, row), before: None, now };
         B::visit(&mut ManuallyDrop::new(bundle), &mut write);
@@ -207,7 +208,8 @@ pub(super) unsafe fn push_entity<B: Bundle>(
     moment: (Moment, u64),
 ) -> Entity {
     let row = table.len();
-    // SAFETY: the caller's promise, and the row is whole before it counts.
+    // SAFETY: the table is the bundle's archetype with room for a row, which is whole before it
+    // counts.
     unsafe {
         let entity =
             write_row((table, row), bundle, moment, |birth| entities.occupy(home, row, birth));
@@ -223,6 +225,23 @@ impl Store {
             Some(&slot) => Ok(slot),
             None => Err(WorldError::NoSuchEntity(entity)),
         }
+    }
+
+    /// Makes an entity of the row just past the end of `home`.
+    ///
+    /// # Safety
+    /// That row is within the capacity, and every column of it but the entities' is
+    /// initialised.
+    pub(super) unsafe fn adopt_next_row(&mut self, home: TableId, birth: u32) -> Entity {
+        let table = &mut self.tables[home.index()];
+        let row = table.len();
+        let entity = self.entities.occupy(home, row, birth);
+        // SAFETY: there is room, and with the entity the row is whole.
+        unsafe {
+            table.entity_data().add(row).write(entity);
+            table.set_len(row + 1);
+        }
+        entity
     }
 
     /// The table and the row of `entity`, if it is alive.
@@ -314,7 +333,7 @@ impl Store {
     /// initialises the components that are new before anything can panic.
     #[inline(always)]
     pub(super) unsafe fn move_row(&mut self, entity: Entity, slot: Slot, to: TableId) -> usize {
-        // SAFETY: the caller's promise.
+        // SAFETY: the slot's table and `to` are two different tables of this store.
         let [source, target] =
             unsafe { self.tables.get_disjoint_unchecked_mut([slot.table.index(), to.index()]) };
         let (row, last, new_row) = (slot.row as usize, source.len() - 1, target.len());
@@ -457,7 +476,8 @@ impl Store {
         let (source, target) = (self.table(from), self.table(to));
         if source.needs_drop {
             for column in source.columns.iter().filter(|column| !target.has(column.component)) {
-                // SAFETY: the caller's promise. Nothing reaches past the end again.
+                // SAFETY: these values are initialised and lie past the end, where nothing reaches
+                // them again.
                 unsafe { column.ty.ops.destroy(column.at(source.len()), count) };
             }
         }

@@ -21,10 +21,10 @@ impl Store {
             let ids = ids.collect::<Result<Vec<_>, _>>()?;
             return Ok(self.archetype(ids));
         }
-        let ty = key.columns.last().expect("a table has a column");
+        let ty = key.value_type();
         let name = (key.kind, key.name.clone());
         if let Some(&id) = self.singles.get(&name) {
-            let known = self.table(id).key.columns.last().expect("a table has a column");
+            let known = self.table(id).key.value_type();
             return check_same(&key.name, known, ty).map(|()| id);
         }
         let id = self.add_table(Table::new(Arc::clone(key), &[]));

@@ -1,13 +1,15 @@
 //! Columns that share a length.
 
 use std::cmp::Ordering as Order;
+use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::column::{Column, copy_value};
+use super::moment::Moment;
 use super::registry::ComponentId;
-use crate::describe::Description;
+use crate::describe::{Description, RowChanges, TrackingKind};
 use crate::entity::Entity;
 use crate::hash::{digest, fold};
 
@@ -61,6 +63,11 @@ impl TableKey {
         Self { kind, name, columns, hash }
     }
 
+    /// The type of a resource, an event or a local.
+    pub(crate) fn value_type(&self) -> &Description {
+        self.columns.last().expect("a table has a column")
+    }
+
     /// The canonical order of tables.
     pub(super) fn precedes(&self, other: &Self) -> bool {
         let columns =
@@ -110,7 +117,7 @@ pub struct Table {
 
 // SAFETY: the pointers in `near` and `far` only repeat those of `columns`, which are `Send + Sync`.
 unsafe impl Send for Table {}
-// SAFETY: as above.
+// SAFETY: the pointers in `near` and `far` lead only to `columns`, which are `Sync`.
 unsafe impl Sync for Table {}
 
 impl Table {
@@ -212,6 +219,49 @@ impl Table {
         unsafe { std::slice::from_raw_parts_mut(column.data().cast(), self.len) }
     }
 
+    /// The memory of the values in the column at `index`, with their padding.
+    #[inline]
+    pub(super) fn memory(&self, index: usize) -> &[MaybeUninit<u8>] {
+        let column = &self.columns[index];
+        // SAFETY: the allocation holds `len` values, and any byte is a valid `MaybeUninit`.
+        unsafe { std::slice::from_raw_parts(column.data().cast(), self.len * column.size) }
+    }
+
+    /// Marks a component as added at `now`, if it is tracked.
+    ///
+    /// # Safety
+    /// This archetype has the component and room for the row, which nothing else is using.
+    pub(super) unsafe fn mark_added(&self, component: ComponentId, row: usize, now: Moment) {
+        if self.column(component).is_some_and(|column| column.ty.tracking == TrackingKind::ByRow) {
+            let changes = RowChanges { added: now.0, changed: now.0 };
+            // SAFETY: a tracked component's archetype has its column of changes, with the same room.
+            unsafe {
+                self.data_unchecked(component.changes())
+                    .cast::<RowChanges>()
+                    .add(row)
+                    .write(changes)
+            };
+        }
+    }
+
+    /// Initialises a component of the row just past the end, as a copy of the value at `from`.
+    ///
+    /// # Safety
+    /// This archetype has the component and room for a row, and `from` points to such a value.
+    pub(super) unsafe fn copy_to_next_row(
+        &self,
+        component: ComponentId,
+        from: *const u8,
+        now: Moment,
+    ) {
+        let column = self.column(component).expect("the archetype has the component");
+        // SAFETY: the types match, and the row is within the capacity and not yet counted.
+        unsafe {
+            column.ty.ops.copy(from, column.at(self.len), 1);
+            self.mark_added(component, self.len, now);
+        }
+    }
+
     /// The entities of an archetype.
     pub(crate) fn entities(&self) -> &[Entity] {
         self.values(0)
@@ -298,7 +348,8 @@ impl Table {
     /// Those rows are initialised.
     pub(super) unsafe fn drop_rows(&mut self, count: usize) {
         for column in self.columns.iter().filter(|column| column.ty.needs_drop) {
-            // SAFETY: the caller's promise. They are past `len`, so nothing reaches them again.
+            // SAFETY: the rows are initialised and lie past `len`, where nothing reaches them
+            // again.
             unsafe { column.ty.ops.destroy(column.at(self.len), count) };
         }
     }

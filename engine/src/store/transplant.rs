@@ -57,29 +57,14 @@ impl Store {
     fn copy_row(&mut self, source: &Self, route: &Route, from_row: usize) -> Entity {
         let (from, to) = (source.table(route.from), &mut self.tables[route.to.index()]);
         to.reserve(1);
-        let (row, now) = (to.len(), self.now.0);
         for &(index, id) in &route.columns {
-            let column = &from.columns[index];
-            // SAFETY: `register` found the two types to be the same, `to` is the archetype of just
-            // these ids, and it has room. The row does not count until it is whole.
-            unsafe {
-                let place = to.data_unchecked(id).add(row * column.size);
-                column.ty.ops.copy(column.at(from_row), place, 1);
-                if self.registry.describe(id).tracking == TrackingKind::ByRow {
-                    let changes = to.data_unchecked(id.changes()).cast::<RowChanges>();
-                    changes.add(row).write(RowChanges { added: now, changed: now });
-                }
-            }
+            // SAFETY: `register` found the two types to be the same, and `to` has the id and room.
+            unsafe { to.copy_to_next_row(id, from.columns[index].at(from_row), self.now) };
         }
         let original = from.entities()[from_row];
         let birth = birth_key(birth_seed(to, self.now) ^ original.to_bits());
-        let entity = self.entities.occupy(route.to, row, birth);
-        // SAFETY: with the entity, the row is whole.
-        unsafe {
-            to.entity_data().add(row).write(entity);
-            to.set_len(row + 1);
-        }
-        entity
+        // SAFETY: `to` is the archetype of just the route's columns, each of which has been copied.
+        unsafe { self.adopt_next_row(route.to, birth) }
     }
 
     /// Replaces each handle in a component, resource, event or local by what `map` makes of it.

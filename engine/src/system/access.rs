@@ -3,6 +3,8 @@
 use std::any::TypeId;
 use std::fmt;
 
+use crate::describe::{Description, TypeLayout};
+
 /// A thing that systems can contend for. State goes by its stable name: a world refuses to bind
 /// two types under one.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,9 +58,16 @@ pub struct Access {
     pub(crate) exclusive: bool,
     /// Whether it queues commands or events.
     pub(crate) defers: bool,
+    /// The layouts of the types that it takes.
+    pub(crate) layouts: Vec<TypeLayout>,
 }
 
 impl Access {
+    /// Notes a type that a parameter takes. `role` is a word such as "component".
+    pub(crate) fn takes(&mut self, role: &str, ty: &Description) {
+        self.layouts.push(TypeLayout::new(role, ty));
+    }
+
     /// Adds the claims of one parameter, unless they conflict with those of an earlier one.
     pub(crate) fn claim(&mut self, claims: Vec<Claim>) -> Result<(), Conflict> {
         let other = Self { claims, ..Self::default() };
@@ -70,8 +79,9 @@ impl Access {
     }
 
     /// Adds what is used at another time, and so cannot conflict.
-    pub(super) fn merge(&mut self, other: Self) {
+    pub(crate) fn merge(&mut self, other: Self) {
         self.claims.extend(other.claims);
+        self.layouts.extend(other.layouts);
         self.exclusive |= other.exclusive;
         self.defers |= other.defers;
     }
@@ -83,7 +93,7 @@ impl Access {
         Ok(())
     }
 
-    pub(super) fn only_reads(&self) -> bool {
+    pub(crate) fn only_reads(&self) -> bool {
         !self.exclusive && !self.defers && self.claims.iter().all(|claim| !claim.writes)
     }
 

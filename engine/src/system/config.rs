@@ -5,7 +5,7 @@ use super::function::{Body, Bound, BoxError, Failure, Function, Outcome};
 use super::param::{Needs, SystemParam};
 use crate::error::WorldError;
 use crate::executor::Workers;
-use crate::store::Moment;
+use crate::store::{Moment, Store};
 use crate::world::World;
 
 type Exclusive = Box<dyn Fn(&mut World) -> Result<(), BoxError> + Send + Sync>;
@@ -15,16 +15,20 @@ pub(crate) struct Work {
     /// The function is last, unless it is exclusive.
     bodies: Vec<Box<dyn Body>>,
     exclusive: Option<Exclusive>,
+    /// Whether any of them keeps a list of the disabled entities that it skipped.
+    skips: bool,
 }
 
 /// A function with its settings, ready to be added to a [`Schedule`](crate::Schedule).
 pub struct System {
     pub(crate) work: Work,
     pub(crate) access: Result<Access, Conflict>,
+    /// The conditions' share of the access.
+    pub(crate) condition_access: Access,
     pub(crate) conditions: u32,
-    /// Whether a condition writes, or queues commands or events.
-    pub(crate) condition_writes: bool,
-    pub(crate) every: u32,
+    pub(crate) every: Option<u32>,
+    /// Whether it takes over the conditions and the interval of a system that it replaces.
+    pub(crate) inherits: bool,
     pub(crate) version: u32,
 }
 
@@ -46,7 +50,9 @@ pub trait IntoSystem<Marker>: Sized {
     fn run_if<M: 'static, C: Function<M, Output = bool>>(self, condition: C) -> System {
         let mut system = self.into_system();
         let access = declare::<C::Params>();
-        system.condition_writes |= access.as_ref().is_ok_and(|access| !access.only_reads());
+        if let Ok(access) = &access {
+            system.condition_access.merge(access.clone());
+        }
         system.access = system.access.and_then(|mut own| {
             own.merge(access?);
             Ok(own)
@@ -58,7 +64,13 @@ pub trait IntoSystem<Marker>: Sized {
 
     /// Runs the system only on ticks that are multiples of `ticks`.
     fn every(self, ticks: u32) -> System {
-        System { every: ticks, ..self.into_system() }
+        System { every: Some(ticks), ..self.into_system() }
+    }
+
+    /// In [`Schedule::replace`](crate::Schedule::replace), leaves behind the conditions and the
+    /// interval of the system that is replaced. This system's own still apply.
+    fn without_inherited_conditions(self) -> System {
+        System { inherits: false, ..self.into_system() }
     }
 
     /// Declares the version of the system's behaviour, which is 1 unless set. It is part of the
@@ -75,12 +87,20 @@ fn declare<P: SystemParam>() -> Result<Access, Conflict> {
 
 impl System {
     fn new(work: Work, access: Result<Access, Conflict>) -> Self {
-        Self { work, access, conditions: 0, condition_writes: false, every: 1, version: 1 }
+        Self {
+            work,
+            access,
+            condition_access: Access::default(),
+            conditions: 0,
+            every: None,
+            inherits: true,
+            version: 1,
+        }
     }
 
     /// A system that shares the world with others.
     pub(crate) fn shared(body: Box<dyn Body>, access: Result<Access, Conflict>) -> Self {
-        Self::new(Work { bodies: vec![body], exclusive: None }, access)
+        Self::new(Work { bodies: vec![body], exclusive: None, skips: false }, access)
     }
 }
 
@@ -104,11 +124,19 @@ impl<Out: Outcome, F: Fn(&mut World) -> Out + Send + Sync + 'static> IntoSystem<
         let exclusive: Exclusive = Box::new(move |world| self(world).into_result());
         let mut access = Access::default();
         access.exclusive = true;
-        System::new(Work { bodies: Vec::new(), exclusive: Some(exclusive) }, Ok(access))
+        System::new(
+            Work { bodies: Vec::new(), exclusive: Some(exclusive), skips: false },
+            Ok(access),
+        )
     }
 }
 
 impl Work {
+    /// Moves the first `count` conditions of `forerunner` to before its own.
+    pub(crate) fn take_conditions(&mut self, forerunner: &mut Self, count: u32) {
+        self.bodies.splice(..0, forerunner.bodies.drain(..count as usize));
+    }
+
     pub(crate) fn bind(&mut self, world: &mut World, name: &str) -> Result<Needs, WorldError> {
         let mut needs = Needs::default();
         let conditions = self.bodies.len() - usize::from(self.exclusive.is_none());
@@ -122,6 +150,7 @@ impl Work {
                 needs.required.truncate(required);
             }
         }
+        self.skips = !needs.optional_locals.is_empty();
         Ok(needs)
     }
 
@@ -137,7 +166,8 @@ impl Work {
         workers: Workers<'_>,
     ) -> Result<bool, Failure> {
         for body in &mut self.bodies {
-            // SAFETY: the caller's promise.
+            // SAFETY: each body is bound to this world, and their access, taken together, conflicts
+            // with nothing that is running.
             if !unsafe { body.run(world, now, workers)? } {
                 return Ok(false);
             }
@@ -156,14 +186,23 @@ impl Work {
         now: Moment,
         workers: Workers<'_>,
     ) -> Result<(), Failure> {
-        // SAFETY: the caller's promise, and the world is borrowed exclusively.
-        if unsafe { self.run_shared(world, now, workers)? }
-            && let Some(exclusive) = &self.exclusive
-        {
+        // SAFETY: it is bound to this world, which is borrowed exclusively.
+        let holds = unsafe { self.run_shared(world, now, workers)? };
+        self.finish(Some(&mut world.store));
+        if holds && let Some(exclusive) = &self.exclusive {
             world.store.now = now;
             exclusive(world).map_err(Failure::Error)?;
         }
         Ok(())
+    }
+
+    /// Follows [`run_shared`](Self::run_shared), before any entity is enabled or disabled. With no
+    /// store it forgets the run.
+    #[inline]
+    pub(crate) fn finish(&mut self, mut store: Option<&mut Store>) {
+        if self.skips {
+            self.bodies.iter_mut().for_each(|body| body.look_back().finish(store.as_deref_mut()));
+        }
     }
 
     pub(crate) fn flush(&mut self, mut world: Option<&mut World>) {

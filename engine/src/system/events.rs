@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use super::access::{Access, Conflict};
 use super::param::{Binder, Missing, Run, SystemParam};
-use crate::describe::{Component, Event, Tracked};
+use crate::describe::{Component, Description, Event, Tracked};
 use crate::entity::Entity;
 use crate::error::WorldError;
 use crate::executor::{Fork, Lease};
@@ -48,10 +48,11 @@ unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
 
     fn declare(access: &mut Access) -> Result<(), Conflict> {
         access.defers = true;
+        access.takes("event", &Description::of::<E>());
         Ok(())
     }
     fn bind(binder: &mut Binder<'_>) -> Result<Self::Kept, WorldError> {
-        binder.world.register_event::<E>().map(|()| Self::Kept::default())
+        binder.world.store.event_table::<E>().map(|_| Self::Kept::default())
     }
     #[inline]
     unsafe fn fetch<'w>(kept: &'w mut Self::Kept, _: Run<'w>) -> Result<Self::Item<'w>, Missing> {
@@ -77,7 +78,7 @@ pub struct EventReader<'w, E>(&'w [E]);
 pub struct Removed<'w, C>(&'w [Entity], PhantomData<C>);
 
 macro_rules! reader {
-    ($Name:ident<$T:ident: [$($bound:tt)*]> of $Item:ty, |$store:ident| $queue:expr, $wrap:expr) => {
+    ($Name:ident<$T:ident: [$($bound:tt)*]> of $Item:ty, $role:literal $describe:ident, |$store:ident| $queue:expr, $wrap:expr) => {
         impl<$T> Deref for $Name<'_, $T> {
             type Target = [$Item];
 
@@ -102,6 +103,11 @@ macro_rules! reader {
             type Kept = TableId;
             type Item<'w> = $Name<'w, $T>;
 
+            fn declare(access: &mut Access) -> Result<(), Conflict> {
+                access.takes($role, &Description::$describe::<$T>());
+                Ok(())
+            }
+
             fn bind(binder: &mut Binder<'_>) -> Result<TableId, WorldError> {
                 let $store = &mut binder.world.store;
                 let queue = $queue?;
@@ -117,9 +123,9 @@ macro_rules! reader {
     };
 }
 
-reader!(EventReader<E: [Event]> of E, |store| store.event_table::<E>(), EventReader);
+reader!(EventReader<E: [Event]> of E, "event" of, |store| store.event_table::<E>(), EventReader);
 reader!(
-    Removed<C: [Component<Tracking: Tracked>]> of Entity,
+    Removed<C: [Component<Tracking: Tracked>]> of Entity, "component" component,
     |store| store.registry.register_type::<C>().and_then(|id| store.removal_table(id)),
     |entities| Removed(entities, PhantomData)
 );

@@ -3,12 +3,11 @@
 use std::error::Error;
 use std::marker::PhantomData;
 
-use super::param::{Binder, Missing, Needs, Run, SystemParam};
-use super::values::value_mut;
+use super::look_back::LookBack;
+use super::param::{Binder, Missing, Needs, SystemParam};
 use crate::error::WorldError;
 use crate::executor::Workers;
-use crate::query::Window;
-use crate::store::{Moment, TableId};
+use crate::store::Moment;
 use crate::world::World;
 
 pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
@@ -110,27 +109,10 @@ pub(crate) trait Body: Send + Sync {
         workers: Workers<'_>,
     ) -> Result<bool, Failure>;
 
+    fn look_back(&mut self) -> &mut LookBack;
+
     /// Applies what it queued, or drops that if there is no world.
     fn flush(&mut self, world: Option<&mut World>);
-}
-
-/// A run that looks back to the moment in the local `last_run`, and leaves its own there.
-///
-/// # Safety
-/// Nothing else uses that local.
-#[inline]
-pub(crate) unsafe fn run_since<'w>(
-    last_run: Option<TableId>,
-    world: &'w World,
-    now: Moment,
-    workers: Workers<'w>,
-) -> Run<'w> {
-    let mut run = Run { world, window: Window { since: Moment(0), now }, workers };
-    // SAFETY: the caller's promise.
-    if let Some(last_run) = last_run.and_then(|table| unsafe { value_mut::<u64>(run, table) }) {
-        run.window.since = Moment(std::mem::replace(last_run, now.0));
-    }
-    run
 }
 
 pub(super) struct Bound<F: Function<Marker>, Marker, Judge> {
@@ -138,14 +120,13 @@ pub(super) struct Bound<F: Function<Marker>, Marker, Judge> {
     /// Turns what the function returns into the answer of [`Body::run`].
     judge: Judge,
     kept: Option<<F::Params as SystemParam>::Kept>,
-    /// The local that holds when it last ran, if a parameter looks back.
-    last_run: Option<TableId>,
+    look_back: LookBack,
     marker: PhantomData<fn(Marker)>,
 }
 
 impl<F: Function<Marker>, Marker, Judge> Bound<F, Marker, Judge> {
     pub(super) fn new(function: F, judge: Judge) -> Self {
-        Self { function, judge, kept: None, last_run: None, marker: PhantomData }
+        Self { function, judge, kept: None, look_back: LookBack::default(), marker: PhantomData }
     }
 }
 
@@ -160,9 +141,9 @@ where
         owner: &str,
         needs: &mut Needs,
     ) -> Result<(), WorldError> {
-        let mut binder = Binder { world, needs, owner, looks_back: false };
+        let mut binder = Binder::new(world, needs, owner);
         self.kept = Some(F::Params::bind(&mut binder)?);
-        self.last_run = binder.last_run()?;
+        self.look_back = LookBack::new(binder)?;
         Ok(())
     }
 
@@ -172,12 +153,16 @@ where
         now: Moment,
         workers: Workers<'_>,
     ) -> Result<bool, Failure> {
-        // SAFETY: the table is a local of this body's alone.
-        let run = unsafe { run_since(self.last_run, world, now, workers) };
+        // SAFETY: it was bound to this world, and its locals are this body's alone.
+        let run = unsafe { self.look_back.begin(world, now, workers) };
         let kept = self.kept.as_mut().expect("it was bound");
-        // SAFETY: the caller's promise.
+        // SAFETY: `kept` was bound to this world, and nothing that conflicts with it is running.
         let params = unsafe { F::Params::fetch(kept, run) }.map_err(Failure::Missing)?;
         (self.judge)(self.function.call(params)).map_err(Failure::Error)
+    }
+
+    fn look_back(&mut self) -> &mut LookBack {
+        &mut self.look_back
     }
 
     fn flush(&mut self, world: Option<&mut World>) {

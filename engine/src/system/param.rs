@@ -7,7 +7,7 @@ use crate::describe::State;
 use crate::error::WorldError;
 use crate::executor::Workers;
 use crate::query::Window;
-use crate::store::{Store, TableId, TableKind};
+use crate::store::{ComponentId, Store, TableId, TableKind};
 use crate::world::World;
 
 /// What a system can take as a parameter.
@@ -75,7 +75,7 @@ pub unsafe trait SystemParam {
 #[derive(Clone, Copy)]
 pub struct Run<'w> {
     pub(crate) world: &'w World,
-    pub(crate) window: Window,
+    pub(crate) window: Window<'w>,
     pub(crate) workers: Workers<'w>,
 }
 
@@ -95,6 +95,8 @@ pub(crate) type Requirement = (fn(&World) -> bool, Missing);
 #[derive(Default)]
 pub(crate) struct Needs {
     pub(crate) locals: Vec<LocalSlot>,
+    /// The locals that start with no value.
+    pub(crate) optional_locals: Vec<TableId>,
     pub(crate) queues_read: Vec<TableId>,
     pub(crate) required: Vec<Requirement>,
 }
@@ -106,13 +108,21 @@ pub struct Binder<'a> {
     /// What the names of the function's locals start with.
     pub(crate) owner: &'a str,
     /// Whether a parameter looks at what is new since the function last ran.
-    pub(crate) looks_back: bool,
+    pub(super) looks_back: bool,
+    /// The components whose changes a parameter looks for on enabled entities only.
+    pub(super) watched: Vec<ComponentId>,
 }
 
-impl Binder<'_> {
-    /// The local that holds when the function last ran, if a parameter looks back.
-    pub(crate) fn last_run(&mut self) -> Result<Option<TableId>, WorldError> {
-        self.looks_back.then(|| self.local::<u64>("last run")).transpose()
+impl<'a> Binder<'a> {
+    pub(crate) fn new(world: &'a mut World, needs: &'a mut Needs, owner: &'a str) -> Self {
+        Self { world, needs, owner, looks_back: false, watched: Vec::new() }
+    }
+
+    /// A table for a local that starts with no value.  A function has at most one with each label.
+    pub(super) fn optional_local<T: State>(&mut self, label: &str) -> Result<TableId, WorldError> {
+        let table = self.world.store.local_table::<T>(format!("{}#{label}#0", self.owner))?;
+        self.needs.optional_locals.push(table);
+        Ok(table)
     }
 
     /// A table for a local that is named for its owner and `label`, and numbered if those repeat.
@@ -152,7 +162,8 @@ macro_rules! tuple {
             }
             #[inline]
             unsafe fn fetch<'w>(kept: &'w mut Self::Kept, run: Run<'w>) -> Result<Self::Item<'w>, Missing> {
-                // SAFETY: the caller's promise, and `declare` found no conflict among the fields.
+                // SAFETY: each field was bound to this world, and `declare` found no conflict among
+                // them.
                 Ok(($(unsafe { $P::fetch(&mut kept.$i, run)? },)*))
             }
             #[inline]

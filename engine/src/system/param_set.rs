@@ -54,7 +54,8 @@ macro_rules! set {
             }
             #[inline]
             unsafe fn fetch<'w>(kept: &'w mut Self::Kept, run: Run<'w>) -> Result<Self::Item<'w>, Missing> {
-                // SAFETY: the caller's promise. Each member is dropped before the next is fetched.
+                // SAFETY: the set holds each member's access, and each is dropped before the next
+                // is fetched.
                 $(drop(unsafe { $P::fetch(&mut kept.$i, run)? });)*
                 Ok(ParamSet { kept, run })
             }

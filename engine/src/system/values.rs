@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::access::{Access, Claim, Conflict, Subject};
 use super::param::{Binder, Missing, Run, SystemParam};
-use crate::describe::{Constant, Resource, State};
+use crate::describe::{Constant, Description, Resource, State};
 use crate::error::WorldError;
 use crate::store::TableId;
 
@@ -85,7 +85,7 @@ pub(super) unsafe fn value_mut<'w, T>(run: Run<'w>, table: TableId) -> Option<&'
     let table = run.world.store.table(table);
     let column = table.columns.first().filter(|_| table.len() > 0)?;
     column.touch();
-    // SAFETY: the caller's promise.
+    // SAFETY: the table's one row is an initialised `T`, which nothing else uses for `'w`.
     Some(unsafe { &mut *column.data().cast() })
 }
 
@@ -95,6 +95,7 @@ unsafe impl<R: Resource> SystemParam for Option<Res<'_, R>> {
     type Item<'w> = Option<Res<'w, R>>;
 
     fn declare(access: &mut Access) -> Result<(), Conflict> {
+        access.takes("resource", &Description::of::<R>());
         access.claim(vec![Claim::whole(Subject::Resource(R::stable_name()), false)])
     }
     fn bind(binder: &mut Binder<'_>) -> Result<TableId, WorldError> {
@@ -112,6 +113,7 @@ unsafe impl<R: Resource> SystemParam for Option<ResMut<'_, R>> {
     type Item<'w> = Option<ResMut<'w, R>>;
 
     fn declare(access: &mut Access) -> Result<(), Conflict> {
+        access.takes("resource", &Description::of::<R>());
         access.claim(vec![Claim::whole(Subject::Resource(R::stable_name()), true)])
     }
     fn bind(binder: &mut Binder<'_>) -> Result<TableId, WorldError> {
@@ -119,7 +121,7 @@ unsafe impl<R: Resource> SystemParam for Option<ResMut<'_, R>> {
     }
     #[inline]
     unsafe fn fetch<'w>(table: &'w mut TableId, run: Run<'w>) -> Result<Self::Item<'w>, Missing> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `bind` found the table of `R`, and `declare` claimed it for writing.
         Ok(unsafe { value_mut(run, *table) }.map(ResMut))
     }
 }
@@ -159,7 +161,7 @@ macro_rules! required {
                 kept: &'w mut $Kept,
                 run: Run<'w>,
             ) -> Result<Self::Item<'w>, Missing> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the option was declared and bound in this parameter's place.
                 let value = unsafe { Option::<Self>::fetch(kept, run)? };
                 value.ok_or(Missing { kind: stringify!($look_up), name: T::$name })
             }
@@ -187,7 +189,7 @@ macro_rules! cache {
             }
             #[inline]
             unsafe fn fetch<'w>(index: &'w mut usize, run: Run<'w>) -> Result<Self::Item<'w>, Missing> {
-                // SAFETY: the index is that of `C`, and the caller's promise.
+                // SAFETY: `bind` found the index of `C`, and `declare` claimed this access to it.
                 Ok($Name(unsafe { &$($mut)? *run.world.caches.address(*index) }))
             }
         }
@@ -202,12 +204,17 @@ unsafe impl<T: State + Default> SystemParam for Local<'_, T> {
     type Kept = TableId;
     type Item<'w> = Local<'w, T>;
 
+    fn declare(access: &mut Access) -> Result<(), Conflict> {
+        access.takes("local", &Description::of::<T>());
+        Ok(())
+    }
+
     fn bind(binder: &mut Binder<'_>) -> Result<TableId, WorldError> {
         binder.local::<T>(&T::stable_name())
     }
     #[inline]
     unsafe fn fetch<'w>(table: &'w mut TableId, run: Run<'w>) -> Result<Self::Item<'w>, Missing> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `bind` made the table for a `T`, under a name that no other parameter has.
         let value = unsafe { value_mut(run, *table) };
         value.map(Local).ok_or(Missing { kind: "local", name: T::stable_name })
     }

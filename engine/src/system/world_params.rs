@@ -47,6 +47,7 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
         match aliased::<D>() {
             Some(component) => Err(Conflict(Subject::Component((component.name)()))),
             None => {
+                Plan::<D, F>::terms(|term| access.takes("component", &(term.component.describe)()));
                 let named = |term: Term| ((term.component.name)(), term.usage, term.binding);
                 let terms: Vec<_> = terms::<D, F>().into_iter().map(named).collect();
                 access.claim(claims(&terms, Plan::<D, F>::mentions_disabled()))
@@ -60,12 +61,21 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
             binder.world.store.registry.register(Arc::new((term.component.describe)()))?;
         }
         binder.looks_back |= F::BY_ROW;
+        if !Plan::<D, F>::mentions_disabled() {
+            // In a filter, only `Added` and `Changed` read.
+            let mut read = Vec::new();
+            F::terms(true, &mut |term| read.extend((term.usage == Usage::Read).then_some(term)));
+            for term in read {
+                binder.watched.push(binder.world.store.registry.named(&(term.component.name)())?);
+            }
+        }
         Ok(Matches::default())
     }
 
     #[inline]
     unsafe fn fetch<'w>(kept: &'w mut Self::Kept, run: Run<'w>) -> Result<Self::Item<'w>, Missing> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the matches were bound to this store, and `declare` claimed every column of the
+        // plan.
         Ok(unsafe { Query::new(kept.plan(&run.world.store, run.window), run.workers) })
     }
 }

@@ -84,6 +84,16 @@ impl Buffer for CommandBuffer {
 }
 
 impl CommandBuffer {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    /// Applies the first command that is left, if there is one.
+    pub(super) fn apply_next(&mut self, world: &mut World) {
+        self.queue.consume_next(Some((world, &mut self.spawns)));
+    }
+
     /// Applies the commands in order, or drops them if there is no world.
     #[inline]
     pub(crate) fn flush(&mut self, world: Option<&mut World>) {
@@ -94,12 +104,6 @@ impl CommandBuffer {
 
 /// A buffer, and the idle buffers for its forks.
 pub(crate) type CommandHome = (CommandBuffer, Vec<CommandBuffer>);
-
-impl World {
-    pub(crate) fn apply(&mut self, commands: &mut CommandHome) {
-        commands.0.flush(Some(self));
-    }
-}
 
 /// Edits to the world that are applied at the end of the stage, in the systems' declared order and
 /// then in the order in which they were made. If a system takes two, as it can through a parameter

@@ -35,12 +35,15 @@ impl World {
         self.store.entities.get(entity).map(|slot| Birth(slot.birth))
     }
 
-    /// Makes a component type known before any entity has it, as a load needs.
+    /// Makes a component type known before any entity has it, as a load needs. Before the first
+    /// step, this also puts its layout in the [`Rules`](crate::Rules).
     ///
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register<C: Component>(&mut self) -> Result<(), WorldError> {
-        self.store.registry.register_type::<C>().map(drop)
+        let id = self.store.registry.register_type::<C>()?;
+        self.layouts.declare("component", self.store.registry.describe(id));
+        Ok(())
     }
 
     /// A component of `entity`, if it is alive and has one.

@@ -11,7 +11,9 @@ impl World {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register_event<E: Event>(&mut self) -> Result<(), WorldError> {
-        self.store.event_table::<E>().map(drop)
+        let id = self.store.event_table::<E>()?;
+        self.layouts.declare("event", self.store.table(id).key.value_type());
+        Ok(())
     }
 
     /// Queues an event, for the systems that run next.

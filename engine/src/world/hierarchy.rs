@@ -5,6 +5,7 @@ use std::ops::Deref;
 use retick_derive::State;
 use smallvec::{SmallVec, smallvec};
 
+use super::children::ChildList;
 use super::commands::CommandHome;
 use super::{World, or_panic};
 use crate::describe::{Component, Managed};
@@ -27,7 +28,7 @@ impl Parent {
 /// An entity's children, in the order in which they were attached. It is never empty.
 #[derive(State, Debug, PartialEq, Eq)]
 #[retick(name = "retick::Children")]
-pub struct Children(SmallVec<[Entity; 4]>);
+pub struct Children(ChildList);
 
 impl Deref for Children {
     type Target = [Entity];
@@ -86,7 +87,7 @@ impl World {
         self.leave_parent(child, commands);
         match self.store.get_managed::<Children>(parent) {
             Some(children) => children.0.push(child),
-            None => self.put_managed(parent, Children(smallvec![child]), commands)?,
+            None => self.put_managed(parent, Children(ChildList::of(child)), commands)?,
         }
         self.put_managed(child, Parent(parent), commands)
     }
@@ -131,10 +132,10 @@ impl World {
     pub(super) fn leave_parent(&mut self, child: Entity, commands: &mut CommandHome) {
         let Some(parent) = self.parent(child) else { return };
         match self.store.get_managed::<Children>(parent) {
-            Some(children) if children.0[..] == [child] => {
+            Some(children) if children.0.is_only(child) => {
                 self.drop_managed::<Children>(parent, commands)
             }
-            Some(children) => children.0.retain(|other| *other != child),
+            Some(children) => children.0.remove(child),
             None => {}
         }
     }

@@ -25,6 +25,10 @@ impl World {
     /// The hook's commands are applied as soon as the call that caused it is done. Hooks run in the
     /// order of their components' names. They are rules: a restore or a load fires none.
     ///
+    /// Those commands can set off other hooks. Past 32 links of such a chain, a hook's commands wait
+    /// until the command that caused them is done. A chain panics once it has a million more links
+    /// than the world has had entities.
+    ///
     /// # Errors
     /// [`WorldError::NameCollision`], or [`WorldError::MidStep`] from a system or its commands.
     pub fn on_add<C: Component>(
@@ -53,6 +57,7 @@ impl World {
     fn watch<C: Component>(&mut self) -> Result<ComponentId, WorldError> {
         self.check_rules_editable()?;
         let id = self.store.registry.register_type::<C>()?;
+        self.layouts.declare("component", self.store.registry.describe(id));
         self.store.watch(id);
         Ok(id)
     }

@@ -1,13 +1,16 @@
 //! The world: the store, with time, rules that travel with it, and everything safe to do to it.
 
 mod bulk;
+mod cascade;
 mod checksum;
+mod children;
 mod commands;
 mod entities;
 mod events;
 mod hierarchy;
 mod hooks;
 mod inspect;
+mod layouts;
 mod playback;
 mod prefab;
 mod queries;
@@ -17,6 +20,7 @@ mod snapshot;
 mod sorting;
 mod ticking;
 mod transplant;
+mod unstable;
 
 use std::fmt;
 use std::sync::Arc;
@@ -33,10 +37,11 @@ use self::ticking::Status;
 pub use self::transplant::{
     blank_world, copy_entities, evict_entities, family_of, insert_by_name, remap_entities,
 };
+pub use self::unstable::find_unstable;
 use crate::executor::Crew;
 use crate::random::Random;
 use crate::save::Migrations;
-use crate::store::{Caches, Store};
+use crate::store::{Caches, Disabled, Store};
 use crate::tick::Tick;
 use crate::time::Time;
 
@@ -48,6 +53,8 @@ pub struct World {
     pub(crate) caches: Caches,
     constants: resources::Constants,
     hooks: hooks::Hooks,
+    cascade: cascade::Cascade,
+    pub(crate) layouts: layouts::Layouts,
     pub(crate) migrations: Migrations,
     tick: Tick,
     seed: u64,
@@ -65,6 +72,7 @@ impl World {
         let mut world = Self::around(Store::new());
         world.insert_resource(Time::DEFAULT);
         world.register_hierarchy();
+        or_panic(world.register::<Disabled>().and_then(|()| world.register_resource::<Time>()));
         world
     }
 
@@ -75,6 +83,8 @@ impl World {
             caches: Caches::default(),
             constants: resources::Constants::default(),
             hooks: hooks::Hooks::default(),
+            cascade: cascade::Cascade::default(),
+            layouts: layouts::Layouts::default(),
             migrations: Migrations::default(),
             tick: Tick(0),
             seed: 0,
@@ -134,6 +144,7 @@ impl Clone for World {
         let mut copy = Self {
             constants: self.constants.clone(),
             hooks: self.hooks.clone(),
+            layouts: self.layouts.clone(),
             migrations: self.migrations.clone(),
             tick: self.tick,
             seed: self.seed,

@@ -18,8 +18,8 @@ fn workers(crew: &Option<Arc<Crew>>) -> Workers<'_> {
 impl World {
     /// The host has no last run, so it looks back to the start of the last step.
     #[inline]
-    pub(super) fn window(&self) -> Window {
-        Window { since: Moment::opening(self.tick.0.saturating_sub(1)), now: self.store.now }
+    pub(super) fn window(&self) -> Window<'static> {
+        Window::new(Moment::opening(self.tick.0.saturating_sub(1)), self.store.now)
     }
 
     /// A query that only reads. Its parallel loops use the threads of the schedule that last
@@ -88,7 +88,7 @@ impl<D: QueryData, F: Filter> CachedQuery<D, F> {
             *self = Self { world: world.instance, matches: Matches::default() };
         }
         // SAFETY: the matches are this world's, a query and its read-only form match the same
-        // archetypes, and the caller's promise.
+        // archetypes, and for `'w` nothing else writes what `Q` reads or uses what it writes.
         unsafe { Query::new(self.matches.plan(&world.store, world.window()), workers(&world.crew)) }
     }
 

@@ -40,7 +40,9 @@ impl World {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register_resource<R: Resource>(&mut self) -> Result<(), WorldError> {
-        self.store.resource_table::<R>().map(drop)
+        let id = self.store.resource_table::<R>()?;
+        self.layouts.declare("resource", self.store.table(id).key.value_type());
+        Ok(())
     }
 
     /// Sets a resource, and returns the value that it had.

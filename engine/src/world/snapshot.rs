@@ -171,7 +171,7 @@ impl World {
         }
         self.check_reachable(header.tick)?;
         let unfinished = Unfinished(self);
-        // SAFETY: the caller's promise.
+        // SAFETY: the catalog, the columns and their contents are all of one capture.
         let result = unsafe { unfinished.0.store.restore(&header.catalog, columns, contents) };
         std::mem::forget(unfinished);
         result?;

@@ -121,3 +121,30 @@ fn the_graph_gives_the_reason_for_each_edge_and_keeps_names_as_text() {
     assert!(dot.contains("s0 -> s2") && dot.contains("A is written, then read"), "{dot}");
     assert!(dot.contains(r#"label="read \"it\"] --> x""#), "{dot}");
 }
+
+#[test]
+fn a_replacement_keeps_its_forerunners_conditions_unless_told_otherwise() {
+    let ticks_run = |replacement: fn(retick::System) -> retick::System| {
+        let (world, mut schedule) = (&mut Log::world(), Schedule::new());
+        let note = |tick: Tick, mut log: ResMut<Log>| log.note(tick);
+        schedule.add("note", (|| {}).every(2).run_if(|tick: Tick| tick.0 != 2)).unwrap();
+        schedule.replace("note", || {}).unwrap();
+        assert!(schedule.replace("note", note.every(0)).is_err());
+        schedule.replace("note", replacement(note.into_system())).unwrap();
+        (0..6).for_each(|_| schedule.step(world).unwrap());
+        Log::take(world).join(" ")
+    };
+    assert_eq!(ticks_run(|system| system), "0 4");
+    assert_eq!(ticks_run(|system| system.run_if(|tick: Tick| tick.0 != 0)), "4");
+    assert_eq!(ticks_run(|system| system.every(1)), "0 1 3 4 5");
+    assert_eq!(ticks_run(IntoSystem::without_inherited_conditions), "0 1 2 3 4 5");
+}
+
+#[test]
+fn a_replacement_waits_for_what_an_inherited_condition_reads() {
+    let mut schedule = Schedule::new();
+    schedule.add("write", |_: ResMut<Log>| {}).unwrap();
+    schedule.add("guarded", (|| {}).run_if(|log: Res<Log>| log.0.is_empty())).unwrap();
+    schedule.replace("guarded", || {}).unwrap();
+    assert!(schedule.graph().dot().contains("s0 -> s1"));
+}

@@ -43,4 +43,10 @@ fn keeps_state_outside_the_world(schedule: &mut Schedule, mut count: u32) {
     _ = schedule.add("count", move || count += 1); //~ closure
 }
 
+fn lengthen_a_column(world: &World) {
+    for mut column in world.capture().unwrap().1 {
+        column.rows = usize::MAX; //~ private
+    }
+}
+
 fn main() {}

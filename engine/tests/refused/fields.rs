@@ -15,6 +15,12 @@ struct Unordered {
     scores: HashMap<u32, u32>, //~ with `BTreeMap` or `BTreeSet`
 }
 
+#[derive(Resource)]
+struct Smuggled {
+    #[retick(serde)]
+    teams: Vec<std::collections::HashSet<u32>>, //~ differs from run to run
+}
+
 #[derive(Event)]
 struct Borrowed {
     name: &'static str, //~ replace a reference, pointer, `Rc` or `Arc`

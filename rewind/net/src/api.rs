@@ -112,7 +112,7 @@ pub struct RuleParts(#[serde(with = "base64_text")] Vec<u8>);
 impl RuleParts {
     /// The parts of a game's rules. They are left out if they would take up much of a request.
     pub fn of(game: &impl Game) -> Self {
-        let bytes = postcard::to_stdvec(&game.rules()).unwrap_or_default();
+        let bytes = postcard::to_stdvec(&retick_rewind::rules_of(game)).unwrap_or_default();
         Self(if bytes.len() <= limits::REQUEST_BYTES / 2 { bytes } else { Vec::new() })
     }
 

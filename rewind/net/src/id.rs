@@ -61,6 +61,6 @@ hex_id! {
 impl Digest {
     /// The digest of a game's rules as they are now.
     pub fn of(game: &impl retick_rewind::Game) -> Self {
-        Self(game.rules().digest())
+        Self(retick_rewind::rules_of(game).digest())
     }
 }

@@ -66,7 +66,7 @@ impl Contents for Held<'_> {
             let to = memory.cast::<MaybeUninit<u8>>().wrapping_add(offset);
             match &self.helpers {
                 Some((_, transfers)) => transfers.borrow_mut().add(part, to),
-                // SAFETY: the part lies within `memory`, and the caller's promise.
+                // SAFETY: the part lies within `memory`, which is valid for writes and not in use.
                 None => unsafe { to.copy_from_nonoverlapping(part.as_ptr(), part.len()) },
             }
         });
@@ -75,7 +75,8 @@ impl Contents for Held<'_> {
     fn finish(&self) {
         if let Some((workers, transfers)) = &self.helpers {
             let mut transfers = transfers.borrow_mut();
-            // SAFETY: the arena is still borrowed, and the promise of each call of `fill`.
+            // SAFETY: the arena is still borrowed, and each `memory` that `fill` was given is valid
+            // and unused until now.
             unsafe { transfers.run(*workers) };
             transfers.clear();
         }

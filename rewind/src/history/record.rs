@@ -124,8 +124,8 @@ impl History {
         self.saved.clear();
         // `for_each`, because it makes nested loops of the tables' columns, and `for` does not.
         columns.for_each(|column| {
-            let ColumnView { key, stamp, rows, .. } = column;
-            self.saved.push(SavedColumn { key, stamp, rows });
+            let ColumnView { key, stamp, .. } = column;
+            self.saved.push(SavedColumn { key, stamp, rows: column.rows() });
             while known.get(next).is_some_and(|saved| saved.key < key) {
                 next += 1;
             }

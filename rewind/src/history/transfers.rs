@@ -21,7 +21,7 @@ struct Piece {
 
 // SAFETY: only `Transfers::run` follows the pointers, and each piece's once.
 unsafe impl Send for Piece {}
-// SAFETY: as above.
+// SAFETY: a shared piece only shows its pointers, and `Transfers::run` follows each once.
 unsafe impl Sync for Piece {}
 
 /// The pieces, by how far into its column each lies. A parallel loop gives the fronts of the columns
@@ -61,7 +61,8 @@ impl Transfers {
     pub(super) unsafe fn run(&self, workers: Workers<'_>) {
         workers.for_each(&self.0, |pieces| {
             for piece in pieces {
-                // SAFETY: the caller's promise.
+                // SAFETY: the source is still there, `to` is valid for as many bytes, and no two
+                // pieces overlap.
                 unsafe { piece.to.copy_from_nonoverlapping(piece.from, piece.len) };
             }
         });

@@ -6,8 +6,8 @@ use retick::__private::Part;
 use retick::Birth;
 use retick::prelude::*;
 
+use super::error::RewindError;
 use super::marker::Rewindable;
-use super::playback::RewindError;
 use super::request::Scope;
 
 struct Member {

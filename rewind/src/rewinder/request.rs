@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+pub(super) const MIN_SPEED: f32 = 0.1;
+
 /// How playback moves from one recorded frame to the next, and how its progress is reported.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

@@ -31,10 +31,17 @@ pub struct Notice<E> {
 
 /// The watched event types.
 #[derive(Default)]
-pub(super) struct Watches(Vec<Box<dyn AnyWatch>>);
+pub struct Watches(Vec<Box<dyn AnyWatch>>);
+
+impl std::fmt::Debug for Watches {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Watches").finish_non_exhaustive()
+    }
+}
 
 impl Watches {
-    pub(super) fn add<E: Event + Clone>(&mut self, delivery: Delivery) {
+    /// Starts to watch a type, unless it is watched already.
+    pub fn add<E: Event + Clone>(&mut self, delivery: Delivery) {
         if self.find::<E>().is_none() {
             self.0.push(Box::new(Watch::<E> {
                 delivery,
@@ -45,15 +52,18 @@ impl Watches {
         }
     }
 
-    pub(super) fn drain<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
+    /// Takes the notices of a type.
+    pub fn drain<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
         self.find::<E>().into_iter().flat_map(|watch| watch.notices.drain(..))
     }
 
-    pub(super) fn stepped(&mut self, world: &World) {
+    /// Notes the events of a step, which may be of a tick that was simulated before.
+    pub fn stepped(&mut self, world: &World) {
         self.0.iter_mut().for_each(|watch| watch.stepped(world));
     }
 
-    pub(super) fn settled(&mut self, tick: Tick) {
+    /// Notes that a tick will not be simulated again.
+    pub fn settled(&mut self, tick: Tick) {
         self.0.iter_mut().for_each(|watch| watch.settled(tick));
     }
 

@@ -21,6 +21,19 @@ pub enum VerifyError {
         /// Where it is.
         field: NanField,
     },
+    /// A `#[retick(serde)]` field does not come back the same from its own encoding. A hash map
+    /// does not, since each one has an order of its own.
+    #[error(
+        "at tick {}, {field} does not come back the same from a save; if it holds a hash map or \
+         a hash set, replace that with `BTreeMap` or `BTreeSet`",
+        .tick.0
+    )]
+    Unstable {
+        /// The first tick at which it showed.
+        tick: Tick,
+        /// Where it is.
+        field: String,
+    },
     /// A step of the game failed.
     #[error(transparent)]
     Step(#[from] StepError),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use retick::__private::Checksummer;
+use retick::__private::{Checksummer, find_unstable};
 use retick::prelude::*;
 use retick::{Checksum, Rules};
 
@@ -119,7 +119,7 @@ impl<I: Clone> Verifier<I> {
     ///
     /// # Errors
     /// If a tick comes out differently, and the world is then as before the call; if the new state
-    /// holds a NaN; or if a step, a record or a restore fails.
+    /// holds a NaN or a hash map; or if a step, a record or a restore fails.
     pub fn step<G: Game<Input = I>>(
         &mut self,
         game: &mut G,
@@ -143,7 +143,7 @@ impl<I: Clone> Verifier<I> {
         frame += step;
         timed(&mut frame, || self.history.record(game.world()))?;
 
-        refuse_nan(game.world())?;
+        refuse_inexact(game.world())?;
         let outcome = self.checksummer.checksum(game.world());
         if self.rollback > 0 {
             let spare = if full { self.runs.pop_front() } else { None };
@@ -156,7 +156,7 @@ impl<I: Clone> Verifier<I> {
     }
 
     fn start_afresh(&mut self, world: &World) -> Result<(), VerifyError> {
-        refuse_nan(world)?;
+        refuse_inexact(world)?;
         self.runs.clear();
         self.history.clear();
         Ok(self.history.record(world)?)
@@ -224,6 +224,11 @@ impl<I: Clone> Verifier<I> {
     }
 }
 
-fn refuse_nan(world: &World) -> Result<(), VerifyError> {
-    world.find_nan().map_or(Ok(()), |field| Err(VerifyError::Nan { tick: world.tick(), field }))
+/// Refuses a state that would differ on another machine, though no rollback here can show it.
+fn refuse_inexact(world: &World) -> Result<(), VerifyError> {
+    let tick = world.tick();
+    if let Some(field) = world.find_nan() {
+        return Err(VerifyError::Nan { tick, field });
+    }
+    find_unstable(world).map_or(Ok(()), |field| Err(VerifyError::Unstable { tick, field }))
 }

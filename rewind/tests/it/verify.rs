@@ -138,3 +138,28 @@ fn an_edit_of_the_rules_between_steps_raises_no_alarm() {
     }
     assert_eq!(duel.position(0).x, 6.0);
 }
+
+#[test]
+fn a_hash_map_that_a_foreign_type_hides_is_found_by_its_field() {
+    type Scores = std::collections::HashMap<u32, u32>;
+
+    #[derive(retick::Resource)]
+    struct Board {
+        #[retick(serde)]
+        played: std::time::Duration,
+        #[retick(serde)]
+        scores: Scores,
+    }
+
+    let (mut duel, mut verifier) = (Duel::new(), Verifier::new(2));
+    let board = Board { played: std::time::Duration::from_secs(3), scores: Scores::new() };
+    duel.world_mut().insert_resource(board);
+    verifier.step(&mut duel, &[]).unwrap();
+
+    duel.world_mut().resource_mut::<Board>().unwrap().scores.extend((0..8).zip(0..));
+    let error = verifier.step(&mut duel, &[]).unwrap_err();
+    assert!(
+        matches!(&error, VerifyError::Unstable { field, .. } if field == "`Board.scores`"),
+        "{error}"
+    );
+}

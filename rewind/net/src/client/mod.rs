@@ -99,7 +99,7 @@ impl<G: Game> Client<G> {
         transport: impl Transport + 'static,
         config: ClientConfig,
     ) -> Result<Self, MatchRefusal> {
-        let rules = game.rules();
+        let rules = retick_rewind::rules_of(&game);
         if rules.has("streaming") {
             return Err(MatchRefusal::Streamed);
         }
@@ -182,7 +182,8 @@ impl<G: Game> Client<G> {
     /// Records the match from now on, in place of any earlier recording. Call it before the first
     /// update to have the whole match.
     pub fn record(&mut self, recorder: MatchRecorder) {
-        let header = ReplayHeader::new(self.game().rules(), self.world().time().rate());
+        let header =
+            ReplayHeader::new(retick_rewind::rules_of(self.game()), self.world().time().rate());
         self.recording = Ok(Some(Recording::new(recorder, header)));
     }
 

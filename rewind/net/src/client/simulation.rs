@@ -74,7 +74,11 @@ impl<G: Game> Client<G> {
             Ok(save) => save,
             Err(error) => return self.note(ClientEvent::SaveFailed(error.to_string())),
         };
-        let snapshot = Snapshot { tick: Tick(self.base + tick), rules: self.game().rules(), save };
+        let snapshot = Snapshot {
+            tick: Tick(self.base + tick),
+            rules: retick_rewind::rules_of(self.game()),
+            save,
+        };
         match (snapshot.pack(), self.connection.link()) {
             (Some(bytes), Some(link)) => link.send_snapshot(tick, bytes.into()),
             (None, _) => self
