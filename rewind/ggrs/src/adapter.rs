@@ -3,8 +3,11 @@
 use std::fmt;
 
 use ggrs::{Config, Frame, GgrsRequest, InputStatus};
-use retick::{StepError, Tick, World};
-use retick_rewind::{Action, Game, History, HistoryError, Input, PlayerId};
+use retick::{Event, StepError, Tick, World};
+use retick_rewind::__private::Watches;
+use retick_rewind::{
+    Action, Delivery, Game, History, HistoryError, Input, Notice, PlayerId, rules_of,
+};
 
 use crate::config::SavedFrame;
 
@@ -41,6 +44,12 @@ pub struct Adapter<G: Game> {
     /// The tick of GGRS's frame 0.
     start: Tick,
     furthest: Tick,
+    /// The latest tick that GGRS will not simulate with other inputs.
+    settled: Tick,
+    window: u64,
+    /// The digest of the rules, which is the upper half of each checksum.
+    rules: u64,
+    watches: Watches,
     inputs: Vec<Input<G::Input>>,
 }
 
@@ -59,7 +68,29 @@ impl<G: Game> Adapter<G> {
         let start = game.world().tick();
         // GGRS may load any frame of its window, so none may give way to a budget.
         let history = History::new(max_prediction.saturating_add(2)).with_budget(usize::MAX);
-        Self { game, history, start, furthest: start, inputs: Vec::new() }
+        Self {
+            rules: rules_of(&game).digest(),
+            game,
+            history,
+            start,
+            furthest: start,
+            settled: start,
+            window: max_prediction as u64,
+            watches: Watches::default(),
+            inputs: Vec::new(),
+        }
+    }
+
+    /// Collects the events of type `E` from now on, for [`drain_events`](Self::drain_events).
+    /// A type keeps the delivery that it was first watched with.
+    pub fn watch<E: Event + Clone>(&mut self, delivery: Delivery) {
+        self.watches.add::<E>(delivery);
+    }
+
+    /// Takes what has been collected for a watched type. Each event shows once, however often its
+    /// tick was simulated, and is withdrawn as in a [`Rollback`](retick_rewind::Rollback).
+    pub fn drain_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
+        self.watches.drain::<E>()
     }
 
     /// Carries out the requests of one `advance_frame`.
@@ -68,8 +99,8 @@ impl<G: Game> Adapter<G> {
     /// is its [`PlayerId`]. It must give the same actions on every peer, so it is told only
     /// whether the player is connected, and not whether the input is a guess.
     ///
-    /// `on_new_tick` sees the world after each tick that is simulated for the first time, which is
-    /// where to read its events.
+    /// `on_new_tick` sees the world after each tick that is simulated for the first time, perhaps on
+    /// a wrong guess. For events, use [`watch`](Self::watch).
     ///
     /// # Errors
     /// If a step fails, a frame is no longer in the ring, or requests were skipped.
@@ -92,14 +123,22 @@ impl<G: Game> Adapter<G> {
                         return Err(AdapterError::OutOfStep { frame, stepped });
                     }
                     self.history.record(world)?;
-                    let checksum = world.checksum().to_bits().into();
-                    cell.save(frame, Some(SavedFrame(world.tick())), Some(checksum));
+                    let checksum =
+                        u128::from(self.rules) << 64 | u128::from(world.checksum().to_bits());
+                    cell.save(
+                        frame,
+                        Some(SavedFrame { tick: world.tick(), checksum }),
+                        Some(checksum),
+                    );
                 }
                 GgrsRequest::LoadGameState { cell, frame } => {
-                    let SavedFrame(tick) = cell.load().ok_or(AdapterError::NeverSaved(frame))?;
+                    let SavedFrame { tick, .. } =
+                        cell.load().ok_or(AdapterError::NeverSaved(frame))?;
                     self.history.restore(self.game.world_mut(), tick)?;
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
+                    let is_guess =
+                        inputs.iter().any(|(_, status)| *status == InputStatus::Predicted);
                     self.inputs.clear();
                     for (player, (held, status)) in (0..).map(PlayerId).zip(inputs) {
                         let held = (status != InputStatus::Disconnected).then_some(held);
@@ -107,14 +146,31 @@ impl<G: Game> Adapter<G> {
                         self.inputs.extend(actions.map(|action| Input { player, action }));
                     }
                     self.game.step(&self.inputs)?;
-                    if self.game.world().tick() > self.furthest {
-                        self.furthest = self.game.world().tick();
+                    let tick = self.game.world().tick();
+                    if tick > self.settled {
+                        self.watches.stepped(self.game.world());
+                    }
+                    if tick > self.furthest {
+                        self.furthest = tick;
                         on_new_tick(self.game.world());
                     }
+                    // GGRS does not tell of a guess that was right, but never goes back past its window.
+                    self.settle(Tick(tick.0.saturating_sub(if is_guess {
+                        self.window
+                    } else {
+                        0
+                    })));
                 }
             }
         }
         Ok(())
+    }
+
+    fn settle(&mut self, until: Tick) {
+        while self.settled < until {
+            self.settled.0 += 1;
+            self.watches.settled(self.settled);
+        }
     }
 
     /// The game, in its predicted state.

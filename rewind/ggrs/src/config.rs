@@ -12,7 +12,10 @@ use serde::de::DeserializeOwned;
 
 /// A saved state, as GGRS holds it: a handle to a frame in an [`Adapter`](crate::Adapter)'s ring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SavedFrame(pub(crate) Tick);
+pub struct SavedFrame {
+    pub(crate) tick: Tick,
+    pub(crate) checksum: u128,
+}
 
 /// A [`ggrs::Config`] whose states are [`SavedFrame`]s.
 ///

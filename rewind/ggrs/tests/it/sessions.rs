@@ -1,102 +1,19 @@
 //! GGRS's own sessions, driving a small game through the adapter.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use retick::prelude::*;
-use retick::{Rules, StepError};
 use retick_ggrs::ggrs::{
     DesyncDetection, GgrsError, GgrsEvent, Message, NonBlockingSocket, P2PSession, PlayerType,
     SessionBuilder, SessionState,
 };
-use retick_ggrs::{Adapter, AdapterError, GgrsConfig};
-use retick_rewind::{Action, Game, Input, PlayerId};
+use retick_ggrs::{Adapter, AdapterError};
+use retick_rewind::{Delivery, Game};
 
-type Config = GgrsConfig<u8, usize>;
-const WINDOW: usize = 8;
-
-#[derive(Component)]
-struct Spark {
-    height: f32,
-    speed: f32,
-}
-
-/// Each player throws sparks, which fall and are gone.
-struct Sparks {
-    world: World,
-    schedule: Schedule,
-    steps: u64,
-}
-
-impl Sparks {
-    fn new() -> Self {
-        let fall = |mut sparks: Query<(Entity, &mut Spark)>, mut commands: Commands| {
-            for (entity, spark) in &mut sparks {
-                spark.speed -= 0.1;
-                spark.height += spark.speed;
-                if spark.height < 0.0 {
-                    commands.despawn(entity);
-                }
-            }
-        };
-        let mut schedule = Schedule::new();
-        schedule.add("fall", fall).unwrap();
-        Self { world: World::new(), schedule, steps: 0 }
-    }
-}
-
-impl Game for Sparks {
-    type Input = u8;
-
-    fn world(&self) -> &World {
-        &self.world
-    }
-
-    fn world_mut(&mut self) -> &mut World {
-        &mut self.world
-    }
-
-    fn step(&mut self, inputs: &[Input<u8>]) -> Result<(), StepError> {
-        self.steps += 1;
-        for input in inputs {
-            if let Action::Play(force) = input.action {
-                self.world.spawn((Spark { height: input.player.0 as f32, speed: force.into() },));
-            }
-        }
-        self.schedule.step(&mut self.world)
-    }
-
-    fn rules(&self) -> Rules {
-        self.schedule.rules(&self.world)
-    }
-}
-
-fn throw(_: &World, _: PlayerId, held: Option<u8>) -> Option<Action<u8>> {
-    held.filter(|force| *force > 0).map(Action::Play)
-}
-
-fn dice(keys: [usize; 2]) -> u64 {
-    retick::digest(format!("{keys:?}").as_bytes())
-}
-
-/// What a player holds. It changes every few frames, so that guesses go wrong.
-fn held(player: usize, frame: i32) -> u8 {
-    (dice([player, frame as usize / 3]) % 4) as u8
-}
-
-fn straight_run(frames: i32) -> World {
-    let mut game = Sparks::new();
-    for frame in 0..frames {
-        let input = |player: u32| {
-            let action = throw(&game.world, PlayerId(player), Some(held(player as usize, frame)))?;
-            Some(Input { player: PlayerId(player), action })
-        };
-        game.step(&(0..2).filter_map(input).collect::<Vec<_>>()).unwrap();
-    }
-    game.world
-}
+use crate::sparks::*;
 
 fn sync_test(game: Sparks, frames: i32) -> Result<Sparks, GgrsError> {
     let mut session =
@@ -192,6 +109,8 @@ fn two_peers_on_a_lossy_socket_roll_back_and_agree_with_a_straight_run() {
     let wire = Arc::new(Mutex::new(Wire::default()));
     let mut peers = [peer(0, &wire, false), peer(1, &wire, true)];
     let mut endings = BTreeMap::new();
+    peers[0].1.watch::<Thrown>(Delivery::Predicted);
+    peers[1].1.watch::<Thrown>(Delivery::Confirmed);
     // GGRS times its retries by the wall clock.
     let deadline = Instant::now() + Duration::from_secs(60);
     while endings.len() < 2 {
@@ -217,7 +136,21 @@ fn two_peers_on_a_lossy_socket_roll_back_and_agree_with_a_straight_run() {
     let mut straight = Sparks { world: straight_run(LAST), ..Sparks::new() };
     (0..2 * WINDOW).for_each(|_| straight.step(&[]).unwrap());
     assert!(!straight.world.is_empty() && wire.lock().unwrap().lost > 50);
-    for (me, (_, adapter)) in peers.iter().enumerate() {
+    let thrown =
+        (0..LAST).flat_map(|frame| [0, 1].map(|player| (frame, player, held(player, frame))));
+    let thrown: Vec<_> = (thrown.filter(|&(.., force)| force > 0))
+        .map(|(frame, player, force)| {
+            (Tick(frame as u64 + 1), Thrown { player: player as u32, force })
+        })
+        .collect();
+    for (me, (_, adapter)) in peers.iter_mut().enumerate() {
+        let (mut shown, mut withdrawn) = (BTreeSet::new(), 0);
+        for notice in adapter.drain_events::<Thrown>() {
+            let event = (notice.tick, notice.event);
+            assert!(if notice.withdrawn { shown.remove(&event) } else { shown.insert(event) });
+            withdrawn += u32::from(notice.withdrawn);
+        }
+        assert!(shown.iter().eq(&thrown) && (withdrawn > 0) == (me == 0));
         assert_eq!(endings[&me], straight.world.checksum());
         assert!(adapter.game().steps > adapter.game().world.tick().0 + 100);
     }
