@@ -117,7 +117,7 @@ pub mod __private {
     };
     pub use crate::executor::{Fork, Lend};
     pub use crate::store::{
-        ColumnCopy, ColumnKey, ColumnView, Contents, SavedColumn, Stamp, Supplier, Visitor,
+        ColumnCopy, ColumnKey, ColumnVersion, ColumnView, Contents, SavedColumn, Supplier, Visitor,
     };
     pub use crate::world::{
         blank_world, copy_entities, evict_entities, family_of, insert_by_name, remap_entities,

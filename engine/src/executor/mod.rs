@@ -6,13 +6,13 @@
 #![allow(unsafe_code)]
 
 mod board;
-mod crew;
 mod graph;
+mod pool;
 mod sinks;
 mod workers;
 
-pub(crate) use crew::Crew;
 pub(crate) use graph::Graph;
+pub(crate) use pool::WorkerPool;
 pub(crate) use sinks::{Buffer, Lease};
 pub use sinks::{Fork, Lend, Sinks};
 pub(crate) use workers::Output;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use smallvec::SmallVec;
 
 use super::board::Pieces;
-use super::crew::Crew;
+use super::pool::WorkerPool;
 use super::sinks::Sinks;
 
 /// About how long a piece of a shared loop should take. Threads finish within one piece of each other.
@@ -28,8 +28,8 @@ const EAGER_LOOPS: usize = 4;
 #[derive(Clone, Copy)]
 pub struct Workers<'w> {
     /// `None` for one thread.
-    crew: Option<&'w Crew>,
-    /// Loops are shared without being timed until the crew has shared this many.
+    pool: Option<&'w WorkerPool>,
+    /// Loops are shared without being timed until the pool has shared this many.
     eager_until: usize,
 }
 
@@ -77,35 +77,35 @@ impl Cut {
 impl<'w> Workers<'w> {
     /// Just the calling thread.
     pub const fn serial() -> Self {
-        Self { crew: None, eager_until: 0 }
+        Self { pool: None, eager_until: 0 }
     }
 
     #[inline]
-    pub(crate) fn new(crew: &'w Crew) -> Self {
-        Self { crew: (crew.threads() > 1).then_some(crew), eager_until: 0 }
+    pub(crate) fn new(pool: &'w WorkerPool) -> Self {
+        Self { pool: (pool.threads() > 1).then_some(pool), eager_until: 0 }
     }
 
     /// For a system whose loops were worth sharing in the last tick. Its first few are shared from
     /// their first row if a helper is on watch, which would otherwise wait while they are timed.
     #[inline]
-    pub(crate) fn eager(crew: &'w Crew) -> Self {
-        Self { eager_until: crew.shared_loops().saturating_add(EAGER_LOOPS), ..Self::new(crew) }
+    pub(crate) fn eager(pool: &'w WorkerPool) -> Self {
+        Self { eager_until: pool.shared_loops().saturating_add(EAGER_LOOPS), ..Self::new(pool) }
     }
 
     /// What is left of a loop to share, once `inline` has run its start.
     #[inline]
-    fn cut(self, crew: &Crew, total: usize, inline: impl FnMut(Range<usize>)) -> Option<Cut> {
-        if crew.shared_loops() < self.eager_until && crew.is_on_watch() {
-            let count = total.min(MOST_PIECES_PER_THREAD * crew.threads());
+    fn cut(self, pool: &WorkerPool, total: usize, inline: impl FnMut(Range<usize>)) -> Option<Cut> {
+        if pool.shared_loops() < self.eager_until && pool.is_on_watch() {
+            let count = total.min(MOST_PIECES_PER_THREAD * pool.threads());
             return Some(Cut { rest: 0..total, count });
         }
-        probe(crew, total, inline)
+        probe(pool, total, inline)
     }
 
     /// How many threads there are, with the calling one. No result may depend on it.
     #[inline]
     pub fn threads(self) -> usize {
-        self.crew.map_or(1, Crew::threads)
+        self.pool.map_or(1, WorkerPool::threads)
     }
 
     /// Calls `body` on each item, on any thread and in any order.
@@ -118,17 +118,17 @@ impl<'w> Workers<'w> {
     {
         let mut items = items.into_iter();
         let total = items.len();
-        if let Some(crew) = self.crew.filter(|_| total > 1) {
+        if let Some(pool) = self.pool.filter(|_| total > 1) {
             let inline = |stretch: Range<usize>| items.by_ref().take(stretch.len()).for_each(&body);
-            if total < 8 || self.cut(crew, total, inline).is_some() {
-                let (threads, items) = (items.len().min(crew.threads()), Mutex::new(items));
+            if total < 8 || self.cut(pool, total, inline).is_some() {
+                let (threads, items) = (items.len().min(pool.threads()), Mutex::new(items));
                 // Helpers take from the back, as in every loop, so each thread keeps its own data.
                 let next = |thread: usize| {
                     let mut items = items.lock().unwrap_or_else(PoisonError::into_inner);
                     if thread == 0 { items.next() } else { items.next_back() }
                 };
                 let drain = |thread| std::iter::from_fn(|| next(thread)).for_each(&body);
-                return crew.spread(Pieces::Single(threads.max(1)), &|own| own.for_each(drain));
+                return pool.spread(Pieces::Single(threads.max(1)), &|own| own.for_each(drain));
             }
         }
         items.for_each(body);
@@ -158,17 +158,17 @@ impl<'w> Workers<'w> {
         mut sinks: S,
         body: impl Fn(Range<usize>, Output<'_, S>) + Sync,
     ) {
-        let Some(crew) = self.crew.filter(|_| total > 1) else {
+        let Some(pool) = self.pool.filter(|_| total > 1) else {
             return body(0..total, Output::Whole(&mut sinks));
         };
-        let Some(cut) = self.cut(crew, total, |stretch| body(stretch, Output::Whole(&mut sinks)))
+        let Some(cut) = self.cut(pool, total, |stretch| body(stretch, Output::Whole(&mut sinks)))
         else {
             return;
         };
         let parts: Vec<_> =
             (0..cut.count).map(|_| Padded(Mutex::new(sinks.fork_parts()))).collect();
         let order = &cut.order(table_ends);
-        crew.spread(Pieces::Batched { order, threads: crew.threads() }, &|pieces| {
+        pool.spread(Pieces::Batched { order, threads: pool.threads() }, &|pieces| {
             let mut part = parts[pieces.start].0.lock().unwrap_or_else(PoisonError::into_inner);
             body(cut.stretch(pieces), Output::Part(&mut *part));
         });
@@ -183,7 +183,7 @@ impl<'w> Workers<'w> {
 struct Padded<T>(T);
 
 /// Runs the start of a loop on this thread until what is left looks worth sharing, and returns that.
-fn probe(crew: &Crew, total: usize, mut inline: impl FnMut(Range<usize>)) -> Option<Cut> {
+fn probe(pool: &WorkerPool, total: usize, mut inline: impl FnMut(Range<usize>)) -> Option<Cut> {
     let (mut done, mut since) = (0, Instant::now());
     // A short first stretch wastes little of a heavy loop. Later ones catch a loop whose first rows
     // are cheap.
@@ -198,9 +198,9 @@ fn probe(crew: &Crew, total: usize, mut inline: impl FnMut(Range<usize>)) -> Opt
         let pace = (now - since).as_secs_f32() / (end - done) as f32;
         let left = Duration::from_secs_f32(pace * (total - end) as f32);
         // A stretch of less than a microsecond is mostly the clock's own time and cold misses.
-        if now - since > Duration::from_micros(1) && crew.is_worth_sharing(left) {
+        if now - since > Duration::from_micros(1) && pool.is_worth_sharing(left) {
             let count = (left.div_duration_f32(PIECE) as usize)
-                .min(MOST_PIECES_PER_THREAD * crew.threads());
+                .min(MOST_PIECES_PER_THREAD * pool.threads());
             return Some(Cut { rest: end..total, count: count.clamp(1, total - end) });
         }
         (done, since, stretch) = (end, now, (stretch * 4).min(total.div_ceil(4)));

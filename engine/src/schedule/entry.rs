@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::error::ScheduleError;
-use crate::executor::{Crew, Workers};
+use crate::executor::{WorkerPool, Workers};
 use crate::hash::fold;
 use crate::system::{Access, System, Work};
 use crate::tick::Tick;
@@ -28,7 +28,7 @@ pub(super) struct Entry {
     time: AtomicU64,
     cost: AtomicU64,
     /// Whether a loop was shared between threads during its last run.
-    used_crew: AtomicBool,
+    used_pool: AtomicBool,
 }
 
 impl Entry {
@@ -55,7 +55,7 @@ impl Entry {
                 version,
                 time: AtomicU64::new(0),
                 cost: AtomicU64::new(UNMEASURED),
-                used_crew: AtomicBool::new(false),
+                used_pool: AtomicBool::new(false),
             }),
         }
     }
@@ -96,20 +96,20 @@ impl Entry {
     /// The same, added up over the `threads` that it is expected to keep busy.
     #[inline]
     pub(super) fn load(&self, tick: Tick, threads: usize) -> u64 {
-        self.cost(tick) * if self.used_crew.load(Ordering::Relaxed) { threads as u64 } else { 1 }
+        self.cost(tick) * if self.used_pool.load(Ordering::Relaxed) { threads as u64 } else { 1 }
     }
 
     /// The threads for its next run.
     #[inline]
-    pub(super) fn workers<'w>(&self, crew: &'w Crew) -> Workers<'w> {
-        let is_eager = self.used_crew.load(Ordering::Relaxed)
-            && crew.is_worth_sharing(Duration::from_nanos(self.cost.load(Ordering::Relaxed)));
-        if is_eager { Workers::eager(crew) } else { Workers::new(crew) }
+    pub(super) fn workers<'w>(&self, pool: &'w WorkerPool) -> Workers<'w> {
+        let is_eager = self.used_pool.load(Ordering::Relaxed)
+            && pool.is_worth_sharing(Duration::from_nanos(self.cost.load(Ordering::Relaxed)));
+        if is_eager { Workers::eager(pool) } else { Workers::new(pool) }
     }
 
     #[inline]
-    pub(super) fn note_crew(&self, was_used: bool) {
-        self.used_crew.store(was_used, Ordering::Relaxed);
+    pub(super) fn note_pool(&self, was_used: bool) {
+        self.used_pool.store(was_used, Ordering::Relaxed);
     }
 
     /// Notes how long it ran for in this tick, or that it was not due.

@@ -19,7 +19,7 @@ pub use self::error::{ScheduleError, StepError};
 use self::plan::Plan;
 pub use self::stepper::Stepper;
 use crate::describe::TypeLayout;
-use crate::executor::Crew;
+use crate::executor::WorkerPool;
 use crate::hash::{digest, fold};
 use crate::rules::Rules;
 use crate::world::World;
@@ -40,7 +40,7 @@ struct Stage {
 /// A schedule works with any world, and binds itself anew when it is given another.
 pub struct Schedule {
     stages: Vec<Stage>,
-    crew: Arc<Crew>,
+    pool: Arc<WorkerPool>,
     /// `None` after an edit, until the next step.
     plan: Option<Plan>,
     /// The names of systems that were removed or replaced, whose locals may be left in a world.
@@ -54,7 +54,7 @@ impl Schedule {
     pub fn new() -> Self {
         Self {
             stages: Vec::new(),
-            crew: Arc::new(Crew::for_each_core()),
+            pool: Arc::new(WorkerPool::for_each_core()),
             plan: None,
             retired: BTreeSet::new(),
             layouts: OnceLock::new(),
@@ -69,11 +69,11 @@ impl Schedule {
     /// # Errors
     /// [`ScheduleError::Threads`], unless it is from 1 to 1,024 and the threads can be started.
     pub fn set_threads(&mut self, threads: usize) -> Result<(), ScheduleError> {
-        let crew = match threads {
-            1..=MOST_THREADS => Crew::with_threads(threads),
+        let pool = match threads {
+            1..=MOST_THREADS => WorkerPool::with_threads(threads),
             _ => Err(format!("the number is from 1 to {MOST_THREADS}")),
         };
-        self.crew = Arc::new(crew.map_err(|cause| ScheduleError::Threads { threads, cause })?);
+        self.pool = Arc::new(pool.map_err(|cause| ScheduleError::Threads { threads, cause })?);
         Ok(())
     }
 
@@ -81,7 +81,7 @@ impl Schedule {
     /// calls [`step`](Self::step) is one of them, so a busy pool slows a tick but never stalls it.
     #[cfg(feature = "parallel")]
     pub fn set_pool(&mut self, pool: Arc<rayon::ThreadPool>) {
-        self.crew = Arc::new(Crew::on_pool(pool));
+        self.pool = Arc::new(WorkerPool::on_pool(pool));
     }
 
     /// Runs on a game's own job system, with up to `helpers` of its threads beside the one that
@@ -93,12 +93,12 @@ impl Schedule {
         helpers: u16,
         spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static,
     ) {
-        self.crew = Arc::new(Crew::with_spawner(usize::from(helpers) + 1, Box::new(spawn)));
+        self.pool = Arc::new(WorkerPool::with_spawner(usize::from(helpers) + 1, Box::new(spawn)));
     }
 
     /// How many threads a tick may use.
     pub fn threads(&self) -> usize {
-        self.crew.threads()
+        self.pool.threads()
     }
 
     /// The systems, in their declared order.

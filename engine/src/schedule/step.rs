@@ -10,14 +10,14 @@ use super::Schedule;
 use super::entry::Entry;
 use super::error::StepError;
 use super::plan::Group;
-use crate::executor::Crew;
+use crate::executor::WorkerPool;
 use crate::store::Moment;
 use crate::system::Failure;
 use crate::tick::Tick;
 use crate::world::World;
 
 /// A tick in progress. It exists only while the schedule's systems are bound to the world.
-pub(super) struct Turn<'a> {
+pub(super) struct TickInProgress<'a> {
     pub(super) world: &'a mut World,
     instance: u64,
     tick: Tick,
@@ -37,7 +37,7 @@ fn guarded(name: &str, call: impl FnOnce() -> Result<(), Failure>) -> Result<(),
     result.map_err(|failure| StepError::new(name, failure))
 }
 
-impl Turn<'_> {
+impl TickInProgress<'_> {
     fn moment(&self, index: usize) -> Moment {
         Moment::within(self.tick.0, (self.first + index) as u16)
     }
@@ -68,20 +68,20 @@ impl Turn<'_> {
         &mut self,
         entry: &mut Entry,
         index: usize,
-        crew: &Crew,
+        pool: &WorkerPool,
     ) -> Result<(), StepError> {
         if !entry.is_due(self.tick) {
             entry.note_run(None);
             return Ok(());
         }
-        let workers = entry.workers(crew);
+        let workers = entry.workers(pool);
         let (now, work) =
             (self.moment(index), entry.work.get_mut().unwrap_or_else(PoisonError::into_inner));
-        let loops = crew.shared_loops();
-        // SAFETY: the systems are bound to this world for as long as the turn goes on.
+        let loops = pool.shared_loops();
+        // SAFETY: the systems are bound to this world for as long as the tick goes on.
         guarded(&entry.name, || unsafe { work.run_alone(self.world, now, workers) })?;
         entry.note_run(Some(self.lap()));
-        entry.note_crew(crew.shared_loops() != loops);
+        entry.note_pool(pool.shared_loops() != loops);
         self.check_same_world(entry)
     }
 
@@ -89,20 +89,21 @@ impl Turn<'_> {
         &mut self,
         systems: &mut [Entry],
         group: &mut Group,
-        crew: &Crew,
+        pool: &WorkerPool,
     ) -> Result<(), StepError> {
         let systems = &mut systems[group.systems.clone()];
-        if crew.threads() == 1
+        if pool.threads() == 1
             || systems.len() == 1
-            || !crew.is_worth_sharing(self.saving(systems, group, crew))
+            || !pool.is_worth_sharing(self.saving(systems, group, pool))
         {
             let mut numbered = systems.iter_mut().zip(group.systems.clone());
-            return numbered.try_for_each(|(entry, index)| self.run(entry, index, crew));
+            return numbered.try_for_each(|(entry, index)| self.run(entry, index, pool));
         }
-        let (turn, first) = (&*self, group.systems.start);
+        let (progress, first) = (&*self, group.systems.start);
         let earliest_error = Mutex::new(None);
-        crew.run_graph(&mut group.graph, &|index| {
-            let Err(error) = turn.run_beside_others(&systems[index], first + index, crew) else {
+        pool.run_graph(&mut group.graph, &|index| {
+            let Err(error) = progress.run_beside_others(&systems[index], first + index, pool)
+            else {
                 return true;
             };
             let mut kept = earliest_error.lock().unwrap_or_else(PoisonError::into_inner);
@@ -118,17 +119,22 @@ impl Turn<'_> {
     }
 
     /// Runs a task of a group's graph.
-    fn run_beside_others(&self, entry: &Entry, index: usize, crew: &Crew) -> Result<(), StepError> {
+    fn run_beside_others(
+        &self,
+        entry: &Entry,
+        index: usize,
+        pool: &WorkerPool,
+    ) -> Result<(), StepError> {
         let started = entry.is_due(self.tick).then(Instant::now);
         if started.is_some() {
             let mut work = entry.work.lock().unwrap_or_else(PoisonError::into_inner);
-            let (now, workers) = (self.moment(index), entry.workers(crew));
-            let loops = crew.shared_loops();
+            let (now, workers) = (self.moment(index), entry.workers(pool));
+            let loops = pool.shared_loops();
             // SAFETY: the systems are bound to this world, and the graph starts a system only when
             // all that conflict with it have finished or have yet to start.
             let run = || unsafe { work.run_shared(self.world, now, workers) }.map(drop);
             guarded(&entry.name, run)?;
-            entry.note_crew(crew.shared_loops() != loops);
+            entry.note_pool(pool.shared_loops() != loops);
         }
         entry.note_run(started.map(|started| started.elapsed()));
         Ok(())
@@ -136,9 +142,9 @@ impl Turn<'_> {
 
     /// How much sooner a group would end on many threads than on one, going by its last ticks.
     /// Systems that already keep every thread busy gain nothing, and would swap caches.
-    fn saving(&self, systems: &[Entry], group: &mut Group, crew: &Crew) -> Duration {
+    fn saving(&self, systems: &[Entry], group: &mut Group, pool: &WorkerPool) -> Duration {
         let total = systems.iter().map(|entry| entry.cost(self.tick)).sum();
-        if !crew.is_worth_sharing(Duration::from_nanos(total)) {
+        if !pool.is_worth_sharing(Duration::from_nanos(total)) {
             return Duration::ZERO;
         }
         for (index, entry) in systems.iter().enumerate() {
@@ -147,8 +153,8 @@ impl Turn<'_> {
             group.finish[index] = start.unwrap_or(0) + entry.cost(self.tick);
         }
         let longest_chain = group.finish.iter().copied().max().unwrap_or(0);
-        let load: u64 = systems.iter().map(|entry| entry.load(self.tick, crew.threads())).sum();
-        Duration::from_nanos(total - longest_chain.max(load / crew.threads() as u64))
+        let load: u64 = systems.iter().map(|entry| entry.load(self.tick, pool.threads())).sum();
+        Duration::from_nanos(total - longest_chain.max(load / pool.threads() as u64))
     }
 
     /// Applies a system's commands and events, at the end of a stage of `count` systems.
@@ -181,12 +187,15 @@ impl Schedule {
     pub fn step(&mut self, world: &mut World) -> Result<(), StepError> {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("tick", tick = world.tick().0).entered();
-        let mut turn = self.begin(world)?;
-        let result = self.run_stages(&mut turn);
-        self.end(&mut turn, result)
+        let mut progress = self.begin(world)?;
+        let result = self.run_stages(&mut progress);
+        self.end(&mut progress, result)
     }
 
-    pub(super) fn begin<'a>(&mut self, world: &'a mut World) -> Result<Turn<'a>, StepError> {
+    pub(super) fn begin<'a>(
+        &mut self,
+        world: &'a mut World,
+    ) -> Result<TickInProgress<'a>, StepError> {
         world.check_ready()?;
         if world.tick().0 >= Moment::LAST_TICK {
             return Err(StepError::LastTick);
@@ -196,12 +205,12 @@ impl Schedule {
         self.check_opening(plan, world)?;
         // Users' code runs here too: an old event's `Drop`, and a new local's `Default`.
         let opened = guarded("the start of the tick", || {
-            world.begin_tick(&self.crew, |queue| plan.kept_for(queue));
+            world.begin_tick(&self.pool, |queue| plan.kept_for(queue));
             plan.settle_locals(world, &self.retired);
             Ok(())
         });
         opened.inspect_err(|error| world.mark_broken(error.to_string()))?;
-        Ok(Turn {
+        Ok(TickInProgress {
             instance: plan.world,
             tick: world.tick(),
             first: 0,
@@ -210,29 +219,29 @@ impl Schedule {
         })
     }
 
-    fn run_stages(&mut self, turn: &mut Turn<'_>) -> Result<(), StepError> {
+    fn run_stages(&mut self, progress: &mut TickInProgress<'_>) -> Result<(), StepError> {
         let plan = self.plan.as_mut().expect("the tick has begun");
         for (stage, groups) in self.stages.iter_mut().zip(&mut plan.groups) {
             let count = stage.systems.len();
             groups
                 .iter_mut()
-                .try_for_each(|group| turn.run_group(&mut stage.systems, group, &self.crew))?;
-            stage.systems.iter_mut().try_for_each(|entry| turn.flush(entry, count))?;
-            turn.leave_stage(count);
+                .try_for_each(|group| progress.run_group(&mut stage.systems, group, &self.pool))?;
+            stage.systems.iter_mut().try_for_each(|entry| progress.flush(entry, count))?;
+            progress.leave_stage(count);
         }
         Ok(())
     }
 
     pub(super) fn end(
         &mut self,
-        turn: &mut Turn<'_>,
+        progress: &mut TickInProgress<'_>,
         result: Result<(), StepError>,
     ) -> Result<(), StepError> {
         let Err(error) = &result else {
-            turn.world.end_tick();
+            progress.world.end_tick();
             return result;
         };
-        turn.world.mark_broken(error.to_string());
+        progress.world.mark_broken(error.to_string());
         // What was queued must not reach the world that a restore brings back. Each panicking
         // `Drop` consumes its command, so this ends.
         for entry in self.stages.iter_mut().flat_map(|stage| &mut stage.systems) {

@@ -2,7 +2,7 @@
 
 use super::Schedule;
 use super::error::StepError;
-use super::step::Turn;
+use super::step::TickInProgress;
 use crate::world::World;
 
 /// A tick that runs one system at a time, on the calling thread, to the same result as
@@ -24,7 +24,7 @@ use crate::world::World;
 /// ```
 pub struct Stepper<'a> {
     schedule: &'a mut Schedule,
-    turn: Turn<'a>,
+    progress: TickInProgress<'a>,
     stage: usize,
     /// Counts through the stage's systems twice: to run them, and to flush them.
     place: usize,
@@ -38,10 +38,10 @@ impl Schedule {
     /// # Errors
     /// As for [`step`](Self::step), before any system runs.
     pub fn stepper<'a>(&'a mut self, world: &'a mut World) -> Result<Stepper<'a>, StepError> {
-        let turn = self.begin(world)?;
+        let progress = self.begin(world)?;
         Ok(Stepper {
             schedule: self,
-            turn,
+            progress,
             stage: 0,
             place: 0,
             stops_at_flushes: false,
@@ -61,7 +61,7 @@ impl Stepper<'_> {
 
     /// The world as it stands now.
     pub fn world(&self) -> &World {
-        self.turn.world
+        self.progress.world
     }
 
     /// Runs the next system that is due and returns its name, or ends the tick and returns `None`.
@@ -77,17 +77,17 @@ impl Stepper<'_> {
             Ok(Some(name)) => Ok(Some(name)),
             result => {
                 self.is_over = true;
-                self.schedule.end(&mut self.turn, result.map(drop)).map(|()| None)
+                self.schedule.end(&mut self.progress, result.map(drop)).map(|()| None)
             }
         }
     }
 
     fn advance(&mut self) -> Result<Option<String>, StepError> {
-        self.turn.resume();
+        self.progress.resume();
         while let Some(stage) = self.schedule.stages.get_mut(self.stage) {
             let count = stage.systems.len();
             if self.place == 2 * count {
-                self.turn.leave_stage(count);
+                self.progress.leave_stage(count);
                 (self.stage, self.place) = (self.stage + 1, 0);
                 continue;
             }
@@ -95,13 +95,13 @@ impl Stepper<'_> {
             let entry = &mut stage.systems[index];
             self.place += 1;
             let stops = if is_flush {
-                self.turn.flush(entry, count)?;
+                self.progress.flush(entry, count)?;
                 self.stops_at_flushes && entry.access.defers
             } else {
-                self.turn.run(entry, index, &self.schedule.crew)?;
+                self.progress.run(entry, index, &self.schedule.pool)?;
                 true
             };
-            if stops && entry.is_due(self.turn.world.tick()) {
+            if stops && entry.is_due(self.progress.world.tick()) {
                 return Ok(Some(entry.name.clone()));
             }
         }

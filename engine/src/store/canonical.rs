@@ -48,14 +48,14 @@ impl Table {
     /// What the canonical bytes of one value come to when they are read and written again, as by a
     /// load and a save.
     pub(crate) fn reencode(&self, column: usize, bytes: &[u8]) -> Result<Vec<u8>, DecodeError> {
-        let loose = Loose::decode(
+        let owned = OwnedValue::decode(
             &self.columns[column].ty,
             ComponentId::ABSENT,
             &mut Reader::trusted(bytes),
         )?;
         let mut again = Vec::new();
         // SAFETY: `decode` initialised the one row.
-        unsafe { loose.column.ty.ops.encode(loose.column.data(), 1, &mut again) };
+        unsafe { owned.column.ty.ops.encode(owned.column.data(), 1, &mut again) };
         Ok(again)
     }
 
@@ -68,13 +68,13 @@ impl Table {
 }
 
 /// One component, outside any table.
-pub(crate) struct Loose {
+pub(crate) struct OwnedValue {
     column: Column,
     /// Whether the column's one row is initialised.
     full: bool,
 }
 
-impl Drop for Loose {
+impl Drop for OwnedValue {
     fn drop(&mut self) {
         if self.full {
             // SAFETY: it is initialised, and owned.
@@ -83,7 +83,7 @@ impl Drop for Loose {
     }
 }
 
-impl Loose {
+impl OwnedValue {
     fn empty(ty: &Arc<Description>, component: ComponentId) -> Self {
         let mut column = Column::new(Arc::clone(ty), component);
         column.grow(1, 0);
@@ -95,11 +95,11 @@ impl Loose {
         component: ComponentId,
         reader: &mut Reader<'_>,
     ) -> Result<Self, DecodeError> {
-        let mut loose = Self::empty(ty, component);
+        let mut owned = Self::empty(ty, component);
         // SAFETY: `empty` made room for one value.
-        unsafe { ty.ops.decode(reader, loose.column.data())? };
-        loose.full = true;
-        Ok(loose)
+        unsafe { ty.ops.decode(reader, owned.column.data())? };
+        owned.full = true;
+        Ok(owned)
     }
 }
 
@@ -109,28 +109,28 @@ impl Store {
         &self,
         component: ComponentId,
         reader: &mut Reader<'_>,
-    ) -> Result<Loose, DecodeError> {
-        Loose::decode(self.registry.describe(component), component, reader)
+    ) -> Result<OwnedValue, DecodeError> {
+        OwnedValue::decode(self.registry.describe(component), component, reader)
     }
 
     /// Takes in a component without the checks that a bundle gets.
-    pub(crate) fn loose<C: Component>(&mut self, value: C) -> Result<Loose, WorldError> {
+    pub(crate) fn owned<C: Component>(&mut self, value: C) -> Result<OwnedValue, WorldError> {
         let component = self.registry.register_type::<C>()?;
-        let mut loose = Loose::empty(self.registry.describe(component), component);
+        let mut owned = OwnedValue::empty(self.registry.describe(component), component);
         // SAFETY: there is room for one `C`.
-        unsafe { loose.column.data().cast::<C>().write(value) };
-        loose.full = true;
-        Ok(loose)
+        unsafe { owned.column.data().cast::<C>().write(value) };
+        owned.full = true;
+        Ok(owned)
     }
 
     /// Inserts or overwrites a component with a value that this store made.
-    pub(crate) fn insert_loose(
+    pub(crate) fn insert_owned(
         &mut self,
         entity: Entity,
-        mut loose: Loose,
+        mut owned: OwnedValue,
     ) -> Result<(), WorldError> {
-        let (slot, id, size) = (self.locate(entity)?, loose.column.component, loose.column.size);
-        assert!(loose.full && self.registry.describe(id).same_type(&loose.column.ty));
+        let (slot, id, size) = (self.locate(entity)?, owned.column.component, owned.column.size);
+        assert!(owned.full && self.registry.describe(id).same_type(&owned.column.ty));
         let had = self.table(slot.table).has(id);
         let (mut to, mut row) = (slot.table, slot.row as usize);
         if !had {
@@ -142,12 +142,12 @@ impl Store {
         let (table, now) = (self.table(to), self.now.0);
         table.touch(id);
         // SAFETY: the table has the component and the row. The swap leaves the old value in
-        // `loose`, which drops it only if there was one.
+        // `owned`, which drops it only if there was one.
         unsafe {
             let place = table.data_unchecked(id).add(row * size).cast::<MaybeUninit<u8>>();
-            std::ptr::swap_nonoverlapping(place, loose.column.data().cast(), size);
-            loose.full = had;
-            if loose.column.ty.tracking == TrackingKind::ByRow {
+            std::ptr::swap_nonoverlapping(place, owned.column.data().cast(), size);
+            owned.full = had;
+            if owned.column.ty.tracking == TrackingKind::ByRow {
                 table.touch(id.changes());
                 let changes = table.data_unchecked(id.changes()).cast::<RowChanges>().add(row);
                 changes.write(RowChanges {

@@ -8,17 +8,17 @@ use super::Store;
 use super::column::Column;
 use super::registry::ComponentId;
 
-/// Names the contents of a column: two columns with the same stamp hold the same values.
+/// Names the contents of a column: two columns with the same version hold the same values.
 ///
-/// A write only clears a column's stamp, and the next capture draws a new one from a counter that
-/// all worlds share. Stamps are not state. A restore adopts the frame's, and a copy keeps them.
+/// A write only clears a column's version, and the next capture draws a new one from a counter that
+/// all worlds share. Versions are not state. A restore adopts the frame's, and a copy keeps them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(pub(super) u64);
+pub struct ColumnVersion(pub(super) u64);
 
 impl Column {
-    /// Its stamp. It means something only after [`Store::stamp_changes`], until the next write.
-    pub(crate) fn stamp(&self) -> Stamp {
-        Stamp(self.stamp.load(Ordering::Relaxed))
+    /// Its version. It means something only after [`Store::assign_versions`], until the next write.
+    pub(crate) fn version(&self) -> ColumnVersion {
+        ColumnVersion(self.version.load(Ordering::Relaxed))
     }
 }
 
@@ -47,7 +47,7 @@ pub struct ColumnView<'w> {
     /// Which column it is.
     pub key: ColumnKey,
     /// Its contents' name.
-    pub stamp: Stamp,
+    pub version: ColumnVersion,
     /// Invariant: `memory`, and `deep` if it is set, hold this many initialised values.
     rows: usize,
     memory: &'w [MaybeUninit<u8>],
@@ -112,21 +112,21 @@ fn memory_of<T: Copy>(values: &[T]) -> &[MaybeUninit<u8>] {
 }
 
 impl Store {
-    /// Gives a fresh stamp to each column that has rows and was written since it last got one.
-    pub(crate) fn stamp_changes(&self) {
+    /// Gives a fresh version to each column that has rows and was written since it last got one.
+    pub(crate) fn assign_versions(&self) {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         // The lock orders these relaxed writes before the reads of whoever captures next.
-        let _stamping = self.stamping.lock().unwrap_or_else(PoisonError::into_inner);
+        let _versioning = self.versioning.lock().unwrap_or_else(PoisonError::into_inner);
         let tables = self.tables.iter().inspect(|table| table.settle()).filter(|t| t.len() > 0);
-        let stamps = tables.flat_map(|table| &table.columns).map(|column| &column.stamp);
+        let versions = tables.flat_map(|table| &table.columns).map(|column| &column.version);
         let mut fresh = 0..0;
-        for stamp in stamps.chain([&self.entities.stamp]) {
-            if stamp.load(Ordering::Relaxed) == 0 {
+        for version in versions.chain([&self.entities.version]) {
+            if version.load(Ordering::Relaxed) == 0 {
                 if fresh.is_empty() {
                     let first = NEXT.fetch_add(64, Ordering::Relaxed);
                     fresh = first..first + 64;
                 }
-                stamp.store(fresh.start, Ordering::Relaxed);
+                version.store(fresh.start, Ordering::Relaxed);
                 fresh.start += 1;
             }
         }
@@ -135,13 +135,13 @@ impl Store {
     /// Every column of every table with rows, but the markers', and then the slots and the free list.
     #[inline]
     pub(crate) fn capture(&self) -> impl Iterator<Item = ColumnView<'_>> + Clone {
-        self.stamp_changes();
+        self.assign_versions();
         let tables = (0..).zip(&self.tables).filter(|(_, table)| table.len() > 0);
         let columns = tables.flat_map(|(id, table)| {
             (0..).zip(&table.columns).filter(|(_, column)| !column.is_void()).map(
                 move |(index, column)| ColumnView {
                     key: ColumnKey::new(id, index),
-                    stamp: column.stamp(),
+                    version: column.version(),
                     rows: table.len(),
                     memory: table.memory(index as usize),
                     deep: (!column.ty.plain).then_some(column),
@@ -149,8 +149,8 @@ impl Store {
             )
         });
         let (slots, free) = (&self.entities.slots, &self.entities.free);
-        let stamp = Stamp(self.entities.stamp.load(Ordering::Relaxed));
-        let list = |key, rows, memory| ColumnView { key, stamp, rows, memory, deep: None };
+        let version = ColumnVersion(self.entities.version.load(Ordering::Relaxed));
+        let list = |key, rows, memory| ColumnView { key, version, rows, memory, deep: None };
         columns.chain([
             list(ColumnKey::SLOTS, slots.len(), memory_of(slots)),
             list(ColumnKey::FREE_LIST, free.len(), memory_of(free)),

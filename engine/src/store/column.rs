@@ -20,7 +20,7 @@ pub(crate) struct Column {
     pub(crate) component: ComponentId,
     capacity: usize,
     /// Names the contents, or is 0 if they were written since it was handed out.
-    pub(super) stamp: AtomicU64,
+    pub(super) version: AtomicU64,
     pub(crate) ty: Arc<Description>,
 }
 
@@ -33,7 +33,14 @@ impl Column {
     pub(super) fn new(ty: Arc<Description>, component: ComponentId) -> Self {
         let align = ty.layout.align().max(LEAST_ALIGNMENT);
         let data = NonNull::new(ptr::without_provenance_mut(align)).expect("an alignment is not 0");
-        Self { data, size: ty.layout.size(), component, capacity: 0, stamp: AtomicU64::new(0), ty }
+        Self {
+            data,
+            size: ty.layout.size(),
+            component,
+            capacity: 0,
+            version: AtomicU64::new(0),
+            ty,
+        }
     }
 
     fn layout(&self, capacity: usize) -> Layout {
@@ -97,10 +104,10 @@ impl Column {
     #[inline]
     pub(crate) fn touch(&self) {
         // Reading first keeps the line shared when several threads write rows of one column.
-        if self.stamp.load(Ordering::Relaxed) != 0 {
+        if self.version.load(Ordering::Relaxed) != 0 {
             // It happens once between two records.
             cold();
-            self.stamp.store(0, Ordering::Relaxed);
+            self.version.store(0, Ordering::Relaxed);
         }
     }
 

@@ -99,8 +99,8 @@ impl Store {
     ) -> Result<Option<ComponentId>, WorldError> {
         let (slot, id) = (self.locate(entity)?, self.editable(&value.ty)?);
         let had = self.table(slot.table).has(id);
-        let loose = self.decode(id, &mut value.reader()).expect(ROUND_TRIP);
-        self.insert_loose(entity, loose)?;
+        let owned = self.decode(id, &mut value.reader()).expect(ROUND_TRIP);
+        self.insert_owned(entity, owned)?;
         Ok((!had).then_some(id))
     }
 

@@ -28,8 +28,8 @@ impl Slot {
 pub(crate) struct Entities {
     pub(super) slots: Vec<Slot>,
     pub(super) free: Vec<Entity>,
-    /// As a column's stamp, for both lists.
-    pub(super) stamp: AtomicU64,
+    /// As a column's version, for both lists.
+    pub(super) version: AtomicU64,
 }
 
 impl Entities {
@@ -60,7 +60,7 @@ impl Entities {
 
     #[inline]
     pub(super) fn occupy(&mut self, table: TableId, row: usize, birth: u32) -> Entity {
-        *self.stamp.get_mut() = 0;
+        *self.version.get_mut() = 0;
         let slot = |generation| Slot { generation, table, row: row as u32, birth };
         if let Some(entity) = self.free.pop() {
             self.slots[entity.index as usize] = slot(entity.generation());
@@ -74,7 +74,7 @@ impl Entities {
     /// Frees the slot of a living entity, or retires it if that was its last generation.
     #[inline]
     pub(super) fn vacate(&mut self, entity: Entity) {
-        *self.stamp.get_mut() = 0;
+        *self.version.get_mut() = 0;
         self.slots[entity.index as usize] = Slot::VACANT;
         if let Some(generation) = entity.generation.checked_add(1) {
             self.free.push(Entity { generation, ..entity });
@@ -84,7 +84,7 @@ impl Entities {
     /// Notes that a living entity has moved.
     #[inline]
     pub(super) fn relocate(&mut self, entity: Entity, table: TableId, row: usize) {
-        *self.stamp.get_mut() = 0;
+        *self.version.get_mut() = 0;
         let slot = &mut self.slots[entity.index as usize];
         (slot.table, slot.row) = (table, row as u32);
     }
@@ -97,13 +97,13 @@ impl Entities {
     #[cfg(test)]
     pub(crate) fn age_next(&mut self, generation: u32) {
         self.free.last_mut().unwrap().generation = NonZeroU32::new(generation).unwrap();
-        *self.stamp.get_mut() = 0;
+        *self.version.get_mut() = 0;
     }
 }
 
 impl Clone for Entities {
     fn clone(&self) -> Self {
-        let stamp = AtomicU64::new(self.stamp.load(Ordering::Relaxed));
-        Self { slots: self.slots.clone(), free: self.free.clone(), stamp }
+        let version = AtomicU64::new(self.version.load(Ordering::Relaxed));
+        Self { slots: self.slots.clone(), free: self.free.clone(), version }
     }
 }

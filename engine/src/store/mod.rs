@@ -33,7 +33,7 @@ use std::sync::{Arc, Mutex};
 pub(crate) use self::bundle::BundleId;
 pub use self::bundle::{Bundle, Supplier, Visitor};
 pub(crate) use self::caches::Caches;
-pub use self::capture::{ColumnCopy, ColumnKey, ColumnView, Stamp};
+pub use self::capture::{ColumnCopy, ColumnKey, ColumnVersion, ColumnView};
 pub(crate) use self::entities::Entities;
 pub(crate) use self::load::{ArchetypeRows, Batch, Home, Replacement};
 pub(crate) use self::moment::Moment;
@@ -76,8 +76,8 @@ pub(crate) struct Store {
     bundles: bundle::Bundles,
     /// The moment with which changes made from outside a system are marked.
     pub(crate) now: Moment,
-    /// Held while stamps are handed out, which is done through a shared reference.
-    stamping: Mutex<()>,
+    /// Held while versions are handed out, which is done through a shared reference.
+    versioning: Mutex<()>,
 }
 
 impl Store {
@@ -96,7 +96,7 @@ impl Store {
             removals: Map::default(),
             bundles: bundle::Bundles::default(),
             now: Moment::before(0),
-            stamping: Mutex::new(()),
+            versioning: Mutex::new(()),
         }
     }
 
@@ -143,10 +143,10 @@ impl Store {
     }
 }
 
-/// A copy has the same ids for everything, and the same stamps.
+/// A copy has the same ids for everything, and the same versions.
 impl Clone for Store {
     fn clone(&self) -> Self {
-        self.stamp_changes();
+        self.assign_versions();
         Self {
             entities: self.entities.clone(),
             registry: self.registry.clone(),
@@ -161,7 +161,7 @@ impl Clone for Store {
             removals: self.removals.clone(),
             bundles: self.bundles.clone(),
             now: self.now,
-            stamping: Mutex::new(()),
+            versioning: Mutex::new(()),
         }
     }
 }

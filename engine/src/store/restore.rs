@@ -6,7 +6,7 @@ use std::ptr::slice_from_raw_parts_mut;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::capture::{ColumnCopy, ColumnKey, Stamp};
+use super::capture::{ColumnCopy, ColumnKey, ColumnVersion};
 use super::column::Column;
 use super::table::{Table, TableId};
 use super::{Catalog, Store};
@@ -17,7 +17,7 @@ use crate::error::WorldError;
 #[allow(missing_docs, reason = "the fields are those of `ColumnView`")]
 pub struct SavedColumn {
     pub key: ColumnKey,
-    pub stamp: Stamp,
+    pub version: ColumnVersion,
     pub rows: usize,
 }
 
@@ -159,8 +159,8 @@ impl Store {
             }
         }
 
-        let (entities, stamp) = (&mut self.entities, run.columns[0].stamp.0);
-        if ids.is_none() && *entities.stamp.get_mut() == stamp {
+        let (entities, version) = (&mut self.entities, run.columns[0].version.0);
+        if ids.is_none() && *entities.version.get_mut() == version {
             return contents.finish();
         }
         // SAFETY: a capture ends with the slots and the free list.
@@ -169,7 +169,7 @@ impl Store {
             fill(&mut entities.free, run.columns[1].rows, run.first + 1, contents);
         }
         contents.finish();
-        *entities.stamp.get_mut() = if ids.is_none() { stamp } else { 0 };
+        *entities.version.get_mut() = if ids.is_none() { version } else { 0 };
         if let Some(ids) = ids {
             for slot in entities.slots.iter_mut().filter(|slot| slot.generation != 0) {
                 slot.table = ids[slot.table.index()];
@@ -183,7 +183,7 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
     table.settle();
     table.reserve(rows.saturating_sub(len));
     if len != rows {
-        // A snapshot has no stamp for these, and yet their canonical bytes can grow with the rows.
+        // A snapshot has no version for these, and yet their canonical bytes can grow with the rows.
         table.columns.iter().filter(|column| column.is_void()).for_each(Column::touch);
     }
     // SAFETY: the table counts no rows until all are filled, so a panic only leaks. The run has a
@@ -198,7 +198,7 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
             .zip(run.columns)
             .zip(run.first..)
         {
-            if len == rows && column.stamp.load(Ordering::Relaxed) == saved.stamp.0 {
+            if len == rows && column.version.load(Ordering::Relaxed) == saved.version.0 {
                 continue;
             }
             if column.ty.plain {
@@ -208,7 +208,7 @@ unsafe fn fill_table(table: &mut Table, run: Run<'_>, contents: &dyn Contents) {
                 let copy = contents.copy(position).column.as_ref().expect("the copy was filled");
                 column.assign(len, copy.data(), rows);
             }
-            *column.stamp.get_mut() = saved.stamp.0;
+            *column.version.get_mut() = saved.version.0;
         }
         table.set_len(rows);
     }

@@ -100,7 +100,7 @@ pub struct Table {
     len: usize,
     capacity: usize,
     pub(crate) columns: Box<[Column]>,
-    /// Whether rows were added, removed or moved since the columns were last stamped.
+    /// Whether rows were added, removed or moved since the columns were last given versions.
     pub(super) reshaped: AtomicBool,
     pub(super) needs_drop: bool,
     /// Whether its entities are [`Disabled`](super::Disabled).
@@ -366,7 +366,7 @@ impl Table {
         }
     }
 
-    /// Takes the stamps from the columns of a table whose rows have moved.
+    /// Takes the versions from the columns of a table whose rows have moved.
     pub(super) fn settle(&self) {
         if self.reshaped.load(Ordering::Relaxed) {
             self.columns.iter().for_each(Column::touch);
@@ -386,7 +386,7 @@ impl Clone for Table {
         for (to, from) in copy.columns.iter_mut().zip(&self.columns) {
             // SAFETY: the types are the same, and there is room. On a panic `copy.len` is still 0.
             unsafe { to.assign(0, from.data(), self.len) };
-            to.stamp = AtomicU64::new(from.stamp.load(Ordering::Relaxed));
+            to.version = AtomicU64::new(from.version.load(Ordering::Relaxed));
         }
         copy.len = self.len;
         copy

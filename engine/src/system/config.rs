@@ -112,8 +112,8 @@ impl IntoSystem<()> for System {
 
 impl<Marker: 'static, F: Function<Marker, Output: Outcome>> IntoSystem<(Marker,)> for F {
     fn into_system(self) -> System {
-        let judge = |outcome: F::Output| outcome.into_result().map(|()| true);
-        System::shared(Box::new(Bound::new(self, judge)), declare::<F::Params>())
+        let answer = |outcome: F::Output| outcome.into_result().map(|()| true);
+        System::shared(Box::new(Bound::new(self, answer)), declare::<F::Params>())
     }
 }
 

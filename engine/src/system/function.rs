@@ -115,25 +115,25 @@ pub(crate) trait Body: Send + Sync {
     fn flush(&mut self, world: Option<&mut World>);
 }
 
-pub(super) struct Bound<F: Function<Marker>, Marker, Judge> {
+pub(super) struct Bound<F: Function<Marker>, Marker, Answer> {
     function: F,
     /// Turns what the function returns into the answer of [`Body::run`].
-    judge: Judge,
+    answer: Answer,
     kept: Option<<F::Params as SystemParam>::Kept>,
     look_back: LookBack,
     marker: PhantomData<fn(Marker)>,
 }
 
-impl<F: Function<Marker>, Marker, Judge> Bound<F, Marker, Judge> {
-    pub(super) fn new(function: F, judge: Judge) -> Self {
-        Self { function, judge, kept: None, look_back: LookBack::default(), marker: PhantomData }
+impl<F: Function<Marker>, Marker, Answer> Bound<F, Marker, Answer> {
+    pub(super) fn new(function: F, answer: Answer) -> Self {
+        Self { function, answer, kept: None, look_back: LookBack::default(), marker: PhantomData }
     }
 }
 
-impl<F, Marker, Judge> Body for Bound<F, Marker, Judge>
+impl<F, Marker, Answer> Body for Bound<F, Marker, Answer>
 where
     F: Function<Marker>,
-    Judge: Fn(F::Output) -> Result<bool, BoxError> + Send + Sync,
+    Answer: Fn(F::Output) -> Result<bool, BoxError> + Send + Sync,
 {
     fn bind(
         &mut self,
@@ -158,7 +158,7 @@ where
         let kept = self.kept.as_mut().expect("it was bound");
         // SAFETY: `kept` was bound to this world, and nothing that conflicts with it is running.
         let params = unsafe { F::Params::fetch(kept, run) }.map_err(Failure::Missing)?;
-        (self.judge)(self.function.call(params)).map_err(Failure::Error)
+        (self.answer)(self.function.call(params)).map_err(Failure::Error)
     }
 
     fn look_back(&mut self) -> &mut LookBack {

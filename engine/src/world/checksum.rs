@@ -9,7 +9,7 @@ use super::World;
 use crate::describe::encode_slice;
 use crate::entity::Entity;
 use crate::hash::{digest, fold};
-use crate::store::{Stamp, Table, TableKind};
+use crate::store::{ColumnVersion, Table, TableKind};
 
 /// A hash of a world's whole state. It is shown as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -46,23 +46,23 @@ impl fmt::Debug for Checksum {
 /// It is for `retick-rewind`, and is not promised.
 #[derive(Default)]
 pub struct Checksummer {
-    /// The stamp and hash of each column at the last call, in the order that they are hashed.
-    known: Vec<Option<(Stamp, u64)>>,
+    /// The version and hash of each column at the last call, in the order that they are hashed.
+    known: Vec<Option<(ColumnVersion, u64)>>,
 }
 
 impl Checksummer {
     /// The same as [`World::checksum`].
     pub fn checksum(&mut self, world: &World) -> Checksum {
-        world.store.stamp_changes();
+        world.store.assign_versions();
         let mut position = 0;
         world.checksum_from(|table, column, buffer| {
             if position == self.known.len() {
                 self.known.push(None);
             }
-            let (known, stamp) = (&mut self.known[position], table.columns[column].stamp());
+            let (known, version) = (&mut self.known[position], table.columns[column].version());
             position += 1;
-            known.take_if(|(hashed, _)| *hashed != stamp);
-            known.get_or_insert_with(|| (stamp, digest(table.canonical(column, buffer)))).1
+            known.take_if(|(hashed, _)| *hashed != version);
+            known.get_or_insert_with(|| (version, digest(table.canonical(column, buffer)))).1
         })
     }
 }

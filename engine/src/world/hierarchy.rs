@@ -147,8 +147,8 @@ impl World {
         commands: &mut CommandHome,
     ) -> Result<(), WorldError> {
         let is_new = self.get::<C>(entity).is_none();
-        let loose = self.store.loose(value)?;
-        self.store.insert_loose(entity, loose)?;
+        let owned = self.store.owned(value)?;
+        self.store.insert_owned(entity, owned)?;
         if is_new {
             self.after_addition(entity, &[self.store.registry.id::<C>()], commands);
         }

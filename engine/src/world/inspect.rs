@@ -84,10 +84,10 @@ impl World {
     ) -> Result<(), WorldError> {
         let (ty, mut bytes) = (self.store.registry.describe(id), Vec::new());
         value.encode(&ty.shape, &mut bytes).map_err(|cause| self.field_error(id, cause))?;
-        let loose = self.store.decode(id, &mut Reader::trusted(&bytes)).map_err(|error| {
+        let owned = self.store.decode(id, &mut Reader::trusted(&bytes)).map_err(|error| {
             let expected = format!("its type ({error})");
             self.field_error(id, ValueError::Mismatch { found: value.to_string(), expected })
         })?;
-        self.store.insert_loose(entity, loose)
+        self.store.insert_owned(entity, owned)
     }
 }

@@ -38,7 +38,7 @@ pub use self::transplant::{
     blank_world, copy_entities, evict_entities, family_of, insert_by_name, remap_entities,
 };
 pub use self::unstable::find_unstable;
-use crate::executor::Crew;
+use crate::executor::WorkerPool;
 use crate::random::Random;
 use crate::save::Migrations;
 use crate::store::{Caches, Disabled, Store};
@@ -62,7 +62,7 @@ pub struct World {
     /// Unique to this world, so that what is bound to one world notices another.
     instance: u64,
     /// The threads of the schedule that last stepped it, for the host's own parallel loops.
-    crew: Option<Arc<Crew>>,
+    pool: Option<Arc<WorkerPool>>,
     timeline: snapshot::Timeline,
 }
 
@@ -90,7 +90,7 @@ impl World {
             seed: 0,
             status: Status::Ready,
             instance: NEXT_INSTANCE.fetch_add(1, Ordering::Relaxed),
-            crew: None,
+            pool: None,
             timeline: snapshot::Timeline::default(),
         }
     }
@@ -149,7 +149,7 @@ impl Clone for World {
             tick: self.tick,
             seed: self.seed,
             status: self.status.clone(),
-            crew: self.crew.clone(),
+            pool: self.pool.clone(),
             ..Self::around(self.store.clone())
         };
         if copy.status == Status::Stepping {

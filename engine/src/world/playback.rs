@@ -50,8 +50,8 @@ impl Part {
     /// are the world that the part was found in, or copies of it.
     pub fn copy(&self, entity: Entity, from: &World, to: &mut World) {
         let Some(bytes) = self.merged(entity, from, to) else { return };
-        if let Ok(loose) = to.store.decode(self.id, &mut Reader::trusted(&bytes)) {
-            to.store.insert_loose(entity, loose).expect("the entity was just read");
+        if let Ok(owned) = to.store.decode(self.id, &mut Reader::trusted(&bytes)) {
+            to.store.insert_owned(entity, owned).expect("the entity was just read");
         }
     }
 

@@ -5,14 +5,14 @@
 use std::sync::{Arc, LazyLock};
 
 use super::World;
-use crate::executor::{Crew, Workers};
+use crate::executor::{WorkerPool, Workers};
 use crate::query::{Filter, Matches, Query, QueryData, ReadOnlyData, Window};
 use crate::store::Moment;
 
 #[inline]
-fn workers(crew: &Option<Arc<Crew>>) -> Workers<'_> {
-    static UNSCHEDULED: LazyLock<Crew> = LazyLock::new(Crew::for_each_core);
-    Workers::new(crew.as_deref().unwrap_or_else(|| &UNSCHEDULED))
+fn workers(pool: &Option<Arc<WorkerPool>>) -> Workers<'_> {
+    static UNSCHEDULED: LazyLock<WorkerPool> = LazyLock::new(WorkerPool::for_each_core);
+    Workers::new(pool.as_deref().unwrap_or_else(|| &UNSCHEDULED))
 }
 
 impl World {
@@ -32,7 +32,7 @@ impl World {
     /// A query that only reads, with a filter.
     #[inline]
     pub fn query_filtered<D: ReadOnlyData, F: Filter>(&self) -> Query<'_, D, F> {
-        Query::shared(&self.store, self.window(), workers(&self.crew))
+        Query::shared(&self.store, self.window(), workers(&self.pool))
     }
 
     /// A query that may write.
@@ -53,7 +53,7 @@ impl World {
     #[track_caller]
     pub fn query_filtered_mut<D: QueryData, F: Filter>(&mut self) -> Query<'_, D, F> {
         let window = self.window();
-        Query::exclusive(&mut self.store, window, workers(&self.crew))
+        Query::exclusive(&mut self.store, window, workers(&self.pool))
     }
 }
 
@@ -89,7 +89,7 @@ impl<D: QueryData, F: Filter> CachedQuery<D, F> {
         }
         // SAFETY: the matches are this world's, a query and its read-only form match the same
         // archetypes, and for `'w` nothing else writes what `Q` reads or uses what it writes.
-        unsafe { Query::new(self.matches.plan(&world.store, world.window()), workers(&world.crew)) }
+        unsafe { Query::new(self.matches.plan(&world.store, world.window()), workers(&world.pool)) }
     }
 
     /// The query on `world`, reading only.

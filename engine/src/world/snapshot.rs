@@ -134,14 +134,14 @@ impl World {
     /// The threads of the schedule that last stepped this world, if it has more than one.
     #[doc(hidden)]
     pub fn helpers(&self) -> Option<Workers<'_>> {
-        self.crew.as_deref().filter(|crew| crew.threads() > 1).map(Workers::new)
+        self.pool.as_deref().filter(|pool| pool.threads() > 1).map(Workers::new)
     }
 
     /// Calls `work` with this world and its [`helpers`](Self::helpers).
     #[doc(hidden)]
     pub fn with_helpers<R>(&mut self, work: impl FnOnce(&mut Self, Option<Workers<'_>>) -> R) -> R {
-        let crew = self.crew.clone().filter(|crew| crew.threads() > 1);
-        work(self, crew.as_deref().map(Workers::new))
+        let pool = self.pool.clone().filter(|pool| pool.threads() > 1);
+        work(self, pool.as_deref().map(Workers::new))
     }
 
     /// Makes this world what any world was at a capture. No hook is called.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use crate::error::WorldError;
-use crate::executor::Crew;
+use crate::executor::WorkerPool;
 use crate::store::{Moment, TableId};
 use crate::tick::Tick;
 use crate::time::Time;
@@ -43,12 +43,12 @@ impl World {
     }
 
     /// Starts a tick. `kept_for` says for how many ticks after its own an event must stay.
-    pub(crate) fn begin_tick(&mut self, crew: &Arc<Crew>, kept_for: impl Fn(TableId) -> u64) {
+    pub(crate) fn begin_tick(&mut self, pool: &Arc<WorkerPool>, kept_for: impl Fn(TableId) -> u64) {
         self.status = Status::Stepping;
         self.layouts.note_step();
         self.timeline.go_on_from(self.tick);
-        if !self.crew.as_ref().is_some_and(|known| Arc::ptr_eq(known, crew)) {
-            self.crew = Some(Arc::clone(crew));
+        if !self.pool.as_ref().is_some_and(|known| Arc::ptr_eq(known, pool)) {
+            self.pool = Some(Arc::clone(pool));
         }
         let tick = self.tick.0;
         self.store.expire_events(|queue| Moment::opening(tick.saturating_sub(kept_for(queue))));

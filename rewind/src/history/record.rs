@@ -124,12 +124,13 @@ impl History {
         self.saved.clear();
         // `for_each`, because it makes nested loops of the tables' columns, and `for` does not.
         columns.for_each(|column| {
-            let ColumnView { key, stamp, .. } = column;
-            self.saved.push(SavedColumn { key, stamp, rows: column.rows() });
+            let ColumnView { key, version, .. } = column;
+            self.saved.push(SavedColumn { key, version, rows: column.rows() });
             while known.get(next).is_some_and(|saved| saved.key < key) {
                 next += 1;
             }
-            let is_same = known.get(next).is_some_and(|old| old.key == key && old.stamp == stamp);
+            let is_same =
+                known.get(next).is_some_and(|old| old.key == key && old.version == version);
             let same = before.filter(|_| is_same).map(|frame| frame.columns.blocks[next]);
             let shared = same.filter(|&block| self.blocks.can_share(block));
             let is_plain = column.plain_bytes().is_some();

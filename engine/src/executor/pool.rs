@@ -16,15 +16,15 @@ const LINGER: Duration = Duration::from_micros(300);
 const WORTH_SHARING: Duration = Duration::from_micros(12);
 const WORTH_WAKING: Duration = Duration::from_micros(80);
 
-struct Watch {
+struct Shared {
     board: Board,
     /// How many helpers are on watch, or on their way.
     awake: AtomicUsize,
 }
 
-impl Watch {
+impl Shared {
     #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
-    fn keep(&self) {
+    fn run_helper(&self) {
         let (mut idle_since, mut rounds) = (Instant::now(), 0_u32);
         loop {
             if self.board.help() {
@@ -51,8 +51,8 @@ impl Watch {
 }
 
 /// The calling thread and its helpers.
-pub(crate) struct Crew {
-    watch: Arc<Watch>,
+pub(crate) struct WorkerPool {
+    shared: Arc<Shared>,
     threads: usize,
     shared_loops: AtomicUsize,
     /// Where helpers run, if not on rayon's global pool.
@@ -64,11 +64,11 @@ pub(crate) struct Crew {
 #[cfg(feature = "parallel")]
 type Spawner = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
 
-impl Crew {
+impl WorkerPool {
     /// `threads` in all, with the helpers on rayon's global pool.
     fn new(threads: usize) -> Self {
         Self {
-            watch: Arc::new(Watch { board: Board::new(), awake: AtomicUsize::new(0) }),
+            shared: Arc::new(Shared { board: Board::new(), awake: AtomicUsize::new(0) }),
             threads: if cfg!(feature = "parallel") { threads } else { 1 },
             shared_loops: AtomicUsize::new(0),
             #[cfg(feature = "parallel")]
@@ -87,12 +87,15 @@ impl Crew {
     pub(crate) fn with_threads(threads: usize) -> Result<Self, String> {
         #[cfg(feature = "parallel")]
         if threads > 1 {
-            let pool = rayon::ThreadPoolBuilder::new()
+            let rayon_pool = rayon::ThreadPoolBuilder::new()
                 .num_threads(threads - 1)
                 .thread_name(|index| format!("retick-{index}"))
                 .build()
                 .map_err(|error| error.to_string())?;
-            return Ok(Self::with_spawner(threads, Box::new(move |helper| pool.spawn(helper))));
+            return Ok(Self::with_spawner(
+                threads,
+                Box::new(move |helper| rayon_pool.spawn(helper)),
+            ));
         }
         Ok(Self::new(threads))
     }
@@ -121,7 +124,7 @@ impl Crew {
 
     /// Whether a helper is on watch, or on its way.
     pub(super) fn is_on_watch(&self) -> bool {
-        self.watch.awake.load(SeqCst) > 0
+        self.shared.awake.load(SeqCst) > 0
     }
 
     /// Has all the threads do the pieces of a loop.
@@ -145,22 +148,24 @@ impl Crew {
     }
 
     fn post(&self, pieces: Pieces<'_>, waiting: Waiting, task: Task<'_>) {
-        self.watch.board.run(pieces, waiting, task, || self.wake(pieces.count().saturating_sub(1)));
+        self.shared
+            .board
+            .run(pieces, waiting, task, || self.wake(pieces.count().saturating_sub(1)));
     }
 
     /// Wakes up to `wanted` more helpers.
     fn wake(&self, wanted: usize) {
         let one_more = |awake: usize| (awake + 1 < self.threads).then_some(awake + 1);
         for _ in 0..wanted {
-            if self.watch.awake.fetch_update(SeqCst, SeqCst, one_more).is_err() {
+            if self.shared.awake.fetch_update(SeqCst, SeqCst, one_more).is_err() {
                 return;
             }
             #[cfg(feature = "parallel")]
             {
-                let watch = Arc::clone(&self.watch);
+                let shared = Arc::clone(&self.shared);
                 match &self.spawner {
-                    Some(spawner) => spawner(Box::new(move || watch.keep())),
-                    None => rayon::spawn(move || watch.keep()),
+                    Some(spawner) => spawner(Box::new(move || shared.run_helper())),
+                    None => rayon::spawn(move || shared.run_helper()),
                 }
             }
         }
