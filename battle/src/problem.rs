@@ -241,19 +241,24 @@ pub(crate) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
+    let folded =
+        |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
+    let name = folded(name);
     // With a cap on the candidates, a table of nothing but mistakes is still reported at once.
-    let mut likely: Vec<&str> = candidates.into_iter().collect();
-    if likely.len() > 256 {
-        let shared = |other: &str| {
-            let same = |pair: &(u8, u8)| pair.0 == pair.1;
-            name.bytes().zip(other.bytes()).take_while(same).count()
-                + name.bytes().rev().zip(other.bytes().rev()).take_while(same).count()
-        };
-        likely.sort_by_cached_key(|other| std::cmp::Reverse(shared(other)));
-        likely.truncate(256);
+    const COMPARED: usize = 64;
+    let ranked = candidates.into_iter().enumerate().map(|(at, other)| {
+        let same = |pair: &(u8, u8)| pair.0 == pair.1;
+        let shared = name.bytes().zip(other.bytes()).take_while(same).count()
+            + name.bytes().rev().zip(other.bytes().rev()).take_while(same).count();
+        (std::cmp::Reverse(shared), at, other)
+    });
+    let mut likely: Vec<_> = ranked.collect();
+    if likely.len() > COMPARED {
+        likely.select_nth_unstable(COMPARED);
+        likely.truncate(COMPARED);
     }
-    likely.into_iter().min_by_key(|other| strsim::osa_distance(&name, &other.to_lowercase()))
+    let edits = |other: &str| strsim::osa_distance(&name, &folded(other));
+    likely.into_iter().min_by_key(|&(_, at, other)| (edits(other), at)).map(|(.., other)| other)
 }
 
 /// The nearest candidate, if it is so near that `name` is most likely a slip of the finger.

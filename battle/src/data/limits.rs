@@ -20,6 +20,8 @@ pub const UNITS: u32 = 2_000_000;
 pub const LEGION: u32 = 4_096;
 /// Units that one effect summons.
 pub const SUMMONS: u32 = 256;
+/// Outcomes of one loot table.
+pub const LOOT_ENTRIES: usize = 1_000;
 /// Rolls of one loot table.
 pub const ROLLS: u32 = 256;
 /// Ticks a second.

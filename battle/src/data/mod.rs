@@ -7,6 +7,7 @@
 //! Later releases add columns and variants. Rows are `Serialize` for their digests and for showing,
 //! but that form is not promised: the stored form is the designers' files.
 
+pub(crate) mod bounds;
 mod buff;
 mod character;
 mod ids;
@@ -15,6 +16,7 @@ pub mod limits;
 mod scenario;
 mod skill;
 mod table;
+pub(crate) mod validation;
 
 pub use buff::{Aura, BuffRow, Layer, Modifier, Operation, Stacking, Stat, Status};
 pub use character::{CharacterRow, Kind, Kinds, Phase, Rank, Sex};

@@ -322,6 +322,15 @@ pub struct EffectRow {
     pub extra: Extra,
 }
 
+impl EffectRow {
+    /// Whether it happens once a strike, and not once for each unit that is touched.
+    pub(crate) fn happens_once(&self) -> bool {
+        use Effect::{Bullet, Dash, Recall, Summon};
+        self.on == Recipient::Caster
+            || matches!(self.effect, Dash { .. } | Summon { .. } | Bullet(_) | Recall { .. })
+    }
+}
+
 impl Default for EffectRow {
     fn default() -> Self {
         Self {

@@ -12,28 +12,53 @@ use super::{
 
 /// The cells of a row under columns that the battle does not know, for users' own systems.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Extra(BTreeMap<String, String>);
+pub struct Extra {
+    /// Each cell in a form that does not depend on how its file was saved: a fraction is in its
+    /// shortest form, with a decimal point.
+    values: BTreeMap<String, String>,
+    /// The cells that were typed in another form than that.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    typed: BTreeMap<String, String>,
+}
 
 impl Extra {
-    /// Sets the cell under `column`. Readers give headers in lower case, and numbers in their
-    /// shortest form with a decimal point, so that the file's format does not reach the digest.
+    /// Sets the cell under `column`. Readers give headers in lower case.
     pub fn insert(&mut self, column: impl Into<String>, text: impl Into<String>) {
-        self.0.insert(column.into(), text.into());
+        let column = column.into();
+        self.typed.remove(&column);
+        self.values.insert(column, text.into());
     }
 
-    /// The cell under `column`, unless it is blank or there is no such column.
+    /// Sets a cell that was typed as `text` and stands for `value`, as `7,5%` does for `0.075`.
+    pub(crate) fn insert_typed(&mut self, column: &str, text: &str, value: String) {
+        let differs = text != value;
+        self.insert(column, value);
+        self.typed.extend(differs.then(|| (column.to_owned(), text.to_owned())));
+    }
+
+    /// What the cell under `column` stands for, however it was typed.
+    pub(crate) fn value(&self, column: &str) -> Option<&str> {
+        self.values.get(column).map(String::as_str)
+    }
+
+    /// The cell under `column` as it was typed, unless it is blank or there is no such column.
     pub fn text(&self, column: &str) -> Option<&str> {
-        self.0.get(column).map(String::as_str)
+        self.typed.get(column).map(String::as_str).or_else(|| self.value(column))
     }
 
-    /// The cell under `column`, if it holds a finite number.
+    /// The cell under `column`, if it holds a finite number in the notation of its sheet.
     pub fn number(&self, column: &str) -> Option<f32> {
-        self.text(column)?.parse().ok().filter(|number: &f32| number.is_finite())
+        self.value(column)?.parse().ok().filter(|number: &f32| number.is_finite())
     }
 
-    /// Each column and its cell, in the order of the columns' names.
+    /// The cell under `column`, if it holds `true` or `false`. A file may have them in any case.
+    pub fn flag(&self, column: &str) -> Option<bool> {
+        self.value(column)?.parse().ok()
+    }
+
+    /// Each column and its cell as it was typed, in the order of the columns' names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(column, text)| (column.as_str(), text.as_str()))
+        self.values.keys().filter_map(|column| Some((column.as_str(), self.text(column)?)))
     }
 }
 
@@ -159,9 +184,21 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// A hash of every value, users' own columns included. It is the same on every platform.
+    /// A hash of every value, users' own columns included. It is the same on every platform, and
+    /// however a number was spelt.
     pub fn digest(&self) -> u64 {
-        digest(self)
+        let mut plain = self.clone();
+        macro_rules! strip {
+            ($($table:ident)*) => {$(
+                for row in &mut plain.$table.0 {
+                    row.extra.typed.clear();
+                    // The column that these come from is among the row's own, and counts there.
+                    row.was.clear();
+                }
+            )*};
+        }
+        strip!(characters skills effects buffs items loot quests);
+        digest(&plain)
     }
 }
 

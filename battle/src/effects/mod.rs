@@ -19,6 +19,6 @@ pub use buffs::{ActiveBuff, Buffs};
 pub use bullets::Bullet;
 pub(crate) use bullets::fly;
 pub(crate) use pulses::pulse;
-pub(crate) use queue::{Application, Cause, Work, happens_once};
+pub(crate) use queue::{Application, Cause, Work};
 pub use queue::{Effects, Source};
 pub(crate) use resolve::resolve;

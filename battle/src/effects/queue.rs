@@ -2,7 +2,7 @@
 
 use retick::prelude::*;
 
-use crate::data::{BuffId, CharacterId, Effect, EffectId, EffectRow, Recipient, Tables};
+use crate::data::{BuffId, CharacterId, Effect, EffectId, Tables};
 use crate::math::Vec2;
 use crate::rulebook::Side;
 use crate::unit::{Stats, Unit};
@@ -63,7 +63,7 @@ impl Cause {
         target: Entity,
         mut queue: impl FnMut(Application),
     ) {
-        for &id in effects.iter().filter(|&&id| !happens_once(&tables.effects[id])) {
+        for &id in effects.iter().filter(|&&id| !tables.effects[id].happens_once()) {
             queue(Application { work: Work::Effect(id), target, cause: Some(self) });
         }
     }
@@ -77,7 +77,7 @@ impl Cause {
         aimed: Option<Entity>,
         mut queue: impl FnMut(Application),
     ) {
-        for &id in effects.iter().filter(|&&id| happens_once(&tables.effects[id])) {
+        for &id in effects.iter().filter(|&&id| tables.effects[id].happens_once()) {
             let aimed = aimed.filter(|_| matches!(tables.effects[id].effect, Effect::Bullet(_)));
             let target = aimed.unwrap_or(self.source.entity());
             queue(Application { work: Work::Effect(id), target, cause: Some(self) });
@@ -95,12 +95,6 @@ impl Cause {
         self.touch(tables, effects, target, &mut queue);
         self.finish(tables, effects, Some(target), queue);
     }
-}
-
-pub(crate) fn happens_once(row: &EffectRow) -> bool {
-    use Effect::{Bullet, Dash, Recall, Summon};
-    row.on == Recipient::Caster
-        || matches!(row.effect, Dash { .. } | Summon { .. } | Bullet(_) | Recall { .. })
 }
 
 #[derive(State, Clone, Copy, Debug)]

@@ -125,7 +125,7 @@ impl<'a> Gatherer<'a> {
                 return Some(Tables::built_in());
             }
         };
-        let (tables, problems) = match TableFiles::load(&path) {
+        let (tables, problems) = match TableFiles::load_from(&self.options.files, &path) {
             Ok(files) => (Some(files.tables), files.warnings),
             Err(problems) => (None, problems),
         };

@@ -1,6 +1,5 @@
 //! Reads what designers write, tables and scenarios, into the plain values of [`data`](crate::data).
 
-mod bounds;
 mod built_in;
 mod gather;
 mod loader;

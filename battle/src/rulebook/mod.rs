@@ -1,7 +1,6 @@
 //! The tables and the scenario, checked, and worked into the form that systems read each tick.
 
 mod book;
-mod check;
 mod check_scenario;
 mod check_tables;
 mod clock;

@@ -1,10 +1,8 @@
 //! Splits text into cells at commas, semicolons or tabs.
 
-use std::io::{Cursor, Read, SeekFrom};
+use csv::{ReaderBuilder, StringRecord};
 
-use csv::{Position, ReaderBuilder, StringRecord};
-
-use super::grid::{Cell, Grid};
+use super::grid::{Cell, Grid, is_comment};
 use super::limits::Budget;
 use crate::problem::Problem;
 
@@ -12,18 +10,16 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many lines are searched for the header when choosing the separator.
 const SAMPLE_LINES: usize = 200;
 
-pub(super) fn read(file: &str, text: &str) -> Result<Grid, Problem> {
+pub(super) fn read(file: &str, text: &str, budget: &mut Budget) -> Result<Grid, Problem> {
     let (declared, text, mut line) = match declared_separator(text) {
         Some((separator, rest)) => (Some(separator), rest, 2),
         None => (None, text, 1),
     };
     let separator = declared.unwrap_or_else(|| guess_separator(text));
-    // With a last newline, a quote that is never closed always swallows one.
-    let text = format!("{text}\n");
     let mut grid = Grid::new(file, None, Some(separator));
-    let mut budget = Budget::default();
-    let mut rereader = reader(Cursor::new(String::new()), separator);
-    let mut reader = reader(text.as_bytes(), separator);
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true);
+    let mut reader = builder.from_reader(text.as_bytes());
     let unreadable = |error: csv::Error| Problem::new(file, error.to_string());
     let mut record = StringRecord::new();
     let mut start = 0;
@@ -34,27 +30,12 @@ pub(super) fn read(file: &str, text: &str) -> Result<Grid, Problem> {
         line = number + raw.matches('\n').count() as u32;
         start = end;
 
-        if record.iter().any(|field| has_run_on(field, raw, separator)) {
-            let message = "has a quote that is never closed, and swallows the rows after it";
-            return Err(Problem::new(file, message).in_row(number));
-        }
-        if record.iter().any(|field| field.starts_with(' ') && field.trim().starts_with('"')) {
-            // Building a reader costs far more than a row does, so one serves for them all.
-            *rereader.get_mut() = Cursor::new(without_spaces_before_quotes(raw, separator));
-            rereader.seek_raw(SeekFrom::Start(0), Position::new()).map_err(unreadable)?;
-            rereader.read_record(&mut record).map_err(unreadable)?;
-        }
+        check_quotes(&record, raw).map_err(|why| Problem::new(file, why).in_row(number))?;
         for (column, field) in record.iter().enumerate() {
-            grid.put((number, column), Cell::typed(field), &mut budget)?;
+            grid.put((number, column), Cell::typed(field), budget)?;
         }
     }
     Ok(grid)
-}
-
-fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1024);
-    builder.from_reader(text)
 }
 
 /// Excel's `sep=;` on the first line, and the text after it.
@@ -86,34 +67,21 @@ fn guess_separator(text: &str) -> u8 {
     SEPARATORS.into_iter().rev().max_by_key(|&separator| merit(separator)).unwrap_or(b',')
 }
 
-/// Whether a field holds line breaks without being properly quoted. The csv crate reads on to
-/// the next quote or the end of the file without complaint, which would lose rows.
-fn has_run_on(field: &str, raw: &str, separator: u8) -> bool {
-    if !field.contains('\n') {
-        return false;
-    }
-    let written = format!("\"{}\"", field.trim_end_matches(' ').replace('"', "\"\""));
-    let exact = format!("\"{}\"", field.replace('"', "\"\""));
-    let ends_field = |rest: &str| {
-        rest.trim_start_matches(' ').bytes().next().is_none_or(|b| b == separator || b == b'\n')
-    };
-    ![written, exact].iter().any(|form| raw.split(form.as_str()).skip(1).any(ends_field))
-}
-
-/// Turns `a, "b, c"` into `a,"b, c"`, so that the quotes count.
-fn without_spaces_before_quotes(raw: &str, separator: u8) -> String {
-    let mut tight = String::with_capacity(raw.len());
-    for (index, part) in raw.split('"').enumerate() {
-        if index > 0 {
-            tight.push('"');
-        }
-        let trimmed = part.trim_end_matches(' ');
-        let opens_field = index % 2 == 0 && trimmed.ends_with(char::from(separator));
-        tight.push_str(if opens_field || trimmed.is_empty() && index == 0 {
-            trimmed
+/// Refuses the two slips with quotes that the csv crate accepts, and that lose rows or shift cells.
+/// A field that shows the signs of either is sound only if `raw` has it properly quoted.
+fn check_quotes(record: &StringRecord, mut raw: &str) -> Result<(), &'static str> {
+    let is_prose = record.get(0).is_some_and(is_comment);
+    for field in record {
+        let why = if field.contains('\n') {
+            "has a quote that is never closed, and swallows the rows after it"
+        } else if !is_prose && field.starts_with(' ') && field.trim_start().starts_with('"') {
+            "has a space before a cell's opening quote, so the quote does not count; remove it"
         } else {
-            part
-        });
+            continue;
+        };
+        let opened = format!("\"{}", field.trim_end_matches(' ').replace('"', "\"\""));
+        let (_, rest) = raw.split_once(&opened).ok_or(why)?;
+        raw = rest.trim_start_matches(' ').strip_prefix('"').ok_or(why)?;
     }
-    tight
+    Ok(())
 }

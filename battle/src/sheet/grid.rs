@@ -1,6 +1,8 @@
 //! Cells in rows and columns, before anything is known of their meaning.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use super::limits::{Budget, MAX_CELL_CHARS, MAX_COLUMNS, MAX_ROWS};
 use super::number::Notation;
@@ -17,6 +19,26 @@ impl Source {
     pub(crate) fn problem(&self, message: impl Into<String>) -> Problem {
         Problem { sheet: self.sheet.clone(), ..Problem::new(&self.file, message) }
     }
+}
+
+/// What spreadsheets write to a text file in place of a formula that failed, in their languages.
+const ERRORS: &str = "#REF! #N/A #DIV/0! #VALUE! #NAME? #NUM! #NULL! #SPILL! #CALC! #FIELD! \
+    #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! #GETTING_DATA #ERROR! #BEZUG! #NV #WERT! #ZAHL! #ÜBERLAUF! \
+    #VALEUR! #NOM? #NOMBRE! #NUL! #¡REF! #N/D #¡DIV/0! #¡VALOR! #¿NOMBRE? #¡NUM! #¡NULO! #VALOR! \
+    #NOME? #NÚM! #NULO! #RIF! #VALORE! #NULLO! #VERW! #N/B #DEEL/0! #WAARDE! #NAAM? #GETAL! #LEEG! \
+    #ADR! #DZIEL/0! #ARG! #NAZWA? #LICZBA! #ZERO! #ССЫЛКА! #Н/Д #ДЕЛ/0! #ЗНАЧ! #ИМЯ? #ЧИСЛО! \
+    #ПУСТО! #BAŞV! #YOK #SAYI/0! #DEĞER! #AD? #SAYI! #BOŞ! #REFERENS! #SAKNAS! #DIVISION/0! \
+    #VÄRDEFEL! #NAMN? #OGILTIGT!";
+
+fn is_error(text: &str) -> bool {
+    static SORTED: LazyLock<BTreeSet<&str>> = LazyLock::new(|| ERRORS.split(' ').collect());
+    // LibreOffice numbers the errors that Excel has no name for.
+    let is_code = |code: &str| code.parse().is_ok_and(|code: u16| (500..600).contains(&code));
+    text.starts_with('#') && SORTED.contains(text) || text.strip_prefix("Err:").is_some_and(is_code)
+}
+
+pub(super) fn is_comment(text: &str) -> bool {
+    text.starts_with(['#', '＃']) || text.starts_with("//")
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,7 +58,20 @@ impl Cell {
         let invisible = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
         match text.trim_matches(invisible) {
             "" => Self::Empty,
+            text if is_error(text) => Self::error(text),
             text => Self::Text(text.replace("\r\n", "\n").into()),
+        }
+    }
+
+    pub(super) fn error(error: impl std::fmt::Display) -> Self {
+        Self::Unusable(format!("the cell holds the error {error}").into())
+    }
+
+    /// The bytes that it holds.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Empty => 0,
+            Self::Text(text) | Self::Number(text) | Self::Unusable(text) => text.len(),
         }
     }
 
@@ -53,28 +88,13 @@ impl Cell {
         }
     }
 
-    pub(super) fn label(&self) -> &str {
-        self.text().unwrap_or("")
+    pub(crate) fn label(&self) -> &str {
+        if let Self::Text(text) | Self::Number(text) = self { text } else { "" }
     }
 
     /// How numbers are written in this cell, on a sheet with the given notation.
     pub(crate) fn notation(&self, of_sheet: Notation) -> Notation {
         if matches!(self, Self::Number(_)) { Notation::Point } else { of_sheet }
-    }
-
-    /// The cell of a column whose type is unknown, in a form that does not depend on how the
-    /// file was saved.
-    pub(crate) fn plain(&self, of_sheet: Notation) -> Result<String, String> {
-        let text = self.text()?;
-        if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
-            return Ok(text.to_ascii_lowercase());
-        }
-        // Codes such as 007 or 12e4, and long serial numbers, are text and stay as typed.
-        let is_fraction = text.contains(['.', ',', '%']);
-        match self.notation(of_sheet).real(text) {
-            Ok(number) if is_fraction => Ok(number.to_string()),
-            _ => Ok(text.to_owned()),
-        }
     }
 }
 
@@ -145,7 +165,7 @@ impl Grid {
         }
         let last = self.rows.len() - 1;
         let cells = &mut self.rows[last].cells;
-        budget.spend((column + 1).saturating_sub(cells.len()), text.len()).map_err(refuse)?;
+        budget.spend((column + 1).saturating_sub(cells.len()), cell.size()).map_err(refuse)?;
         if cells.len() <= column {
             cells.resize(column + 1, Cell::Empty);
         }

@@ -1,6 +1,6 @@
 //! Tells a grid's header and data from its titles, markers and comments.
 
-use super::grid::{Cell, Grid, Merge, Row, Source, letters};
+use super::grid::{Cell, Grid, Merge, Row, Source, is_comment, letters};
 use super::limits::{Budget, MAX_COLUMNS, MAX_NAME_CHARS};
 use super::number::{Notation, to_ascii};
 use crate::problem::{Problems, quoted};
@@ -14,7 +14,8 @@ pub(crate) struct Sheet {
     pub(crate) header_row: u32,
     pub(crate) columns: Vec<String>,
     pub(crate) rows: Vec<Row>,
-    pub(crate) notation: Notation,
+    /// What splits the cells of a text file.
+    pub(crate) separator: Option<u8>,
 }
 
 /// A name as it is compared: `Attack Range`, `attack-range` and `ATTACK_RANGE` are one name.
@@ -22,10 +23,6 @@ pub(crate) fn canonical_name(text: &str) -> String {
     let ascii: String = text.chars().map(to_ascii).flat_map(char::to_lowercase).collect();
     let words = ascii.split([' ', '-', '_']).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_")
-}
-
-fn is_comment(text: &str) -> bool {
-    text.starts_with(['#', '＃']) || text.starts_with("//")
 }
 
 fn is_marker(text: &str) -> bool {
@@ -45,8 +42,13 @@ enum Role {
 
 impl Sheet {
     /// Finds the header by the names in `known`, of which the first is the key, or by its looks
-    /// if none are known.
-    pub(crate) fn new(mut grid: Grid, known: &[&str], problems: &mut Problems) -> Option<Self> {
+    /// if none are known. All the sheets that are kept together share one budget.
+    pub(crate) fn new(
+        mut grid: Grid,
+        known: &[&str],
+        budget: &mut Budget,
+        problems: &mut Problems,
+    ) -> Option<Self> {
         let Some(at) = find_header(&grid.rows, known) else {
             let message = match known.first() {
                 _ if grid.rows.is_empty() => "is empty; a table needs at least its header".into(),
@@ -73,21 +75,22 @@ impl Sheet {
                 }
             }
         }
-        rows.retain(|row| is_data(row, &header, &roles, key, &grid.source, problems));
-        if let Err(message) = spread_merged(&mut rows, &grid.merges, &roles, columns.len()) {
+        let (mut rows, left_out): (Vec<Row>, Vec<Row>) = (rows.into_iter())
+            .partition(|row| is_data(row, &header, &roles, key, &grid.source, problems));
+        let spread = (budget.spend(rows.len() * columns.len(), 0))
+            .and_then(|()| spread_merged(&mut rows, &left_out, &grid.merges, &roles, budget));
+        if let Err(message) = spread {
             problems.push(grid.source.problem(message));
             return None;
         }
+        // A mark in a merged cell leaves out every row that it spans.
+        rows.retain(|row| !is_marked(row, &roles, key));
         report_unnamed(&rows, &roles, &grid, problems);
 
         let named = rows.into_iter().map(|row| gather(row, &roles, columns.len()));
         let rows: Vec<Row> = named.filter(|row| row.filled() > 0).collect();
-        let typed = rows.iter().flat_map(|row| &row.cells).filter_map(|cell| match cell {
-            Cell::Text(text) if text.len() < 32 && text.contains(['.', ',']) => Some(&**text),
-            _ => None,
-        });
-        let notation = Notation::of(typed, grid.separator);
-        Some(Self { source: grid.source, header_row: header.number, columns, rows, notation })
+        let Grid { source, separator, .. } = grid;
+        Some(Self { source, header_row: header.number, columns, rows, separator })
     }
 
     pub(crate) fn drop_columns(&mut self, names: &[&str]) {
@@ -108,9 +111,8 @@ impl Grid {
 
 /// The known name that a header cell stands for. `AttackRange` is `attack_range` too.
 fn known_name<'a>(text: &str, known: &[&'a str]) -> Option<&'a str> {
-    let name = canonical_name(text);
-    let letters = |name: &str| name.replace('_', "");
-    known.iter().copied().find(|known| letters(known) == letters(&name))
+    let letters = canonical_name(text).replace('_', "");
+    known.iter().copied().find(|known| known.bytes().filter(|&b| b != b'_').eq(letters.bytes()))
 }
 
 fn known_names(row: &Row, known: &[&str]) -> usize {
@@ -199,6 +201,12 @@ fn read_header(
     (columns, roles)
 }
 
+/// Whether a row has a comment's mark in the marker column, or before its id.
+fn is_marked(row: &Row, roles: &[Role], key: Option<usize>) -> bool {
+    let counts = |at: &usize| roles[*at] == Role::Marker || Some(*at) == key;
+    (0..roles.len()).filter(counts).any(|at| is_comment(row.label(at)))
+}
+
 fn is_data(
     row: &Row,
     header: &Row,
@@ -208,12 +216,10 @@ fn is_data(
     problems: &mut Problems,
 ) -> bool {
     let first = row.label(0);
-    let marked =
-        |at: usize| (roles[at] == Role::Marker || Some(at) == key) && is_comment(row.label(at));
     let is_rule =
         |cell: &Cell| cell.text().is_ok_and(|t| t.chars().all(|c| matches!(c, '-' | '=')));
     if first.starts_with("##")
-        || (0..roles.len()).any(marked)
+        || is_marked(row, roles, key)
         || row.cells == header.cells
         || row.cells.iter().all(is_rule)
     {
@@ -235,25 +241,27 @@ fn is_data(
     !is_prose
 }
 
-/// Gives each cell of a merged area the value that the area shows.
+/// Gives each cell of a merged area the value that the area shows. A workbook keeps that in the
+/// area's first cell, which may be in a row that is left out.
 fn spread_merged(
     rows: &mut [Row],
+    left_out: &[Row],
     merges: &[Merge],
     roles: &[Role],
-    named: usize,
+    budget: &mut Budget,
 ) -> Result<(), String> {
-    let mut budget = Budget::default();
-    budget.spend(rows.len() * named, 0)?;
     for merge in merges {
-        let Ok(top) = rows.binary_search_by_key(merge.rows.start(), |row| row.number) else {
-            continue;
-        };
+        let from_top = |rows: &[Row]| rows.partition_point(|row| row.number < *merge.rows.start());
+        let top = from_top(rows);
         let (first, last) = (*merge.columns.start(), (*merge.columns.end()).min(roles.len() - 1));
-        let Some(value) = rows[top].cells.get(first).filter(|_| first <= last).cloned() else {
+        let first_row = ([rows.get(top), left_out.get(from_top(left_out))].into_iter().flatten())
+            .find(|row| row.number == *merge.rows.start() && first <= last);
+        let Some(value) = first_row.and_then(|row| row.cells.get(first)).cloned() else {
             continue;
         };
+        budget.spend(0, value.size())?;
         for row in rows[top..].iter_mut().take_while(|row| merge.rows.contains(&row.number)) {
-            budget.spend(last + 1 - first, value.label().len() * (last + 1 - first))?;
+            budget.spend(last + 1 - first, value.size() * (last + 1 - first))?;
             row.cells.resize(row.cells.len().max(last + 1), Cell::Empty);
             for at in (first..=last).filter(|&at| at == first || roles[at] != roles[at - 1]) {
                 row.cells[at] = value.clone();
@@ -300,7 +308,9 @@ fn gather(row: Row, roles: &[Role], width: usize) -> Row {
         cells[column] = match (std::mem::take(&mut cells[column]), cell) {
             (kept, Cell::Empty) | (Cell::Empty, kept) => kept,
             (bad @ Cell::Unusable(_), _) | (_, bad @ Cell::Unusable(_)) => bad,
-            (left, right) => Cell::Text(format!("{}|{}", left.label(), right.label()).into()),
+            (Cell::Text(left) | Cell::Number(left), right) => {
+                Cell::Text((String::from(left) + "|" + right.label()).into())
+            }
         };
     }
     Row { number: row.number, cells }

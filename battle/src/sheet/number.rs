@@ -18,34 +18,53 @@ pub(super) fn as_displayed(number: f64) -> f64 {
     format!("{number:.14e}").parse().unwrap_or(number) + 0.0
 }
 
-impl Notation {
-    /// The notation shown by the cells that can be read in one way only, or else the one that is
-    /// usual with this separator.
-    pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: Option<u8>) -> Self {
-        let (mut point, mut comma, mut round_thousands) = (false, false, false);
-        for text in cells {
-            if Self::Mixed.real(text).is_err() {
-                round_thousands |= is_grouped(text) && text.ends_with("000");
-                continue;
-            }
-            let marks = |mark: char| text.matches(mark).count();
-            match text.chars().rev().find(|c| matches!(c, '.' | ',')) {
-                Some('.') if marks('.') == 1 => point = true,
-                Some(',') if marks(',') == 1 => comma = true,
-                _ => {}
-            }
+/// What some cells show of how numbers are written on their sheet.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Evidence {
+    point: bool,
+    comma: bool,
+    /// Some cell is like `2.000`.
+    round_thousands: bool,
+    /// Some cell that has one reading is like `0.400`, so `2.000` may well be 2.
+    pub(crate) three_decimals: bool,
+}
+
+impl Evidence {
+    /// Adds what a cell shows, if it is a number.
+    pub(crate) fn with(mut self, text: &str) -> Self {
+        let Some(at) = text.rfind(['.', ',']).filter(|_| text.len() < 32) else { return self };
+        let (mark, decimals) = text[at..].split_at(1);
+        if Notation::Mixed.real(text).is_err() {
+            self.round_thousands |= is_round_thousands(text);
+        } else if text.matches(mark).count() == 1 {
+            *if mark == "." { &mut self.point } else { &mut self.comma } = true;
+            self.three_decimals |= decimals.len() == 3 && decimals.ends_with('0');
         }
-        match (point, comma) {
-            (true, true) => Self::Mixed,
-            (true, false) => Self::Point,
-            (false, true) => Self::Comma,
-            // Custom alone is too weak a reason to read `2.000` as 2, or as 2000.
-            (false, false) if round_thousands && separator != Some(b',') => Self::Mixed,
-            (false, false) if separator == Some(b';') => Self::Comma,
-            (false, false) => Self::Point,
-        }
+        self
     }
 
+    /// The notation shown by the cells that can be read in one way only, or else the one that is
+    /// usual with this separator.
+    pub(crate) fn notation(self, separator: Option<u8>) -> Notation {
+        match (self.point, self.comma) {
+            (true, true) => Notation::Mixed,
+            (true, false) => Notation::Point,
+            (false, true) => Notation::Comma,
+            // Custom alone is too weak a reason to read `2.000` as 2, or as 2000.
+            (false, false) if self.round_thousands && separator != Some(b',') => Notation::Mixed,
+            (false, false) if separator == Some(b';') => Notation::Comma,
+            (false, false) => Notation::Point,
+        }
+    }
+}
+
+/// Whether a text is like `2,000` or `2.000`.
+pub(crate) fn is_round_thousands(text: &str) -> bool {
+    let ascii: String = text.chars().map(to_ascii).collect();
+    ascii.ends_with("000") && is_grouped(ascii.trim_start_matches(['-', '+']))
+}
+
+impl Notation {
     /// A finite number. A percent sign divides by 100.
     pub(crate) fn real(self, text: &str) -> Result<f64, String> {
         self.parse(text, false)

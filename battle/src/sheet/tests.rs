@@ -2,7 +2,7 @@ use std::io::{Cursor, Write};
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::{Notation, SheetText};
+use super::{Evidence, Notation, SheetText};
 
 const CLEAN: &str = "id,name,crit\ngrunt,步兵,0.075\nogre,\"食人魔, 大\",1.5\n";
 
@@ -22,6 +22,11 @@ fn warning(bytes: impl AsRef<[u8]>) -> String {
 
 /// A workbook of one sheet, from the XML inside its `worksheet` element. Style 1 is a date.
 fn workbook(sheet: &str) -> Vec<u8> {
+    workbook_with(sheet, &[])
+}
+
+/// The same, with some parts added or replaced.
+fn workbook_with(sheet: &str, others: &[(&str, String)]) -> Vec<u8> {
     let relation = |kind: &str, target: &str| {
         format!(
             "<Relationships><Relationship Id=\"r1\" Target=\"{target}\" Type=\"http://schemas.\
@@ -42,8 +47,9 @@ fn workbook(sheet: &str) -> Vec<u8> {
         ),
         ("xl/worksheets/sheet1.xml", format!("<worksheet>{sheet}</worksheet>")),
     ];
+    let kept = parts.iter().filter(|(name, _)| others.iter().all(|(other, _)| other != name));
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, xml) in parts {
+    for (name, xml) in others.iter().chain(kept) {
         zip.start_file(name, SimpleFileOptions::default().compression_level(Some(1))).unwrap();
         zip.write_all(xml.as_bytes()).unwrap();
     }
@@ -70,50 +76,108 @@ fn a_clean_file_reads_as_typed() {
 }
 
 #[test]
-fn every_encoding_reads_alike() {
+fn unicode_reads_alike_in_every_form_and_with_no_warning() {
     let marked = format!("\u{feff}{CLEAN}");
     assert_eq!(read(&marked), read(CLEAN));
-    assert_eq!(read(encoding_rs::GBK.encode(CLEAN).0), read(CLEAN));
-    for text in [CLEAN, &marked] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            assert_eq!(read(text.encode_utf16().flat_map(order).collect::<Vec<_>>()), read(CLEAN));
-        }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(read(marked.encode_utf16().flat_map(order).collect::<Vec<_>>()), read(CLEAN));
     }
 }
 
 #[test]
-fn one_short_name_in_gbk_is_enough() {
-    for name in ["剑", "英雄", "火球术", "哥布林", "弓箭手", "龙"] {
-        let text = format!("id,name\na,{name}\n");
-        assert_eq!(read(encoding_rs::GBK.encode(&text).0).rows[0][1], name);
+fn a_code_page_is_read_rightly_and_named_in_a_warning() {
+    use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, names) in [
+        (EUC_KR, ["고블린", "오크 전사"]),
+        (GBK, ["哥布林", "弓箭手队长"]),
+        (BIG5, ["哥布林", "弓箭手隊長"]),
+        (SHIFT_JIS, ["ゴブリン", "森の巨人"]),
+        (WINDOWS_1251, ["Гоблин", "Лесной великан"]),
+        (WINDOWS_1252, ["Lutin", "Géant des forêts"]),
+    ] {
+        let text = format!("id,name\na,{}\nb,{}\n", names[0], names[1]);
+        let (sheets, warnings) = SheetText::from_bytes("t.csv", &encoding.encode(&text).0).unwrap();
+        assert_eq!(sheets[0].rows, [["a", names[0]], ["b", names[1]]]);
+        assert!(warnings.to_string().contains(encoding.name()), "{warnings}");
     }
 }
 
 #[test]
-fn another_encoding_is_named_in_a_warning() {
-    assert!(warning(b"id,name\na,G\xe9ant des for\xeats\n").contains("windows-1252"));
-}
-
-#[test]
-fn damaged_utf8_is_refused_with_its_line() {
-    let message = refusal([CLEAN.as_bytes(), b"imp,\xe5\xb0,1\n"].concat());
+fn text_that_cannot_be_decoded_is_refused_with_its_line() {
+    let message = refusal(["\u{feff}".as_bytes(), CLEAN.as_bytes(), b"imp,\xe5\xb0,1\n"].concat());
     assert!(message.contains("row 4") && message.contains("not UTF-8"), "{message}");
+    let unmarked: Vec<u8> = CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(refusal(unmarked).contains("UTF-16 with no byte-order mark"));
 }
 
 #[test]
 fn every_dialect_reads_alike() {
     for text in [
-        "ID;Name;CRIT\r\ngrunt;步兵;0,075\r\nogre;食人魔, 大;1,5",
-        "sep=;\nid;name;crit\ngrunt;步兵;7,5%\nogre;食人魔, 大;1,50\n",
-        "id\tname\tcrit\rgrunt\t步兵\t7.5E-2\rogre\t食人魔, 大\t１.５\r",
-        "id, name, crit,\ngrunt, 步兵, 0.075,\nogre, \"食人魔, 大\", 1.5,\n",
-        "Units, foes, and more, by us\n\n# a; b\nid;name;crit\n;;\ngrunt;步兵;0,075\n\
-         // soon\n#imp;x;1\n--;--;--\nogre;食人魔, 大;1,5;# big\n",
+        "ID;Name;CRIT\r\ngrunt;步兵;0.075\r\nogre;食人魔, 大;1.5",
+        "sep=;\nid;name;crit\ngrunt;步兵;0.075\nogre;食人魔, 大;1.5\n",
+        "id\tname\tcrit\rgrunt\t步兵\t0.075\rogre\t食人魔, 大\t1.5\r",
+        "id, name, crit,\ngrunt, 步兵, 0.075,\nogre,\"食人魔, 大\", 1.5,\n",
+        "Units, foes, and more, by us\n\n# a; \"b\"\nid;name;crit\n;;\ngrunt;步兵;0.075\n\
+         // soon\n#imp;x;1\n--;--;--\nogre;食人魔, 大;1.5;# big\n",
         "##var,id,#note,name,crit\n##type,string,,string,float\n##group,,,c,s\n##,编号,,名,暴击\n\
          ,grunt,weak,步兵,0.075\n##,imp,,x,1\n,\ntest,ogre,,\"食人魔, 大\",1.5\n",
     ] {
         assert_eq!(read(text), read(CLEAN), "{text}");
     }
+}
+
+#[test]
+fn a_cell_stays_the_text_that_was_typed() {
+    let rows = read("id;a;b;c;d\nx;1001,1002;1.10;7,5%;TRUE").rows;
+    assert_eq!(rows, [["x", "1001,1002", "1.10", "7,5%", "TRUE"]]);
+}
+
+#[test]
+fn a_space_before_a_quote_does_not_shift_cells() {
+    assert!(refusal("id,name,job\na, \"Big, bad\"\n").contains("row 2: has a space before"));
+    assert_eq!(read("id,name\na,\" \"\"Big\"\" Al\"\n").rows, [["a", "\"Big\" Al"]]);
+}
+
+#[test]
+fn a_formulas_error_in_a_text_file_is_a_mistake_and_not_a_comment() {
+    for error in ["#REF!", "#N/A", "#NAME?", "#BEZUG!", "#ЗНАЧ!", "Err:502"] {
+        let message = refusal(format!("id,name\na,{error}\n{error},Orc\n"));
+        for place in ["row 2, column `name`", "row 3, column `id`"] {
+            assert!(message.contains(&format!("{place}: the cell holds the error {error}")));
+        }
+    }
+    assert_eq!(read("id,name\n#TODO!,x\na,#FFF\n").rows, [["a", "#FFF"]]);
+}
+
+#[test]
+fn commenting_a_row_out_keeps_the_merged_cells_below_it() {
+    let merge = |area: &str| format!(r#"<mergeCells><mergeCell ref="{area}"/></mergeCells>"#);
+    for mark in ["#a", "//a", "##"] {
+        let cells = data(&[&["id", "armour"], &[mark, "25"], &["b", ""], &["c", ""]]);
+        assert_eq!(read(workbook(&(cells + &merge("B2:B4")))).rows, [["b", "25"], ["c", "25"]]);
+    }
+    let cells = data(&[&["id", "item"], &["#chest", "sword"], &["", "mail"], &["sack", "gem"]]);
+    assert_eq!(read(workbook(&(cells + &merge("A2:A3")))).rows, [["sack", "gem"]]);
+}
+
+#[test]
+fn what_a_workbook_shares_is_counted_at_every_use() {
+    let blanks =
+        format!(r#"<sst><si><t xml:space="preserve">{}</t></si></sst>"#, " ".repeat(1 << 20));
+    let uses = data(&[&[r#"<c t="s"><v>0</v></c>"#; 100]]);
+    let book = workbook_with(&uses, &[("xl/sharedStrings.xml", blanks)]);
+    assert!(refusal(book).contains("limit of 64 MiB of text"));
+
+    let sheets: String = (0..9).map(|n| format!(r#"<sheet name="S{n}" r:id="r1"/>"#)).collect();
+    let sheets = ("xl/workbook.xml", format!("<workbook><sheets>{sheets}</sheets></workbook>"));
+    assert!(refusal(workbook_with(&data(&[&["id"]]), &[sheets])).contains("share one part"));
+
+    let pattern = format!(r#"<numFmt numFmtId="200" formatCode="{}"/>"#, "0".repeat(100_000));
+    let formats = r#"<xf numFmtId="200"/>"#.repeat(1000);
+    let styles = format!(
+        "<styleSheet><numFmts>{pattern}</numFmts><cellXfs>{formats}</cellXfs></styleSheet>"
+    );
+    assert!(refusal(workbook_with("", &[("xl/styles.xml", styles)])).contains("cell formats"));
 }
 
 #[test]
@@ -155,7 +219,11 @@ fn rows_keep_the_numbers_that_an_editor_shows() {
 
 #[test]
 fn an_unclosed_quote_does_not_swallow_rows() {
-    for text in ["id,name\na,\"Big\nb,Small", "id,name\na,\"Big\nb,\"Small\"\nc,x\n"] {
+    for text in [
+        "id,name\na,\"Big\nb,Small",
+        "id,name\na,\"Big\nb,\"Small\n",
+        "id,name\na,\"Big\nb,\"Small\"\nc,x\n",
+    ] {
         assert!(refusal(text).contains("row 2: has a quote that is never closed"), "{text}");
     }
 }
@@ -182,8 +250,9 @@ fn a_number_with_two_readings_is_refused() {
     for refused in [Point.real("1,250"), Comma.real("1.250"), Mixed.whole("1.250")] {
         assert!(refused.unwrap_err().contains("two ways"));
     }
-    assert_eq!(Notation::of(["2.000"].into_iter(), Some(b'\t')), Mixed);
-    assert_eq!(Notation::of(["2.000", "0.400"].into_iter(), Some(b';')), Point);
+    let thousands = Evidence::default().with("2.000");
+    assert_eq!(thousands.notation(Some(b'\t')), Mixed);
+    assert_eq!(thousands.with("0.400").notation(Some(b';')), Point);
     for text in ["", "-", ".", "NaN", "inf", "1e999", "1.2.3", "12 cells", "1,2,3", "5-"] {
         assert!(Point.real(text).is_err(), "{text}");
     }

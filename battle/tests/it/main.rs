@@ -6,4 +6,5 @@ mod frontier;
 mod reading_scenarios;
 mod reading_tables;
 mod rules;
+mod runaway_tables;
 mod space;

@@ -361,3 +361,14 @@ fn another_games_objects_are_passed_over_with_a_warning_and_a_slip_in_ours_is_no
         assert!(error.starts_with("m.tmx, key `spawn") && error.contains(expected), "{error}");
     }
 }
+#[test]
+fn a_scenario_its_tables_and_its_map_are_read_from_memory() {
+    let packed = built_in_files().map(|(path, text)| (format!("assets/{path}"), text));
+    let loader = Loader::new().files(Files::in_memory(packed));
+    let setup = loader.load("assets/scenarios/dungeon.toml").unwrap();
+    assert!(setup.files.is_empty() && setup.warnings.is_empty(), "{}", setup.warnings);
+    let digests = |s: Setup| (s.scenario.digest(), s.tables.digest(), s.map.digest());
+    assert_eq!(digests(setup), digests(Loader::new().load("dungeon").unwrap()));
+    let on_disk = loader.load("content/scenarios/dungeon.toml").unwrap_err().to_string();
+    assert!(on_disk.contains("not among the files in memory"), "{on_disk}");
+}

@@ -1,14 +1,17 @@
 use std::fs;
 
-use retick_battle::data::{Effect, Kind, Layer, Operation, Shape, Stat, Tables};
-use retick_battle::{Problems, TableFiles, built_in_files};
+use retick_battle::data::{
+    CharacterId, CharacterRow, Effect, Kind, Layer, Operation, Row, Shape, Stat, Table, Tables,
+};
+use retick_battle::map::Files;
+use retick_battle::{Loader, Problems, TableFiles, built_in_files};
 
-fn read(files: &[(&str, &str)]) -> Result<TableFiles, Problems> {
+pub(crate) fn read(files: &[(&str, &str)]) -> Result<TableFiles, Problems> {
     TableFiles::from_bytes(files.iter().map(|(name, text)| (*name, text.as_bytes())))
 }
 
 /// Each problem as `file row column → suggestion`.
-fn places(problems: &Problems) -> Vec<String> {
+pub(crate) fn places(problems: &Problems) -> Vec<String> {
     let place = |p: &retick_battle::Problem| {
         let near = p.suggestion().map(|name| format!(" → {name}")).unwrap_or_default();
         format!("{} {} {}{near}", p.file(), p.row().unwrap_or(0), p.column().unwrap_or("-"))
@@ -237,4 +240,116 @@ fn none_is_not_a_tag() {
 fn one_table_in_place_of_its_folder_is_explained() {
     let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
     assert!(TableFiles::load(file.path()).unwrap_err().to_string().contains("name the folder"));
+}
+
+/// The first row of a characters table.
+fn character(text: &str) -> Result<CharacterRow, String> {
+    let skills = ("skills.csv", "id,aim\n1001,self\n1002,self");
+    let files = read(&[("characters.csv", text), skills]).map_err(|it| it.to_string())?;
+    Ok(files.tables.characters.iter().next().unwrap().1.clone())
+}
+
+#[test]
+fn only_columns_of_numbers_set_the_decimal_mark() {
+    for column in ["skills", "name", "job", "x_drops", "notes", "was"] {
+        let text = format!("id,kind,health,{column}\nboss,monster,\"2,000\",\"1001,1002\"");
+        assert_eq!(character(&text).unwrap().health, 2000, "{column}");
+    }
+    assert_eq!(character("id;kind;health;speed\nboss;monster;2.000;1,5").unwrap().health, 2000);
+    let versioned = character("id;kind;health;x_version\nboss;monster;2.000;1.10");
+    assert!(versioned.unwrap_err().contains("can be read in two ways"));
+}
+
+#[test]
+fn two_thousand_is_two_only_on_a_sheet_that_pads_its_numbers() {
+    let with =
+        |health, speed| character(&format!("id;kind;health;speed\na;monster;{health};{speed}"));
+    assert!(with("2,000", "1,5").unwrap_err().contains("can be read in two ways"));
+    assert!(with("2.000", "1.5").unwrap_err().contains("can be read in two ways"));
+    assert_eq!(with("2,000", "0,500").unwrap().health, 2);
+}
+
+#[test]
+fn a_games_own_cell_is_text_as_typed_and_a_number_when_asked() {
+    let text = "id,kind,health,x_drops,x_version,x_luck,x_flies,x_gold\n\
+                goblin,monster,90,\"1001,1002\",1.10,7.5%,TRUE,\"2,000\"";
+    let extra = character(text).unwrap().extra;
+    let texts: Vec<_> = extra.iter().map(|(_, text)| text).collect();
+    assert_eq!(texts, ["1001,1002", "TRUE", "2,000", "7.5%", "1.10"]);
+    assert_eq!(extra.text("x_version"), Some("1.10"));
+    assert_eq!((extra.number("x_version"), extra.number("x_luck")), (Some(1.1), Some(0.075)));
+    assert_eq!((extra.number("x_drops"), extra.number("x_gold")), (Some(1001.1002), None));
+    assert_eq!(extra.flag("x_flies"), Some(true));
+}
+
+#[test]
+fn every_table_reads_former_ids() {
+    let files = read(&[
+        ("characters.csv", "id,was,kind,health\norc,\"grunt | peon, 7.0\",monster,9"),
+        ("skills.csv", "id,aim,Was\njab,unit,poke"),
+        ("effects.csv", "id,type,amount,was\nhit,damage,1,harm"),
+        ("buffs.csv", "id,duration,was\nrage,1,fury"),
+        ("items.csv", "id,price,was\ngem,1,jewel"),
+        ("loot.csv", "id,weight,item,was\nchest,1,,box\nchest,1,gem,box|crate"),
+        ("quests.csv", "id,kill,was\ncull,orc,hunt"),
+    ])
+    .unwrap();
+    fn former<R: Row>(table: &Table<R>) -> String {
+        table.iter().next().unwrap().1.former_keys().join(" ")
+    }
+    let Tables { characters, skills, effects, buffs, items, loot, quests, .. } = &files.tables;
+    assert_eq!(
+        [former(characters), former(skills), former(effects)],
+        ["grunt peon 7", "poke", "harm"]
+    );
+    assert_eq!(
+        [former(buffs), former(items), former(loot), former(quests)],
+        ["fury", "jewel", "box crate", "hunt"]
+    );
+    assert_eq!(files.warnings.to_string(), "");
+}
+
+#[test]
+fn a_false_former_id_is_reported_and_matches_no_save_and_the_table_still_opens() {
+    let text = "id,kind,health,was\norc,monster,9,imp|grunt\nimp,monster,9,90\nelf,monster,9,90";
+    let files = read(&[("characters.csv", text)]).unwrap();
+    assert_eq!(places(&files.warnings), ["characters.csv 2 was", "characters.csv 4 was"]);
+    let rows: Vec<_> = files.tables.characters.iter().map(|(_, row)| row).collect();
+    assert_eq!(rows.iter().map(|row| row.was.join(" ")).collect::<Vec<_>>(), ["grunt", "", ""]);
+    assert_eq!(rows[2].extra.number("was"), Some(90.0));
+}
+
+#[test]
+fn a_row_is_held_to_the_same_rules_in_a_file_and_in_code() {
+    type Spoil = fn(&mut CharacterRow);
+    let cases: [(&str, &str, Spoil); 3] = [
+        ("radius", "0", |row| row.radius = 0.0),
+        ("power", "1000000001", |row| row.power = 1_000_000_001),
+        ("crit_multiplier", "0.5", |row| row.crit_multiplier = 0.5),
+    ];
+    for (column, cell, spoil) in cases {
+        let in_file = character(&format!("id,kind,health,{column}\nwarden,hero,9,{cell}"));
+        let in_file = in_file.unwrap_err().replace("characters.csv, row 2", "");
+        let mut setup = Loader::new().load("brawl").unwrap();
+        spoil(&mut setup.tables.characters[CharacterId(0)]);
+        let in_code = setup.start().err().unwrap().to_string();
+        assert_eq!(in_code, format!("characters, row `warden`{in_file}"));
+    }
+}
+
+#[test]
+fn a_mistake_in_a_loot_table_is_told_at_its_own_row() {
+    let loot = "id,weight,item,rolls\nchest,1,,\nsack,-1,,\nchest,2000000,gem,\nchest,1,ore,999";
+    let problems = read(&[("loot.csv", loot), ("items.csv", "id,price\ngem,1\nore,1")]);
+    let expected = ["loot.csv 3 weight", "loot.csv 4 weight", "loot.csv 5 rolls"];
+    assert_eq!(places(&problems.unwrap_err()), expected);
+}
+
+#[test]
+fn a_folder_in_memory_reads_as_one_on_the_disk() {
+    let lock_file = ("game/tables/~$skills.xlsx".to_owned(), "locked");
+    let all = built_in_files().map(|(path, text)| (format!("game/{path}"), text));
+    let files = TableFiles::load_from(&Files::in_memory(all.chain([lock_file])), "game").unwrap();
+    assert_eq!(files.tables, Tables::built_in());
+    assert_eq!(files.warnings.to_string(), "");
 }

@@ -3,7 +3,6 @@
 use super::cells::{Cells, entries_in};
 use super::keys::Keys;
 use crate::data::{Aura, BuffRow, Filter, Layer, Modifier, Operation, Stat};
-use crate::load::bounds::{AMOUNT, Bounds, EXTENT, FACTOR, SECONDS, SHARE, SIGNED_AMOUNT, SPAN};
 use crate::load::names::{Choice, Mistake};
 use crate::problem::quoted;
 use crate::sheet::{Notation, canonical_name, to_ascii};
@@ -11,26 +10,22 @@ use crate::sheet::{Notation, canonical_name, to_ascii};
 pub(super) fn buff(id: String, cells: &mut Cells<'_>, keys: &Keys) -> BuffRow {
     let default = BuffRow::default();
     let is_permanent = cells.says("duration", "permanent");
+    if cells.is_filled("pulse") {
+        cells.require("period", "for a buff with a `pulse`");
+    }
     let row = BuffRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
-        was: Vec::new(),
-        duration: if is_permanent { None } else { cells.real("duration", SPAN) },
+        was: cells.former_ids(),
+        duration: if is_permanent { None } else { cells.real("duration") },
         modifiers: modifiers(cells),
         statuses: cells.choices("statuses"),
-        slow: cells.real("slow", SHARE).unwrap_or(default.slow),
-        shield: cells.whole("shield", AMOUNT).unwrap_or(default.shield),
-        period: match cells.is_filled("pulse") {
-            true => {
-                cells.require("period", "for a buff with a `pulse`");
-                cells.real("period", SPAN)
-            }
-            false => cells.real("period", SECONDS),
-        }
-        .unwrap_or(default.period),
+        slow: cells.real("slow").unwrap_or(default.slow),
+        shield: cells.whole("shield").unwrap_or(default.shield),
+        period: cells.real("period").unwrap_or(default.period),
         pulse: cells.references("pulse", &keys.effects),
         stacking: cells.choice("stacking").unwrap_or(default.stacking),
-        max_stacks: cells.whole("max_stacks", Bounds(1.0, 10_000.0)).unwrap_or(default.max_stacks),
+        max_stacks: cells.whole("max_stacks").unwrap_or(default.max_stacks),
         refresh_duration: cells.flag("refresh_duration").unwrap_or(default.refresh_duration),
         refresh_period: cells.flag("refresh_period").unwrap_or(default.refresh_period),
         tags: cells.tags("tags", &keys.tags),
@@ -50,7 +45,7 @@ fn aura(cells: &mut Cells<'_>, keys: &Keys) -> Option<Aura> {
         return None;
     }
     cells.require("aura_radius", "for a buff with an `aura`");
-    let radius = cells.real("aura_radius", EXTENT).unwrap_or(1.0);
+    let radius = cells.real("aura_radius").unwrap_or(1.0);
     let filter = cells.choice("aura_filter").unwrap_or(Filter::Allies);
     Some(Aura { radius, filter, buff: cells.reference("aura", &keys.buffs)? })
 }
@@ -75,14 +70,14 @@ fn modifier(entry: &str, notation: Notation) -> Result<Modifier, Mistake> {
     let stat = Stat::choose(name)?;
     let is_chance = matches!(stat, Stat::CritChance | Stat::Resistance);
     let value = notation.real(&format!("{}{digits}", sign.trim_matches('=')))?;
-    let (operation, bounds) = match (sign, digits.ends_with('%')) {
-        ("=", _) if is_chance => (Operation::Override, SHARE),
-        ("=", true) => return Err(format!("`{name}` cannot be set to a percentage").into()),
-        ("=", false) => (Operation::Override, AMOUNT),
+    let operation = match (sign, digits.ends_with('%')) {
+        ("=", true) if !is_chance => {
+            return Err(format!("`{name}` cannot be set to a percentage").into());
+        }
+        ("=", _) => Operation::Override,
         // Whoever writes `crit_chance +5%` means five points, not a twentieth more.
-        _ if is_chance => (Operation::Flat, Bounds(-1.0, 1.0)),
-        (_, true) => (Operation::Percent, Bounds(-1.0, FACTOR.1)),
-        (_, false) => (Operation::Flat, SIGNED_AMOUNT),
+        (_, true) if !is_chance => Operation::Percent,
+        _ => Operation::Flat,
     };
-    Ok(Modifier { stat, operation, layer, value: bounds.check(value)? as f32 })
+    Ok(Modifier { stat, operation, layer, value: value as f32 })
 }

@@ -2,14 +2,17 @@
 
 use serde::Serialize;
 
+use super::columns::Columns;
+use super::schema::WAS;
+use crate::data::bounds::MOST;
 use crate::data::{Extra, RowId, Tags, limits};
-use crate::load::bounds::Bounds;
 use crate::load::names::{Choice, Mistake, Names};
 use crate::problem::{Problem, Problems, quoted};
-use crate::sheet::{Notation, Row, Sheet, canonical_name};
+use crate::sheet::{MAX_CELLS, Notation, Row, Sheet, canonical_name, is_round_thousands};
 
 /// The most entries in a cell that holds a list.
 const MAX_LIST: usize = 256;
+const LIST_MARKS: &str = "|,;｜，；、";
 
 /// A cell as it was understood, to show to the designer.
 #[derive(Clone, Debug, Serialize)]
@@ -25,9 +28,13 @@ pub(super) enum Value {
 pub(super) struct Cells<'a> {
     sheet: &'a Sheet,
     row: &'a Row,
-    known: &'a [&'static str],
+    columns: &'a Columns,
     problems: &'a mut Problems,
+    /// The entries in all the lists that have been read, in every table.
+    entries: &'a mut usize,
     asked: Vec<bool>,
+    /// The columns that have a mistake, whose values are therefore stand-ins.
+    pub(super) rejected: Vec<String>,
     pub(super) values: Vec<(String, Value)>,
 }
 
@@ -43,7 +50,7 @@ pub(super) fn plain_id(text: &str) -> &str {
 }
 
 fn splits_names(c: char) -> bool {
-    c.is_whitespace() || "|,;｜，；、".contains(c)
+    c.is_whitespace() || LIST_MARKS.contains(c)
 }
 
 /// The names in a list, which may be split by bars, commas, semicolons or spaces.
@@ -56,15 +63,26 @@ pub(super) fn entries_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(['|', ';', '\n', '｜', '；']).map(str::trim).filter(|entry| !entry.is_empty())
 }
 
+/// A cell of a column whose type is unknown, in a form that does not depend on how it was saved.
+fn value_of(text: &str, notation: Notation) -> String {
+    if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+        return text.to_ascii_lowercase();
+    }
+    // Codes such as 007 or 12e4, and long serial numbers, stay as they are.
+    let fraction = text.contains(['.', ',', '%']).then(|| notation.real(text).ok());
+    fraction.flatten().map_or_else(|| text.to_owned(), |number| number.to_string())
+}
+
 impl<'a> Cells<'a> {
     pub(super) fn new(
         sheet: &'a Sheet,
         row: &'a Row,
-        known: &'a [&'static str],
+        columns: &'a Columns,
         problems: &'a mut Problems,
+        entries: &'a mut usize,
     ) -> Self {
         let asked = vec![false; sheet.columns.len()];
-        Self { sheet, row, known, problems, asked, values: Vec::new() }
+        Self { sheet, row, columns, problems, entries, asked, rejected: vec![], values: vec![] }
     }
 
     pub(super) fn number(&self) -> u32 {
@@ -77,6 +95,9 @@ impl<'a> Cells<'a> {
 
     pub(super) fn reject(&mut self, column: &str, mistake: impl Into<Mistake>) {
         let Mistake { message, suggestion } = mistake.into();
+        if self.rejected.last().is_none_or(|last| last != column) {
+            self.rejected.push(column.to_owned());
+        }
         self.problems.push(self.problem(column, message).suggesting(suggestion.as_deref()));
     }
 
@@ -85,7 +106,7 @@ impl<'a> Cells<'a> {
     }
 
     fn position(&self, column: &str) -> Option<usize> {
-        debug_assert!(self.known.contains(&column), "`{column}` is not in the schema");
+        debug_assert!(self.columns.known.contains(&column), "`{column}` is not in the schema");
         self.sheet.columns.iter().position(|name| name == column)
     }
 
@@ -106,7 +127,15 @@ impl<'a> Cells<'a> {
         self.asked[at] = true;
         let cell = &self.row.cells[at];
         let text = self.accept(column, cell.text().map_err(Mistake::from))?;
-        (!is_blank(text)).then(|| (text, cell.notation(self.sheet.notation)))
+        (!is_blank(text)).then(|| (text, cell.notation(self.columns.notations[at])))
+    }
+
+    fn take_number(&mut self, column: &str) -> Option<(&'a str, Notation)> {
+        debug_assert!(
+            self.columns.schema.is_number(column),
+            "`{column}` is not listed as a number"
+        );
+        self.take(column)
     }
 
     fn note(&mut self, column: &str, value: Value) {
@@ -125,6 +154,14 @@ impl<'a> Cells<'a> {
         id.to_owned()
     }
 
+    /// The ids that the row had before. Spaces do not split them, so prose is not taken for a list.
+    pub(super) fn former_ids(&self) -> Vec<String> {
+        let at = self.sheet.columns.iter().position(|name| name == WAS);
+        let text = at.map_or("", |at| self.row.cells[at].label());
+        let ids = text.split(|c| c == '\n' || LIST_MARKS.contains(c)).map(|id| plain_id(id.trim()));
+        ids.filter(|id| !is_blank(id) && *id != "none").take(MAX_LIST).map(str::to_owned).collect()
+    }
+
     pub(super) fn text(&mut self, column: &str) -> Option<String> {
         let (text, _) = self.take(column)?;
         self.note(column, Value::Text(text.to_owned()));
@@ -137,20 +174,32 @@ impl<'a> Cells<'a> {
         cell.is_some_and(|text| text.eq_ignore_ascii_case(word)) && self.text(column).is_some()
     }
 
-    pub(super) fn real(&mut self, column: &str, bounds: Bounds) -> Option<f32> {
-        let (text, notation) = self.take(column)?;
-        let read = notation.real(text).map_err(Mistake::from).and_then(|n| bounds.check(n));
-        let number = self.accept(column, read)?;
+    pub(super) fn real(&mut self, column: &str) -> Option<f32> {
+        let (text, notation) = self.take_number(column)?;
+        let number = self.accept(column, notation.real(text).map_err(Mistake::from))?;
         self.note(column, Value::Real(number));
         Some(number as f32)
     }
 
-    pub(super) fn whole<T: TryFrom<i64>>(&mut self, column: &str, bounds: Bounds) -> Option<T> {
-        let (text, notation) = self.take(column)?;
-        let read = notation.whole(text).map_err(Mistake::from).and_then(|n| bounds.check(n));
-        let number = self.accept(column, read)? as i64;
+    pub(super) fn whole<T: TryFrom<i64>>(&mut self, column: &str) -> Option<T> {
+        let (text, notation) = self.take_number(column)?;
+        let mut read = notation.whole(text);
+        // Nobody types 2 as `2.000`, though a spreadsheet that pads every number writes it so.
+        if !self.columns.are_padded && is_round_thousands(text) {
+            read =
+                read.and_then(|n| if n.abs() < 1e3 { Notation::Mixed.whole(text) } else { Ok(n) });
+        }
+        let number = self.accept(column, read.map_err(Mistake::from))? as i64;
         self.note(column, Value::Whole(number));
-        T::try_from(number).ok()
+        let fitted = T::try_from(number).map_err(|_| {
+            let why = match number {
+                _ if number.unsigned_abs() > MOST as u64 => format!("no number may exceed {MOST}"),
+                ..0 => "it cannot be negative".to_owned(),
+                _ => "it is too large for this column".to_owned(),
+            };
+            format!("{} is out of range; {why}", quoted(text)).into()
+        });
+        self.accept(column, fitted)
     }
 
     pub(super) fn flag(&mut self, column: &str) -> Option<bool> {
@@ -182,6 +231,11 @@ impl<'a> Cells<'a> {
         let entries: Vec<&str> = split(text).take(MAX_LIST + 1).collect();
         if entries.len() > MAX_LIST {
             self.reject(column, format!("has more than the limit of {MAX_LIST} entries"));
+            return Vec::new();
+        }
+        *self.entries += entries.len();
+        if *self.entries > MAX_CELLS {
+            self.reject(column, format!("takes the tables past the limit of {MAX_CELLS} entries"));
             return Vec::new();
         }
         self.note(column, Value::List(entries.iter().map(|&entry| entry.to_owned()).collect()));
@@ -245,14 +299,13 @@ impl<'a> Cells<'a> {
     /// The cells under the game's own columns.
     pub(super) fn extra(&mut self) -> Extra {
         let mut extra = Extra::default();
-        for (column, cell) in self.sheet.columns.iter().zip(&self.row.cells) {
-            if self.known.contains(&column.as_str()) || cell.is_empty() {
-                continue;
-            }
-            let plain = cell.plain(self.sheet.notation).map_err(Mistake::from);
-            if let Some(text) = self.accept(column, plain) {
-                self.note(column, Value::Text(text.clone()));
-                extra.insert(column, text);
+        for &at in &self.columns.own {
+            let (column, cell) = (&self.sheet.columns[at], &self.row.cells[at]);
+            let text = self.accept(column, cell.text().map_err(Mistake::from));
+            if let Some(text) = text.filter(|text| !text.is_empty()) {
+                self.note(column, Value::Text(text.to_owned()));
+                let value = value_of(text, cell.notation(self.columns.notations[at]));
+                extra.insert_typed(column, text, value);
             }
         }
         extra
@@ -264,7 +317,7 @@ impl<'a> Cells<'a> {
             let filler = |text: &str| {
                 is_blank(text) || ["0", "no", "false"].iter().any(|f| text.eq_ignore_ascii_case(f))
             };
-            let is_known = self.known.contains(&column.as_str());
+            let is_known = self.columns.known.contains(&column.as_str());
             if is_known && !self.asked[at] && !self.row.cells[at].text().is_ok_and(filler) {
                 let message = format!("means nothing for {what}, and was not read");
                 self.problems.push(self.problem(column, message).into_warning());

@@ -2,60 +2,45 @@
 
 use super::cells::{Cells, entries_in, names_in};
 use super::keys::Keys;
-use crate::data::{CharacterRow, Kind, Kinds, Phase, SkillId, limits};
-use crate::load::bounds::{AMOUNT, Bounds, COUNT, LENGTH, SECONDS, SHARE};
+use crate::data::{CharacterRow, Kind, Kinds, Phase, SkillId};
 use crate::load::names::Mistake;
 use crate::problem::quoted;
 
 pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> CharacterRow {
     let default = CharacterRow::default();
-    let radius = Bounds(0.01, limits::RADIUS.into());
     let targets: Vec<Kind> = cells.choices("targets");
-    let row = CharacterRow {
+    CharacterRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
-        was: Vec::new(),
+        was: cells.former_ids(),
         kind: cells.choice("kind").unwrap_or(default.kind),
         rank: cells.choice("rank").unwrap_or(default.rank),
         job: cells.text("job").unwrap_or_default(),
         sex: cells.choice("sex").unwrap_or(default.sex),
-        health: cells.whole("health", COUNT).unwrap_or(default.health),
-        mana: cells.whole("mana", AMOUNT).unwrap_or(default.mana),
-        mana_regen: cells.whole("mana_regen", AMOUNT).unwrap_or(default.mana_regen),
-        power: cells.whole("power", AMOUNT).unwrap_or(default.power),
-        armour: cells.whole("armour", AMOUNT).unwrap_or(default.armour),
-        crit_chance: cells.real("crit_chance", SHARE).unwrap_or(default.crit_chance),
-        crit_multiplier: cells
-            .real("crit_multiplier", Bounds(1.0, 100.0))
-            .unwrap_or(default.crit_multiplier),
-        speed: cells.real("speed", LENGTH).unwrap_or(default.speed),
-        radius: cells.real("radius", radius).unwrap_or(default.radius),
-        sight: cells.real("sight", LENGTH).unwrap_or(default.sight),
-        home_radius: cells.real("home_radius", LENGTH).unwrap_or(default.home_radius),
-        resistance: cells.real("resistance", SHARE).unwrap_or(default.resistance),
+        health: cells.whole("health").unwrap_or(default.health),
+        mana: cells.whole("mana").unwrap_or(default.mana),
+        mana_regen: cells.whole("mana_regen").unwrap_or(default.mana_regen),
+        power: cells.whole("power").unwrap_or(default.power),
+        armour: cells.whole("armour").unwrap_or(default.armour),
+        crit_chance: cells.real("crit_chance").unwrap_or(default.crit_chance),
+        crit_multiplier: cells.real("crit_multiplier").unwrap_or(default.crit_multiplier),
+        speed: cells.real("speed").unwrap_or(default.speed),
+        radius: cells.real("radius").unwrap_or(default.radius),
+        sight: cells.real("sight").unwrap_or(default.sight),
+        home_radius: cells.real("home_radius").unwrap_or(default.home_radius),
+        resistance: cells.real("resistance").unwrap_or(default.resistance),
         targets: (!targets.is_empty()).then(|| Kinds::of(&targets)),
         attack: cells.reference("attack", &keys.skills),
         skills: cells.references("skills", &keys.skills),
         phases: phases(cells, keys),
         buffs: cells.references("buffs", &keys.buffs),
         immune: cells.tags("immune", &keys.tags),
-        revive: cells.real("revive", SECONDS),
-        bounty: cells.whole("bounty", AMOUNT).unwrap_or(default.bounty),
+        revive: cells.real("revive"),
+        bounty: cells.whole("bounty").unwrap_or(default.bounty),
         loot: cells.reference("loot", &keys.loot),
         shop: cells.references("shop", &keys.items),
         quests: cells.references("quests", &keys.quests),
         extra: cells.extra(),
-    };
-    check_skill_count(cells, "skills", &row.skills);
-    row
-}
-
-fn check_skill_count(cells: &mut Cells<'_>, column: &str, skills: &[SkillId]) {
-    if skills.len() > limits::SKILLS {
-        cells.reject(
-            column,
-            format!("has {} skills; the limit is {}", skills.len(), limits::SKILLS),
-        );
     }
 }
 
@@ -67,16 +52,9 @@ fn phases(cells: &mut Cells<'_>, keys: &Keys) -> Vec<Phase> {
             cells.accept("phases", entry.split_once([':', '：']).ok_or_else(form))?;
         let skills = names_in(names).filter_map(|name| cells.resolve("phases", name, &keys.skills));
         let skills: Vec<SkillId> = skills.collect();
-        check_skill_count(cells, "phases", &skills);
-        let below = notation.real(below.trim()).map_err(Mistake::from).and_then(|n| SHARE.check(n));
+        let below = notation.real(below.trim()).map_err(Mistake::from);
         Some(Phase { below: cells.accept("phases", below)? as f32, skills })
     });
     phases.sort_by(|a, b| b.below.total_cmp(&a.below));
-    if let Some(pair) = phases.windows(2).find(|pair| pair[0].below == pair[1].below) {
-        cells.reject("phases", format!("has two phases that start at {}", pair[0].below));
-    }
-    if phases.len() > limits::PHASES {
-        cells.reject("phases", format!("has more than the limit of {} phases", limits::PHASES));
-    }
     phases
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::schema::{CHARACTERS, SCHEMAS, Schema};
+use super::schema::{CHARACTERS, SCHEMAS, Schema, WAS};
+use crate::map::Files;
 use crate::problem::{Problem, Problems, misspelling_of, nearest, quoted};
-use crate::sheet::{self, Grid, Sheet, canonical_name};
+use crate::sheet::{self, Budget, Grid, MAX_FOLDER_MIB, Sheet, canonical_name};
 
 const MAX_FILES: usize = 256;
 const TEXT_FILES: [&str; 3] = ["csv", "tsv", "txt"];
@@ -28,9 +29,16 @@ impl Found {
     }
 }
 
-/// The sheet for each of [`SCHEMAS`], as far as files have been added.
+/// The tables of the files that have been added so far.
 #[derive(Default)]
-pub(super) struct Folder(pub(super) [Found; 7]);
+pub(super) struct Folder {
+    /// The sheet for each of [`SCHEMAS`].
+    pub(super) found: [Found; 7],
+    /// The cells of those sheets.
+    kept: Budget,
+    /// The bytes that have been gone through, tables or not.
+    work: u64,
+}
 
 fn table_named(name: &str) -> Option<usize> {
     let name = canonical_name(name);
@@ -46,9 +54,13 @@ fn parts(path: &Path) -> (String, String) {
 
 impl Folder {
     /// Reads the tables in a folder, or in its subfolder `tables`, or in one workbook.
-    pub(super) fn read(path: &Path, problems: &mut Problems) -> Result<Self, Problem> {
+    pub(super) fn read(
+        files: &Files,
+        path: &Path,
+        problems: &mut Problems,
+    ) -> Result<Self, Problem> {
         let mut folder = Self::default();
-        for path in files_at(path)? {
+        for path in files_at(files, path)? {
             let file = path.display().to_string();
             let (stem, ending) = parts(&path);
             let table = table_named(&stem);
@@ -59,7 +71,7 @@ impl Folder {
                         "is in a format that is not read; save it as .xlsx or CSV",
                     ))
                 } else {
-                    sheet::read_file(&path)
+                    sheet::read(files, &path)
                 }
             } else {
                 if ending != "txt" {
@@ -68,37 +80,58 @@ impl Folder {
                 continue;
             };
             match bytes {
-                Ok(bytes) => folder.add(&file, &bytes, problems),
+                Ok(bytes) => folder.add(&file, &bytes, problems)?,
                 Err(problem) => {
                     problems.push(problem);
                     folder.give_up_on(table);
                 }
             }
         }
-        if matches!(folder.0[CHARACTERS], Found::Absent) {
+        if matches!(folder.found[CHARACTERS], Found::Absent) {
             let message = "has no characters table: no characters.csv, no characters.xlsx and no \
                            sheet of that name";
             problems.push(Problem::new(&path.display().to_string(), message));
-            folder.0[CHARACTERS] = Found::Unreadable;
+            folder.found[CHARACTERS] = Found::Unreadable;
         }
         Ok(folder)
     }
 
     /// After a file fails, a table that it may have held must not count as empty.
     fn give_up_on(&mut self, table: Option<usize>) {
-        for (at, found) in self.0.iter_mut().enumerate() {
+        for (at, found) in self.found.iter_mut().enumerate() {
             if matches!(found, Found::Absent) && table.is_none_or(|table| table == at) {
                 *found = Found::Unreadable;
             }
         }
     }
 
-    pub(super) fn add(&mut self, file: &str, bytes: &[u8], problems: &mut Problems) {
+    /// Fails only if the folder is too large to go on with. Other mistakes go to `problems`.
+    pub(super) fn add(
+        &mut self,
+        file: &str,
+        bytes: &[u8],
+        problems: &mut Problems,
+    ) -> Result<(), Problem> {
+        let mut budget = Budget::default();
+        let grids = sheet::grids(file, bytes, &mut budget, problems);
+        self.work += budget.work().max(bytes.len() as u64);
+        if self.work > MAX_FOLDER_MIB << 20 {
+            let message = format!(
+                "takes its folder past the limit of {MAX_FOLDER_MIB} MiB, with workbooks unpacked"
+            );
+            return Err(Problem::new(file, message));
+        }
+        match grids {
+            Some(grids) => self.sort_out(file, grids, problems),
+            None => self.give_up_on(table_named(&parts(Path::new(file)).0)),
+        }
+        Ok(())
+    }
+
+    /// Finds the tables among the sheets of one file.
+    fn sort_out(&mut self, file: &str, grids: Vec<Grid>, problems: &mut Problems) {
         let stem = parts(Path::new(file)).0;
         let by_file = table_named(&stem);
-        let Some(grids) = sheet::grids(file, bytes, problems) else {
-            return self.give_up_on(by_file);
-        };
         let by_sheet = |grid: &Grid| grid.source.sheet.as_deref().and_then(table_named);
         let (named, mut unnamed): (Vec<Grid>, Vec<Grid>) =
             grids.into_iter().partition(|grid| by_sheet(grid).is_some());
@@ -135,13 +168,13 @@ impl Folder {
 
     fn place(&mut self, at: usize, grid: Grid, problems: &mut Problems) {
         let schema = &SCHEMAS[at];
-        if let Found::Sheet(Sheet { source, .. }) = &self.0[at] {
+        if let Found::Sheet(Sheet { source, .. }) = &self.found[at] {
             let sheet = source.sheet.as_deref().map(|name| format!(", sheet {}", quoted(name)));
             let (table, file, sheet) = (schema.name, &source.file, sheet.unwrap_or_default());
             let message = format!("holds the {table} table, and so does {file}{sheet}; keep one");
             return problems.push(grid.source.problem(message));
         }
-        self.0[at] = match Sheet::new(grid, &schema.columns(), problems) {
+        self.found[at] = match Sheet::new(grid, &schema.columns(), &mut self.kept, problems) {
             Some(mut sheet) => {
                 sheet.drop_columns(&REMARKS);
                 let is_usable = check_columns(&sheet, schema, problems);
@@ -160,18 +193,17 @@ fn not_a_table(file: &str, stem: &str) -> Problem {
 }
 
 /// The files that may hold tables, in the order of their names.
-fn files_at(path: &Path) -> Result<Vec<PathBuf>, Problem> {
+fn files_at(source: &Files, path: &Path) -> Result<Vec<PathBuf>, Problem> {
     let problem = |message: String| Problem::new(&path.display().to_string(), message);
-    if path.is_file() && WORKBOOKS.contains(&&*parts(path).1) {
+    if source.is_file(path) && WORKBOOKS.contains(&&*parts(path).1) {
         return Ok(vec![path.to_owned()]);
     }
-    if path.is_file() {
+    if source.is_file(path) {
         return Err(problem("is not a workbook; name the folder that holds the tables".into()));
     }
     let unreadable = |error| problem(format!("cannot be read as a folder of tables: {error}"));
     let mut files = Vec::new();
-    for entry in path.read_dir().map_err(unreadable)? {
-        let file = entry.map_err(unreadable)?.path();
+    for file in source.list(path).map_err(unreadable)? {
         let (stem, ending) = parts(&file);
         let is_sheet = [&TEXT_FILES[..], &WORKBOOKS, &OTHER_WORKBOOKS].concat().contains(&&*ending);
         // Spreadsheets leave lock files beside an open file, and macOS leaves `._` twins.
@@ -183,10 +215,9 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, Problem> {
         }
     }
     let inner = path.join("tables");
-    if inner.is_dir() && !files.iter().any(|file| table_named(&parts(file).0).is_some()) {
-        return files_at(&inner);
+    if source.is_dir(&inner) && !files.iter().any(|file| table_named(&parts(file).0).is_some()) {
+        return files_at(source, &inner);
     }
-    files.sort();
     Ok(files)
 }
 
@@ -198,7 +229,8 @@ fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> boo
         sheet.source.problem(message).in_row(sheet.header_row).in_column(column)
     };
     let mut misspelt = Vec::new();
-    for column in sheet.columns.iter().filter(|c| !known.contains(&&***c) && !c.starts_with("x_")) {
+    let is_expected = |name: &str| known.contains(&name) || name == WAS || name.starts_with("x_");
+    for column in sheet.columns.iter().filter(|name| !is_expected(name)) {
         let unused = || known.iter().copied().filter(|name| !has(name));
         let unknown = format!("the {} table has no such column", schema.name);
         if let Some(meant) = misspelling_of(column, unused()) {

@@ -1,5 +1,7 @@
 //! The name of every table and of every column.
 
+use crate::data::validation::TableKind;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::load) struct Schema {
     pub(in crate::load) name: &'static str,
@@ -9,6 +11,8 @@ pub(in crate::load) struct Schema {
     names: &'static str,
     /// How many of the first columns must be there, and be filled in every row.
     required: usize,
+    /// The columns that hold one number. Only they show what the sheet's decimal mark is.
+    numbers: &'static str,
 }
 
 impl Schema {
@@ -16,20 +20,23 @@ impl Schema {
         self.names.split_whitespace().collect()
     }
 
+    pub(super) fn is_number(&self, column: &str) -> bool {
+        self.numbers.split_whitespace().any(|name| name == column)
+    }
+
     pub(super) fn required(&self) -> impl Iterator<Item = &'static str> {
         self.names.split_whitespace().take(self.required)
     }
 }
 
-// The place of each table in `SCHEMAS`.
-pub(super) const CHARACTERS: usize = 0;
-pub(super) const SKILLS: usize = 1;
-pub(super) const EFFECTS: usize = 2;
-pub(super) const BUFFS: usize = 3;
-pub(super) const ITEMS: usize = 4;
-pub(super) const LOOT: usize = 5;
-pub(super) const QUESTS: usize = 6;
+/// The column of former ids, which any table may have. A game may be using the name for a column of
+/// its own, so it is in no schema: its cells are also kept as the game's are.
+pub(super) const WAS: &str = "was";
 
+pub(super) const CHARACTERS: usize = TableKind::Characters as usize;
+pub(super) const BUFFS: usize = TableKind::Buffs as usize;
+
+/// In the order of [`TableKind`].
 pub(in crate::load) const SCHEMAS: [Schema; 7] = [
     Schema {
         name: "characters",
@@ -38,6 +45,8 @@ pub(in crate::load) const SCHEMAS: [Schema; 7] = [
                 crit_multiplier speed radius sight home_radius resistance targets attack skills \
                 phases buffs immune revive bounty loot shop quests",
         required: 3,
+        numbers: "health mana mana_regen power armour crit_chance crit_multiplier speed radius \
+                  sight home_radius resistance revive bounty",
     },
     Schema {
         name: "skills",
@@ -45,6 +54,7 @@ pub(in crate::load) const SCHEMAS: [Schema; 7] = [
         names: "id aim name cost cooldown range wind_up channel period total interruptible shape \
                 radius angle width length points filter cap effects combo",
         required: 2,
+        numbers: "cost cooldown range wind_up channel period total radius angle width length cap",
     },
     Schema {
         name: "effects",
@@ -52,6 +62,7 @@ pub(in crate::load) const SCHEMAS: [Schema; 7] = [
         names: "id type on chance amount scale pure buff tags count distance speed character \
                 seconds radius homing pierce blast filter effects custom",
         required: 2,
+        numbers: "chance amount scale count distance speed seconds radius pierce blast",
     },
     Schema {
         name: "buffs",
@@ -60,18 +71,27 @@ pub(in crate::load) const SCHEMAS: [Schema; 7] = [
                 refresh_duration refresh_period tags immune aura aura_radius aura_filter on_hit \
                 on_hurt on_death",
         required: 2,
+        numbers: "duration slow shield period max_stacks aura_radius",
     },
     Schema {
         name: "items",
         noun: "item",
         names: "id price name slot modifiers effects",
         required: 2,
+        numbers: "price",
     },
-    Schema { name: "loot", noun: "loot table", names: "id weight item rolls", required: 2 },
+    Schema {
+        name: "loot",
+        noun: "loot table",
+        names: "id weight item rolls",
+        required: 2,
+        numbers: "weight rolls",
+    },
     Schema {
         name: "quests",
         noun: "quest",
         names: "id name kill collect count after gold items",
         required: 1,
+        numbers: "count gold",
     },
 ];

@@ -2,11 +2,7 @@
 
 use super::cells::{Cells, entries_in};
 use super::keys::Keys;
-use crate::data::{BulletSpec, Effect, EffectRow, Shape, SkillRow, limits};
-use crate::load::bounds::{
-    ACTION_SECONDS, AMOUNT, Bounds, EXTENT, FACTOR, LENGTH, OFFSET, SECONDS, SHARE, SIGNED_AMOUNT,
-    SPAN,
-};
+use crate::data::{BulletSpec, Effect, EffectRow, Shape, SkillRow};
 use crate::load::names::{Mistake, choices};
 use crate::problem::quoted;
 use crate::sheet::Notation;
@@ -55,19 +51,19 @@ pub(super) fn skill(id: String, cells: &mut Cells<'_>, keys: &Keys) -> SkillRow 
     let row = SkillRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,
-        was: Vec::new(),
-        cost: cells.whole("cost", AMOUNT).unwrap_or(default.cost),
-        cooldown: cells.real("cooldown", SECONDS).unwrap_or(default.cooldown),
-        range: cells.real("range", LENGTH).unwrap_or(default.range),
-        wind_up: cells.real("wind_up", ACTION_SECONDS).unwrap_or(default.wind_up),
-        channel: cells.real("channel", ACTION_SECONDS).unwrap_or(default.channel),
-        period: cells.real("period", Bounds(SPAN.0, ACTION_SECONDS.1)).unwrap_or(default.period),
-        total: cells.real("total", ACTION_SECONDS).unwrap_or(default.total),
+        was: cells.former_ids(),
+        cost: cells.whole("cost").unwrap_or(default.cost),
+        cooldown: cells.real("cooldown").unwrap_or(default.cooldown),
+        range: cells.real("range").unwrap_or(default.range),
+        wind_up: cells.real("wind_up").unwrap_or(default.wind_up),
+        channel: cells.real("channel").unwrap_or(default.channel),
+        period: cells.real("period").unwrap_or(default.period),
+        total: cells.real("total").unwrap_or(default.total),
         interruptible: cells.flag("interruptible").unwrap_or(default.interruptible),
         aim: cells.choice("aim").unwrap_or(default.aim),
         shape: shape_type.map_or(default.shape, |shape_type| shape(shape_type, cells)),
         filter: cells.choice("filter").unwrap_or(default.filter),
-        cap: cells.whole("cap", AMOUNT).unwrap_or(default.cap),
+        cap: cells.whole("cap").unwrap_or(default.cap),
         effects: cells.references("effects", &keys.effects),
         combo: cells.reference("combo", &keys.skills),
         extra: cells.extra(),
@@ -78,41 +74,33 @@ pub(super) fn skill(id: String, cells: &mut Cells<'_>, keys: &Keys) -> SkillRow 
     row
 }
 
-fn needed(cells: &mut Cells<'_>, column: &str, bounds: Bounds, why: &str) -> f32 {
+fn needed(cells: &mut Cells<'_>, column: &str, why: &str) -> f32 {
     cells.require(column, why);
-    cells.real(column, bounds).unwrap_or(1.0)
+    cells.real(column).unwrap_or(1.0)
 }
 
 fn shape(shape_type: ShapeType, cells: &mut Cells<'_>) -> Shape {
-    let mut size = |column, bounds| needed(cells, column, bounds, "for this shape");
+    let mut size = |column| needed(cells, column, "for this shape");
     match shape_type {
         ShapeType::Single => Shape::Single,
-        ShapeType::Circle => Shape::Circle { radius: size("radius", EXTENT) },
+        ShapeType::Circle => Shape::Circle { radius: size("radius") },
         ShapeType::Cone => Shape::Cone {
-            radius: size("radius", EXTENT),
-            angle: size("angle", Bounds(1.0, 360.0)) / 360.0 * std::f32::consts::TAU,
+            radius: size("radius"),
+            angle: size("angle") / 360.0 * std::f32::consts::TAU,
         },
-        ShapeType::Rectangle => {
-            Shape::Rectangle { width: size("width", EXTENT), length: size("length", EXTENT) }
-        }
+        ShapeType::Rectangle => Shape::Rectangle { width: size("width"), length: size("length") },
         ShapeType::Polygon => {
-            let mut written = 0;
-            let corners = cells.list("points", entries_in, |cells, entry, notation| {
-                written += 1;
+            cells.require("points", "for this shape, as in `0 0 | 4 -2 | 4 2`");
+            Shape::Polygon(cells.list("points", entries_in, |cells, entry, notation| {
                 cells.accept("points", corner(entry, notation))
-            });
-            if written < 3 {
-                cells
-                    .reject("points", "needs three or more corners: `0 0 | 4 -2 | 4 2`".to_owned());
-            }
-            Shape::Polygon(corners)
+            }))
         }
     }
 }
 
 /// Reads `4 -2`, or `(4, -2)`.
 fn corner(entry: &str, notation: Notation) -> Result<[f32; 2], Mistake> {
-    let number = |text: &str| Ok::<_, Mistake>(OFFSET.check(notation.real(text)?)? as f32);
+    let number = |text: &str| notation.real(text).map(|number| number as f32);
     match entry.trim_matches(['(', ')']).split_whitespace().collect::<Vec<_>>()[..] {
         [ahead, right] => Ok([number(ahead.trim_end_matches(','))?, number(right)?]),
         _ => Err(format!("{} is not two numbers with a space between", quoted(entry)).into()),
@@ -124,10 +112,10 @@ pub(super) fn effect(id: String, cells: &mut Cells<'_>, keys: &Keys) -> EffectRo
     let effect_type = cells.choice("type");
     let row = EffectRow {
         id,
-        was: Vec::new(),
+        was: cells.former_ids(),
         effect: effect_type.map_or(default.effect, |chosen| what_it_does(chosen, cells, keys)),
         on: cells.choice("on").unwrap_or(default.on),
-        chance: cells.real("chance", SHARE).unwrap_or(default.chance),
+        chance: cells.real("chance").unwrap_or(default.chance),
         extra: cells.extra(),
     };
     if effect_type.is_some() {
@@ -151,45 +139,41 @@ fn what_it_does(effect_type: EffectType, cells: &mut Cells<'_>, keys: &Keys) -> 
         EffectType::Dispel => {
             cells.require("tags", WHY);
             let tags = cells.tags("tags", &keys.tags);
-            Effect::Dispel { tags, count: cells.whole("count", AMOUNT).unwrap_or(0) }
+            Effect::Dispel { tags, count: cells.whole("count").unwrap_or(0) }
         }
         EffectType::Knockback => Effect::Knockback {
-            distance: needed(cells, "distance", LENGTH, WHY),
-            speed: needed(cells, "speed", EXTENT, WHY),
+            distance: needed(cells, "distance", WHY),
+            speed: needed(cells, "speed", WHY),
         },
         EffectType::Dash => Effect::Dash {
-            distance: needed(cells, "distance", EXTENT, WHY),
-            speed: needed(cells, "speed", EXTENT, WHY),
+            distance: needed(cells, "distance", WHY),
+            speed: needed(cells, "speed", WHY),
         },
         EffectType::Summon => Effect::Summon {
             character: cells.needed("character", &keys.characters, WHY),
-            count: cells.whole("count", Bounds(1.0, limits::SUMMONS.into())).unwrap_or(1),
-            lifetime: cells.real("seconds", SPAN),
+            count: cells.whole("count").unwrap_or(1),
+            lifetime: cells.real("seconds"),
         },
         EffectType::Bullet => {
             let default = BulletSpec::default();
-            let (radius, pierce) = (limits::RADIUS.into(), limits::PIERCE.into());
             cells.require("effects", WHY);
             Effect::Bullet(BulletSpec {
-                speed: cells.real("speed", EXTENT).unwrap_or(default.speed),
-                range: cells.real("distance", EXTENT).unwrap_or(default.range),
-                radius: cells.real("radius", Bounds(0.0, radius)).unwrap_or(default.radius),
+                speed: cells.real("speed").unwrap_or(default.speed),
+                range: cells.real("distance").unwrap_or(default.range),
+                radius: cells.real("radius").unwrap_or(default.radius),
                 homing: cells.flag("homing").unwrap_or(default.homing),
-                pierce: cells.whole("pierce", Bounds(0.0, pierce)).unwrap_or(default.pierce),
-                blast: cells.real("blast", LENGTH).unwrap_or(default.blast),
+                pierce: cells.whole("pierce").unwrap_or(default.pierce),
+                blast: cells.real("blast").unwrap_or(default.blast),
                 filter: cells.choice("filter").unwrap_or(default.filter),
                 effects: cells.references("effects", &keys.effects),
             })
         }
-        EffectType::Recall => {
-            let seconds = Bounds(SPAN.0, limits::RECALL_SECONDS.into());
-            Effect::Recall { seconds: needed(cells, "seconds", seconds, WHY) }
-        }
+        EffectType::Recall => Effect::Recall { seconds: needed(cells, "seconds", WHY) },
         EffectType::Custom => {
             cells.require("custom", WHY);
             Effect::Custom {
                 name: cells.text("custom").unwrap_or_default(),
-                amount: cells.whole("amount", SIGNED_AMOUNT).unwrap_or(0),
+                amount: cells.whole("amount").unwrap_or(0),
             }
         }
     }
@@ -199,5 +183,5 @@ fn strength(cells: &mut Cells<'_>) -> (i32, f32) {
     if !cells.is_filled("scale") {
         cells.require("amount", "unless `scale` is given");
     }
-    (cells.whole("amount", AMOUNT).unwrap_or(0), cells.real("scale", FACTOR).unwrap_or(0.0))
+    (cells.whole("amount").unwrap_or(0), cells.real("scale").unwrap_or(0.0))
 }

@@ -75,11 +75,11 @@ fn values_made_in_code_are_checked_and_the_cause_is_named() {
     let cases: [(Spoil, &str); 7] = [
         (
             |it| it.tables.characters[CharacterId(2)].speed = f32::NAN,
-            "characters, row `orc`: speed is NaN, and must be from 0 to 16384",
+            "characters, row `orc`, column `speed`: NaN is out of range; it must be from 0 to 16384",
         ),
         (
             |it| it.tables.skills[SkillId(0)].combo = Some(SkillId(7)),
-            "skills, row `jab`: combo refers to number 7 of 1",
+            "skills, row `jab`, column `combo`: refers to number 7 of 1",
         ),
         (
             |it| {
@@ -87,7 +87,7 @@ fn values_made_in_code_are_checked_and_the_cause_is_named() {
                 bullet.effects.push(EffectId(0));
                 it.tables.effects[EffectId(0)].effect = Effect::Bullet(bullet);
             },
-            "effects, row `hit`: is fired by a chain of bullets that never ends",
+            "effects, row `hit`, column `effects`: is a cycle: hit → hit",
         ),
         (|it| it.scenario.tick_rate = 0, "tick_rate: 0 is out of range; it must be from 1 to 240"),
         (|it| _ = it.put("orc", TeamId(3), 1.5, 1.5), "spawn 1, team: refers to number 3 of 3"),
