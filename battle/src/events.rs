@@ -228,6 +228,34 @@ pub enum BattleEvent {
         /// Where that unit stood.
         at: Vec2,
     },
+    /// The fight reached one of its caps in this tick, and what was over it did not happen.
+    Capped {
+        /// Which.
+        cap: Cap,
+    },
+    /// A unit did not enter the fight, because it had no room.
+    NoRoom {
+        /// What it would have been.
+        character: CharacterId,
+        /// Where it was wanted.
+        at: Vec2,
+    },
+}
+
+/// What a fight has a cap on. [`limits`](crate::data::limits) has the numbers.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[retick(name = "battle::Cap")]
+#[repr(u8)]
+#[non_exhaustive]
+pub enum Cap {
+    /// Units that summons and waves add.
+    Units,
+    /// Bullets in flight.
+    Bullets,
+    /// Buffs, on one unit or on all.
+    Buffs,
+    /// Effects in one tick.
+    Effects,
 }
 
 /// Why an input was ignored.
@@ -266,4 +294,6 @@ pub enum Refusal {
     BagFull,
     /// Only a player who is alone in the fight may pause it.
     NotAlone,
+    /// The fight is paused.
+    Paused,
 }

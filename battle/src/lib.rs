@@ -38,14 +38,14 @@ pub use battle::Census;
 pub use battle::{Battle, Statistics, UnitView, Units};
 pub use effects::{ActiveBuff, Buffs, Bullet, Effects, Source};
 pub use error::{BattleError, LoadError};
-pub use events::{BattleEvent, Refusal};
+pub use events::{BattleEvent, Cap, Refusal};
 pub use frontier::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
-pub use life::{Loot, spawn};
+pub use life::{Loot, Sites, spawn};
 #[doc(hidden)]
 pub use load::Provenance;
 pub use load::{Loader, Setup, TableFiles, built_in_files, built_in_scenarios};
 pub use looks::{Animation, Clip, HealthBar};
-pub use players::{Command, Inputs, Order, TALK_RANGE};
+pub use players::{Command, Deed, Inputs, Order, Selection, TALK_RANGE, UnitKey};
 pub use problem::{Problem, Problems};
 pub use progress::BattleState;
 pub use roster::{Player, QuestProgress, Roster};

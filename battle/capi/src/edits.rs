@@ -4,12 +4,13 @@ use std::ffi::c_void;
 
 use retick::Entity;
 use retick::dynamic::{Instance, Mode};
+use retick_battle::BattleEvent;
 use retick_battle::data::{CharacterId, Spawn, TeamId};
 
 use crate::arguments::{Growing, Out, bytes, finite, given, items, unused};
 use crate::catalog::{Catalog, RETICK_TABLE_CHARACTERS, RETICK_TABLE_TEAMS, Role};
 use crate::components::{RetickEntity, RetickType, RetickVec2};
-use crate::handles::{RetickWorld, in_world};
+use crate::handles::{Caller, RetickWorld, in_world};
 use crate::status::*;
 
 /// The unit belongs to the player `owner`.
@@ -119,8 +120,9 @@ fn placement(given: &RetickUnitSpawn, catalog: &Catalog) -> Outcome<Spawn> {
     Ok(spawn)
 }
 
-/// Adds a unit, as a scenario does. `entity` is as for `retick_world_spawn`. In a system, a place
-/// that turns out to be in a wall fails the step.
+/// Adds a unit, as a scenario does. `entity` is as for `retick_world_spawn`. A place in a wall or a
+/// building is refused. In a system, a unit whose place is taken by the end of the stage is left
+/// out, with `RETICK_EVENT_NO_ROOM`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_world_spawn_unit(
     world: *mut RetickWorld,
@@ -135,14 +137,25 @@ pub unsafe extern "C" fn retick_world_spawn_unit(
         // SAFETY: as above.
         let values = unsafe { instances(spawn.values, spawn.value_count, catalog)? };
         let spawn = placement(&spawn, catalog)?;
+        let mut is_queued = false;
+        if let Caller::System(turn) = caller {
+            turn.sites.check(&spawn)?;
+            is_queued = true;
+        }
         let unit = caller.edit(move |world| {
-            let unit = *retick_battle::spawn(world, &spawn)?.first().ok_or_else(|| {
-                Failure::new(RETICK_ERROR_RESOURCES, "the fight has no room for this unit")
-            })?;
+            let unit = match retick_battle::spawn(world, &spawn) {
+                Ok(units) => units[0],
+                Err(_) if is_queued => {
+                    let (character, at) = (spawn.character, spawn.at.into());
+                    world.send(BattleEvent::NoRoom { character, at });
+                    return Ok(None);
+                }
+                Err(error) => return Err(error.into()),
+            };
             values.iter().try_for_each(|value| world.insert_dynamic(unit, value))?;
-            Ok(unit)
+            Ok(Some(unit))
         })?;
-        give(unit.map_or(0, Entity::to_bits));
+        give(unit.flatten().map_or(0, Entity::to_bits));
         Ok(())
     })
 }

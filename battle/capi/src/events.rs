@@ -75,6 +75,16 @@ pub const RETICK_EVENT_LEFT: u32 = 28;
 pub const RETICK_EVENT_IGNORED: u32 = 29;
 /// The custom effect `row` of `entity` reached `other`, which stood `at`.
 pub const RETICK_EVENT_CUSTOM: u32 = 30;
+/// The fight reached the cap `row`, a `RETICK_CAP_`, and what was over it did not happen.
+pub const RETICK_EVENT_CAPPED: u32 = 31;
+/// A unit of the character `row` did not enter the fight, because it had no room `at`.
+pub const RETICK_EVENT_NO_ROOM: u32 = 32;
+
+/// What a fight has a cap on.
+pub const RETICK_CAP_UNITS: u32 = 0;
+pub const RETICK_CAP_BULLETS: u32 = 1;
+pub const RETICK_CAP_BUFFS: u32 = 2;
+pub const RETICK_CAP_EFFECTS: u32 = 3;
 
 /// Why an input was ignored.
 pub const RETICK_REFUSAL_NOT_ENTERED: u32 = 1;
@@ -92,6 +102,7 @@ pub const RETICK_REFUSAL_OUT_OF_RANGE: u32 = 12;
 pub const RETICK_REFUSAL_NO_GOLD: u32 = 13;
 pub const RETICK_REFUSAL_BAG_FULL: u32 = 14;
 pub const RETICK_REFUSAL_NOT_ALONE: u32 = 15;
+pub const RETICK_REFUSAL_PAUSED: u32 = 16;
 
 /// Something that happened. Its `kind` says which of the other fields count, and the rest are 0. An
 /// entity that it names may be gone.
@@ -168,6 +179,7 @@ fn refusal(reason: Refusal) -> u32 {
         Refusal::NoGold => RETICK_REFUSAL_NO_GOLD,
         Refusal::BagFull => RETICK_REFUSAL_BAG_FULL,
         Refusal::NotAlone => RETICK_REFUSAL_NOT_ALONE,
+        Refusal::Paused => RETICK_REFUSAL_PAUSED,
         _ => 0,
     }
 }
@@ -222,6 +234,8 @@ fn flatten(event: BattleEvent) -> Option<RetickEvent> {
         E::Custom { effect, source, target, at } => {
             between(RETICK_EVENT_CUSTOM, source, target).row(effect.0).at(at)
         }
+        E::Capped { cap } => bare(RETICK_EVENT_CAPPED).row(cap as u16),
+        E::NoRoom { character, at } => bare(RETICK_EVENT_NO_ROOM).row(character.0).at(at),
         _ => return None,
     })
 }

@@ -176,6 +176,10 @@ pub unsafe extern "C" fn retick_battle_send(
         // SAFETY: as above.
         let action = unsafe { input.action()? };
         session.check_live()?;
+        let action = match action {
+            Action::Play(command) => Action::Play(command.keyed(session.stage.battle().world())),
+            other => other,
+        };
         session.inputs.push(Input { player: PlayerId(input.player), action });
         Ok(())
     })

@@ -8,7 +8,7 @@ use retick::prelude::*;
 use retick::{ScheduleError, System};
 use retick_battle::crowd::SpatialIndex;
 use retick_battle::math::Vec2;
-use retick_battle::{BattleEvent, Effects, Inputs};
+use retick_battle::{BattleEvent, Effects, Inputs, Sites};
 
 use crate::arguments::{Growing, given, items, null, optional_text, text, unused};
 use crate::catalog::Catalog;
@@ -105,6 +105,7 @@ impl Callback {
                 tick: params.take::<Tick>()?,
                 time: params.take::<Res<Time>>()?,
                 random: params.take::<Random>()?,
+                sites: params.take::<Sites>()?,
                 inputs: (params.take::<Cache<Inputs>>()?, 0),
                 events: params.take::<EventReader<BattleEvent>>().map(|events| (events, 0)),
                 effects: params.take::<ResMut<Effects>>(),
@@ -131,6 +132,7 @@ fn declare(plan: &Plan, uses: u32, catalog: &Catalog) -> Outcome<Declaration> {
     let mut declaration = (plan.declare().param::<Commands>().param::<Tick>())
         .param::<Res<Time>>()
         .param::<Random>()
+        .param::<Sites>()
         .param::<Cache<Inputs>>();
     if uses & RETICK_USES_AREA != 0 {
         declaration = declaration.query(index::bodies(catalog)?);

@@ -3,7 +3,7 @@
 use retick::dynamic::View;
 use retick::prelude::*;
 use retick_battle::crowd::SpatialIndex;
-use retick_battle::{BattleEvent, Effects, Inputs};
+use retick_battle::{BattleEvent, Effects, Inputs, Sites};
 
 use crate::catalog::Catalog;
 use crate::status::{Failure, RETICK_ERROR_ACCESS};
@@ -16,6 +16,7 @@ pub(crate) struct Turn<'w> {
     pub(crate) tick: Tick,
     pub(crate) time: Res<'w, Time>,
     pub(crate) random: Random,
+    pub(crate) sites: Sites<'w>,
     /// With how many have been looked at.
     pub(crate) inputs: (Cache<'w, Inputs>, usize),
     /// With how many have been taken.

@@ -2,7 +2,7 @@
 
 use retick::prelude::*;
 
-use crate::crowd::{Found, SpatialIndex, Velocity};
+use crate::crowd::{Found, SpatialIndex, Velocity, Watch};
 use crate::data::{Filter, Status};
 use crate::effects::Buffs;
 use crate::map::{Terrain, Walls};
@@ -10,6 +10,9 @@ use crate::math::Vec2;
 use crate::nav::Route;
 use crate::rulebook::{Clock, Profile, Rulebook, Side, gap, sees};
 use crate::unit::Unit;
+
+/// Within this many cells, trying every enemy is quicker than a search that skips the hidden ones.
+const NEAR_SIGHT: f32 = 16.0;
 
 #[derive(SystemParam)]
 pub(crate) struct Surroundings<'w> {
@@ -82,11 +85,20 @@ impl Senses<'_, '_> {
         }
         let sides = &self.book.sides;
         let mask = sides.mask(side, Filter::Enemies, profile.targets);
-        let visible = |found: &Found| {
-            sides.admits(side, Filter::Enemies, found, self.units) && sees(self.walls, at, found)
-        };
+        let is_enemy = |found: &Found| sides.admits(side, Filter::Enemies, found, self.units);
+        let is_seen = |found: &Found| sees(self.walls, at, found);
+        let visible = |found: &Found| is_enemy(found) && is_seen(found);
+        let is_piled = self.index.is_pile_at(at);
         // The nearest is seldom further than the one that it has, and a short search is quicker.
-        let within = |range| self.index.nearest(at, range, mask, visible);
+        let within = |range| {
+            if range <= NEAR_SIGHT && !is_piled {
+                return self.index.nearest(at, range, mask, visible);
+            }
+            let (walls, wants, sees) = (self.walls, &is_enemy, &is_seen);
+            let watch = Watch { eye: at, range, filter: mask, walls, wants, sees };
+            let kept = || current.filter(|it| at.distance(it.position) <= range && visible(it));
+            self.index.nearest_seen(watch, || at + self.glance(side.entity) * range).or_else(kept)
+        };
         let known =
             current.map(|it| at.distance(it.position) * 1.001).filter(|&it| it < profile.sight);
         let nearest = known.and_then(within).or_else(|| within(profile.sight))?;
@@ -97,5 +109,12 @@ impl Senses<'_, '_> {
         }
         let wider = self.index.nearest(at, further, mask, |it| in_reach(it) && visible(it));
         wider.or(Some(nearest))
+    }
+
+    /// A point of the square from -1 to 1, which differs from unit to unit and from turn to turn.
+    fn glance(&self, unit: Entity) -> Vec2 {
+        let bits = (u64::from(self.clock.stamp()) << 32 | u64::from(unit.index())).to_le_bytes();
+        let hash = twox_hash::XxHash3_64::oneshot(&bits);
+        Vec2::new((hash as i16).into(), ((hash >> 16) as i16).into()) / 32768.0
     }
 }

@@ -10,6 +10,7 @@ use retick_rewind::{Game, Input, PlayerId};
 use retick_streaming::Generator;
 
 use super::{Census, Statistics, UnitView, Units, pipeline, setup};
+use crate::crowd::ExtraSurveys;
 use crate::data::{Objective, Scenario, Tables};
 use crate::events::BattleEvent;
 use crate::map::{Footprint, Map};
@@ -30,6 +31,8 @@ pub struct Battle {
     schedule: Schedule,
     book: Arc<Rulebook>,
     map: Arc<Map>,
+    /// `None` if the schedule may have changed since they were worked out.
+    surveys: Option<ExtraSurveys>,
 }
 
 impl Battle {
@@ -43,7 +46,7 @@ impl Battle {
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
         let map = world.shared_constant().ok_or(BattleError::NotABattle)?;
-        Ok(Self { world, schedule, book, map })
+        Ok(Self { world, schedule, book, map, surveys: None })
     }
 
     /// Runs one tick, with these inputs in this order. A senseless input is ignored with an event.
@@ -59,6 +62,8 @@ impl Battle {
         inputs: &[Input<Command>],
         step: impl FnOnce(&mut Schedule, &mut World) -> Result<(), StepError>,
     ) -> Result<(), StepError> {
+        let surveys = || ExtraSurveys::of(&self.schedule, &["streaming", "inputs"]);
+        self.surveys.get_or_insert_with(surveys).arrange(&mut self.world, &self.map);
         inputs.clone_into(&mut self.world.cache_mut::<Inputs>().0);
         let outcome = step(&mut self.schedule, &mut self.world);
         self.world.cache_mut::<Inputs>().0.clear();
@@ -82,6 +87,7 @@ impl Battle {
 
     /// The pipeline, to set its threads, or to add, replace or switch off systems by name.
     pub fn schedule_mut(&mut self) -> &mut Schedule {
+        self.surveys = None;
         &mut self.schedule
     }
 

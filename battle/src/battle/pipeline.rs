@@ -17,38 +17,38 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         };
     }
     stage! { "start":
-        "inputs" => players::obey,
+        "inputs" => players::obey.version(2),
         "trails" => unit::keep_trails.run_if(unpaused),
-        "bullet_hits" => effects::resolve.run_if(unpaused),
+        "bullet_hits" => effects::resolve.version(2).run_if(unpaused),
     }
     stage! { "decide":
         "survey" => crowd::survey,
-        "heroes" => ai::heroes.run_if(unpaused),
-        "legions" => ai::legions.run_if(unpaused),
-        "monsters" => ai::monsters.run_if(unpaused),
+        "heroes" => ai::heroes.version(2).run_if(unpaused),
+        "legions" => ai::legions.version(2).run_if(unpaused),
+        "monsters" => ai::monsters.version(2).run_if(unpaused),
         "navigation" => nav::navigation.run_if(unpaused),
     }
     stage! { "act":
-        "skill_choice" => skills::choose.run_if(unpaused),
-        "skills" => skills::advance.run_if(unpaused),
-        "buffs" => effects::pulse.run_if(unpaused),
-        "effects" => effects::resolve.run_if(unpaused),
+        "skill_choice" => skills::choose.version(2).run_if(unpaused),
+        "skills" => skills::advance.version(2).run_if(unpaused),
+        "buffs" => effects::pulse.version(2).run_if(unpaused),
+        "effects" => effects::resolve.version(2).run_if(unpaused),
     }
     stage! { "move":
-        "bullets" => effects::fly.run_if(unpaused),
+        "bullets" => effects::fly.version(2).run_if(unpaused),
         "pick_ups" => life::pick_up.run_if(unpaused),
-        "separation" => crowd::separation.run_if(unpaused),
+        "separation" => crowd::separation.version(2).run_if(unpaused),
     }
     stage! { "settle":
-        "revival" => life::revive.run_if(unpaused),
+        "revival" => life::revive.version(2).run_if(unpaused),
         "animation" => looks::animate.run_if(unpaused),
         "health_bars" => looks::fill_bars.run_if(unpaused),
         "clean_up" => life::clean_up.run_if(unpaused),
     }
     stage! { "story":
         "waves" => story::call_waves.run_if(unpaused),
-        "spawns" => life::arrive,
-        "portals" => story::carry.run_if(unpaused),
+        "spawns" => life::arrive.version(2),
+        "portals" => story::carry.version(2).run_if(unpaused),
         "objectives" => story::judge.run_if(unpaused),
         "row_order" => life::sort_rows.every(life::SORT_PERIOD).run_if(unpaused),
     }

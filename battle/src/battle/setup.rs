@@ -17,7 +17,7 @@ use crate::progress::Progress;
 use crate::roster::Roster;
 use crate::rulebook::{Rulebook, check_scenario, check_tables};
 use crate::story::Gate;
-use crate::unit::{Lifetime, Names};
+use crate::unit::{Born, Lifetime, Names, Remainders, Summoned};
 use crate::{BattleError, nav, players};
 
 pub(super) fn build(
@@ -77,6 +77,9 @@ fn empty(scenario: &Arc<Scenario>, tables: &Arc<Tables>, map: Map) -> Result<Wor
 
     // A save may hold these though no system that is left in the schedule names them.
     world.register::<Names>()?;
+    world.register::<Born>()?;
+    world.register::<Summoned>()?;
+    world.register::<Remainders>()?;
     world.register::<Lifetime>()?;
     world.register::<Bullet>()?;
     world.register::<Footprint>()?;

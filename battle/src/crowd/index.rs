@@ -5,11 +5,13 @@
 //! straight through.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use retick::prelude::*;
 
 use super::VectorWidth;
 use super::lanes::Instructions;
+use super::pyramid::Pyramid;
 use crate::math::{Vec2, clamp, max};
 
 /// The bits of a slot.
@@ -69,6 +71,14 @@ pub struct Found {
     pub(super) present: bool,
 }
 
+impl Found {
+    /// A bit for its team in the low half, and one for its kind in the high, each modulo 16.
+    #[inline(always)]
+    pub(super) fn label(&self) -> u32 {
+        1 << (self.team % 16) | 0x1_0000 << (self.kind % 16)
+    }
+}
+
 /// A summary of a square of bins, by which searches skip it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tile {
@@ -106,6 +116,13 @@ impl Grid {
     /// Whether it is as fine as a grid can be.
     pub(super) fn is_finest(&self) -> bool {
         self.scale == 2.0 / RANGE
+    }
+
+    /// How many bodies of one bin a search for the nearest compares. A bin holds more only in a
+    /// pile, where any will do.
+    #[inline]
+    pub(super) fn sample(&self) -> usize {
+        (32.0 / (self.scale * self.scale)) as usize
     }
 
     pub(super) fn strips(&self) -> usize {
@@ -172,8 +189,9 @@ pub(super) fn growth(radius: f32) -> f32 {
 
 /// A cache of every present body, by place.
 ///
-/// The `survey` system rebuilds it early in each tick, and it is true until `separation` moves the
-/// bodies. Between ticks it is stale or empty.
+/// The `survey` system rebuilds it early in each tick. A battle also rebuilds it for any system
+/// that takes it before that one, or after `separation` has moved the bodies. It is for systems:
+/// between ticks it is stale or empty.
 #[derive(Debug, Default)]
 pub struct SpatialIndex {
     pub(super) instructions: Instructions,
@@ -197,6 +215,12 @@ pub struct SpatialIndex {
     pub(super) members: Vec<u32>,
     pub(super) largest_radius: f32,
     pub(super) is_one_crowd: bool,
+    /// Made by the first far search after a rebuild.
+    pub(super) pyramid: OnceLock<Pyramid>,
+    /// Whether it has been rebuilt since `separation` last ran.
+    pub(crate) is_surveyed: bool,
+    /// Whether a system reads it after `separation`, which then rebuilds it.
+    pub(super) is_read_after_moving: bool,
 }
 
 impl SpatialIndex {

@@ -5,9 +5,11 @@ mod body;
 mod index;
 mod lanes;
 mod neighbours;
+mod pyramid;
 mod queries;
 mod separation;
 mod shares;
+mod sight;
 mod solver;
 mod sorting;
 mod survey;
@@ -21,5 +23,7 @@ pub use index::{Filter, Found, SpatialIndex};
 pub use lanes::VectorWidth;
 #[doc(hidden)]
 pub use separation::{SeparationScratch, separation};
+pub(crate) use sight::Watch;
+pub(crate) use survey::ExtraSurveys;
 #[doc(hidden)]
 pub use survey::{TooManyBodies, survey};

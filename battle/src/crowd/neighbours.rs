@@ -4,6 +4,8 @@
 //! offered to every lane as one integer, its distance above its slot, and a chain of minima and
 //! maxima keeps the least six without a branch.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
@@ -51,9 +53,7 @@ pub(super) fn find<S: Simd>(
     let one = u32x8::splat(simd, 1);
 
     if index.is_one_crowd && largest == 0.0 {
-        let [left, top, right, bottom] = index.grid.grow(own_bins, RANGE);
-        for strip in top..bottom + 1 {
-            let run = index.run(strip, left, right);
+        for run in Runs::new(index, index.grid.grow(own_bins, RANGE), slots[0]) {
             let mut slot = u32x8::splat(simd, run.start as u32);
             let ((xs, last_xs), (ys, last_ys)) =
                 (index.xs[run.clone()].as_chunks::<4>(), index.ys[run].as_chunks::<4>());
@@ -83,9 +83,7 @@ pub(super) fn find<S: Simd>(
         let most = grown.reduce_max();
         let reach = RANGE * most * growth(if most > 1.0 { index.largest_radius } else { largest });
         let scale = f32x8::splat(simd, 1.0) / (grown * grown);
-        let [left, top, right, bottom] = index.grid.grow(own_bins, reach);
-        for strip in top..bottom + 1 {
-            let run = index.run(strip, left, right);
+        for run in Runs::new(index, index.grid.grow(own_bins, reach), slots[0]) {
             let mut slot = u32x8::splat(simd, run.start as u32);
             for other in run.map(|slot| index.body(slot)) {
                 let (dx, dy) = (x - other.position.x, y - other.position.y);
@@ -106,6 +104,51 @@ pub(super) fn find<S: Simd>(
         *key = exists.select((*key + 1) & ((1 << SLOT_BITS) - 1) ^ own, own);
     }
     least
+}
+
+/// The runs of slots that are candidates: all of some bins, but only a sample of each bin of a pile.
+struct Runs<'a> {
+    index: &'a SpatialIndex,
+    bins: [usize; 4],
+    /// The next column of a strip that is being taken bin by bin.
+    column: Option<usize>,
+    /// A slot to keep in the sample, with those beside it.
+    own: usize,
+}
+
+impl<'a> Runs<'a> {
+    /// A stretch of a strip with more bodies than this may hold a pile.
+    const LONG: usize = 64;
+
+    #[inline(always)]
+    fn new(index: &'a SpatialIndex, bins: [usize; 4], own: u32) -> Self {
+        Self { index, bins, column: None, own: own as usize }
+    }
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        let [left, strip, right, bottom] = self.bins;
+        if strip > bottom {
+            return None;
+        }
+        let whole = self.index.run(strip, left, right);
+        if whole.len() <= Self::LONG {
+            self.bins[1] += 1;
+            return Some(whole);
+        }
+        let column = self.column.unwrap_or(left);
+        self.column = (column < right).then_some(column + 1);
+        self.bins[1] += usize::from(column == right);
+        let bin = self.index.run(strip, column, column);
+        let size = bin.len().min(self.index.grid.sample());
+        let start =
+            (self.own + GROUP / 2).saturating_sub(size / 2).clamp(bin.start, bin.end - size);
+        Some(start..start + size)
+    }
 }
 
 /// A candidate's key for each lane. `pair` is its slot XOR the lane's own. That breaks ties alike

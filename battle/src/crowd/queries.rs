@@ -90,6 +90,17 @@ impl SpatialIndex {
         });
     }
 
+    /// How many bodies a search within `range` of a point has to look at.
+    #[inline]
+    pub(crate) fn bodies_around(&self, point: Vec2, range: f32) -> usize {
+        if self.is_empty() {
+            return 0;
+        }
+        let reach = Vec2::splat(max(range, 0.0));
+        let [left, top, right, bottom] = self.grid.cover(point - reach, point + reach);
+        (top..bottom + 1).map(|strip| self.run(strip, left, right).len()).sum()
+    }
+
     /// The bins over a box, unless their tiles show that no body there can pass.
     #[inline(always)]
     fn bins_with(&self, low: Vec2, high: Vec2, filter: Filter) -> Option<[usize; 4]> {

@@ -7,8 +7,9 @@ use retick::prelude::*;
 
 use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
 use super::shares::{Shares, shares_of, take, threads_for};
+use super::survey::{Bodies, TooManyBodies};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
-use crate::map::{MAX_RADIUS, Terrain, Walls};
+use crate::map::{Footprint, MAX_RADIUS, Map, Terrain, Walls};
 use crate::math::{Vec2, clamp, max};
 use crate::sift::sift;
 
@@ -66,22 +67,50 @@ type Mover = (
     &'static mut Motion,
     &'static mut Position,
     &'static mut Velocity,
+    Option<&'static Footprint>,
 );
 
 /// Moves every present body along its shove, or else as near to its [`Heading`] as the bodies around
-/// it allow. No move crosses a wall, and a body found inside one is put out of it.
+/// it allow. No move crosses a wall, and a body found inside one is put out of it. A body that has
+/// a [`Footprint`] stays on it.
+///
+/// # Errors
+/// As for [`survey`](super::survey), whose work it does if that has not run.
 pub fn separation(
-    mut movers: Query<Mover>,
-    (index, terrain): (Cache<SpatialIndex>, Cache<Terrain>),
+    mut bodies: ParamSet<(Query<Mover>, Bodies)>,
+    (map, footprints): (Const<Map>, Query<&'static Footprint>),
+    (mut index, mut terrain): (CacheMut<SpatialIndex>, CacheMut<Terrain>),
     mut scratch: CacheMut<SeparationScratch>,
     time: Res<Time>,
     workers: Workers,
-) {
-    let (index, walls) = (&*index, terrain.walls());
-    let (ticks, rate) = (time.delta().as_f32(), time.rate() as f32);
-    if ticks == 0.0 {
-        return;
+) -> Result<(), TooManyBodies> {
+    if !index.is_surveyed {
+        terrain.refresh(&map, || footprints.iter().copied());
+        index.survey(&map, &bodies.p1(), workers)?;
     }
+    if time.delta() > Ticks::ZERO {
+        let way_out = |at, radius| terrain.walls().way_out(&map, footprints.iter(), at, radius);
+        move_bodies(bodies.p0(), &index, (terrain.walls(), &way_out), &mut scratch, &time, workers);
+    }
+    if index.is_read_after_moving {
+        index.survey(&map, &bodies.p1(), workers)?;
+    }
+    index.is_surveyed = false;
+    Ok(())
+}
+
+/// Where a body of some radius goes that is inside a wall.
+type WayOut<'a> = &'a (dyn Fn(Vec2, f32) -> Option<Vec2> + Sync);
+
+fn move_bodies(
+    mut movers: Query<Mover>,
+    index: &SpatialIndex,
+    (walls, way_out): (&Walls, WayOut),
+    scratch: &mut SeparationScratch,
+    time: &Time,
+    workers: Workers,
+) {
+    let (ticks, rate) = (time.delta().as_f32(), time.rate() as f32);
     let is_aligned = scratch.enlist(&mut movers, index, workers);
     if !is_aligned {
         scratch.match_rows(&movers, index);
@@ -101,7 +130,14 @@ pub fn separation(
         avoid_block(index, (agents, rows), horizons, slots, |row, new| choices[row].set(new));
     });
 
-    movers.par_slices(|first, (_, bodies, headings, motions, positions, moved)| {
+    movers.par_slices(|first, (_, bodies, headings, motions, positions, moved, sites)| {
+        if let Some(sites) = sites {
+            moved.fill(Velocity::default());
+            for (at, site) in positions.iter_mut().zip(sites).filter(|it| !it.1.contains(it.0.0)) {
+                at.0 = site.centre();
+            }
+            return;
+        }
         let choices = &choices[first..first + bodies.len()];
         // Most bodies are clear of the walls, and just take their step.
         let [hindered] = sift(bodies.len(), |row| {
@@ -122,7 +158,11 @@ pub fn separation(
                 // A body that came after the survey has no neighbours yet.
                 *velocity = tame(headings[row].0).clamp_length(motion.yielding_speed());
             }
-            advance(walls, bodies[row].radius, ticks, motion, &mut positions[row].0, velocity);
+            let (from, radius) = (positions[row].0, bodies[row].radius);
+            advance(walls, radius, ticks, motion, &mut positions[row].0, velocity);
+            if motion.bumped && !walls.fits(from, radius) {
+                positions[row].0 = way_out(from, radius).unwrap_or(from);
+            }
         }
     });
 }
@@ -171,7 +211,7 @@ impl SeparationScratch {
         self.choices.resize_with(count, Choice::default);
         let (mut agents, mut choices) = (&mut self.agents[..], &mut self.choices[..]);
         let (mut shares, mut listed) = (Shares::new(), &index.bodies[..]);
-        for (entities, bodies, headings, motions, positions, velocities) in movers.slices_mut() {
+        for (entities, bodies, headings, motions, positions, velocities, _) in movers.slices_mut() {
             let columns = (entities, bodies, headings, &*motions, &*positions, &*velocities);
             for rows in shares_of(entities.len(), count) {
                 let output = (take(&mut agents, rows.len()), take(&mut choices, rows.len()));

@@ -87,6 +87,7 @@ impl SpatialIndex {
 
     pub(super) fn rebuild_on(&mut self, workers: Workers, size: Vec2, archetypes: &[Rows]) {
         let count = archetypes.iter().map(|(entities, ..)| entities.len()).sum();
+        self.pyramid.take();
         self.grid = Grid::covering(Vec2::ZERO, size, count);
         if !self.grid.is_finest() {
             let (low, high) = bounds(size, archetypes.iter().flat_map(|rows| rows.1));
@@ -268,7 +269,7 @@ impl Band<'_> {
             let next = &mut ends[strip * grid.columns + column];
             let slot = (*next - first_slot) as usize;
             *next += 1;
-            let label = 1 << (body.team % 16) | 0x1_0000 << (body.kind % 16);
+            let label = body.label();
             (rows[slot], xs[slot], ys[slot]) = (row, body.position.x, body.position.y);
             labels[slot] = label;
             tiles[(strip >> down) * grid.tile_columns() + (column >> across)].labels |= label;

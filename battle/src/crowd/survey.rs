@@ -21,21 +21,80 @@ impl fmt::Display for TooManyBodies {
 
 impl std::error::Error for TooManyBodies {}
 
-/// Rebuilds the [`SpatialIndex`], and the [`Terrain`] if a building has risen or fallen. It runs in
-/// each tick before any system that reads either.
+pub(super) type Bodies<'w> = Query<'w, (Entity, &'static Position, &'static Body)>;
+
+/// Rebuilds the [`SpatialIndex`], and the [`Terrain`] if a building has risen or fallen.
 ///
 /// # Errors
 /// If more than `MAX_BODIES` bodies are present.
 pub fn survey(
     map: Const<Map>,
-    bodies: Query<(Entity, &Position, &Body)>,
+    bodies: Bodies,
     footprints: Query<&Footprint>,
     mut terrain: CacheMut<Terrain>,
     mut index: CacheMut<SpatialIndex>,
     workers: Workers,
 ) -> Result<(), TooManyBodies> {
     terrain.refresh(&map, || footprints.iter().copied());
-    let size = Vec2::new(map.width() as f32, map.height() as f32);
-    index.rebuild_on(workers, size, &bodies.slices().collect::<Shares<_>>());
-    if index.len() > MAX_BODIES { Err(TooManyBodies(index.len())) } else { Ok(()) }
+    index.survey(&map, &bodies, workers)
+}
+
+impl SpatialIndex {
+    pub(super) fn survey(
+        &mut self,
+        map: &Map,
+        bodies: &Bodies,
+        workers: Workers,
+    ) -> Result<(), TooManyBodies> {
+        let size = Vec2::new(map.width() as f32, map.height() as f32);
+        self.rebuild_on(workers, size, &bodies.slices().collect::<Shares<_>>());
+        self.is_surveyed = self.len() <= MAX_BODIES;
+        if self.is_surveyed { Ok(()) } else { Err(TooManyBodies(self.len())) }
+    }
+}
+
+/// The surveys that a schedule needs beside its own, so that none of its systems reads a stale cache.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ExtraSurveys {
+    before_tick: bool,
+    after_moving: bool,
+}
+
+impl ExtraSurveys {
+    /// `blind` names the exclusive systems that are known to read neither cache.
+    pub(crate) fn of(schedule: &Schedule, blind: &[&str]) -> Self {
+        let enabled = || schedule.systems().filter(|system| system.is_enabled());
+        let first_user = enabled().find(|system| {
+            system.uses_cache::<SpatialIndex>()
+                || system.uses_cache::<Terrain>()
+                || system.is_exclusive() && !blind.contains(&system.name())
+        });
+        let opens_with_survey = first_user.is_some_and(|system| {
+            system.name() == "survey"
+                && system.always_runs()
+                && system.writes_cache::<SpatialIndex>()
+                && system.writes_cache::<Terrain>()
+        });
+        let mut late = enabled().skip_while(|system| system.name() != "separation").skip(1);
+        Self {
+            before_tick: !opens_with_survey,
+            after_moving: late.any(|system| system.uses_cache::<SpatialIndex>()),
+        }
+    }
+
+    /// Call it before each step.
+    pub(crate) fn arrange(self, world: &mut World, map: &Map) {
+        world.cache_mut::<SpatialIndex>().is_read_after_moving = self.after_moving;
+        if !self.before_tick {
+            return;
+        }
+        let mut terrain = std::mem::take(world.cache_mut::<Terrain>());
+        let mut index = std::mem::take(world.cache_mut::<SpatialIndex>());
+        let footprints = world.query::<&Footprint>();
+        terrain.refresh(map, || footprints.iter().copied());
+        // The tick's own survey, or else `separation`, reports a failure.
+        index.survey(map, &world.query(), Workers::serial()).ok();
+        *world.cache_mut() = terrain;
+        *world.cache_mut() = index;
+    }
 }

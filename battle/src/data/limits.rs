@@ -16,6 +16,21 @@ pub const TEAMS: usize = 32;
 pub const PLAYERS: u32 = 1_024;
 /// Units in a fight at once. Summons and waves stop adding to a fight that holds this many.
 pub const UNITS: u32 = 2_000_000;
+/// Units for each open cell of the map, past which summons and waves add no more.
+pub const UNITS_PER_CELL: u32 = 4;
+/// Summoned units at once, with one more for each unit that was not summoned.
+pub const SUMMONED: u32 = 65_536;
+/// Bullets in flight, with one more for each unit.
+pub const BULLETS: u32 = 65_536;
+/// Buffs on one unit. Stacks of a buff count as one.
+pub const BUFFS_ON_UNIT: u32 = 16_384;
+/// Buffs on all units together, with [`PER_UNIT`] more for each unit.
+pub const BUFFS: u32 = 262_144;
+/// Effects in one tick from each of crowded strikes, blasts and auras, and from triggers, with
+/// [`PER_UNIT`] more for each unit. An area is crowded if there are over 256 units around it.
+pub const EFFECTS: u32 = 262_144;
+/// What each unit adds to the caps on [`BUFFS`] and [`EFFECTS`].
+pub const PER_UNIT: u32 = 16;
 /// Units that follow one leader of a spawn. Those with no room in the formation start on one spot.
 pub const LEGION: u32 = 4_096;
 /// Units that one effect summons.

@@ -1,14 +1,18 @@
 //! How buffs take hold, stack and end.
 
+use std::collections::BTreeMap;
+
 use retick::prelude::*;
 
+use super::allowance::cap;
 use super::modifiers::Modifiers;
+use super::shares::Gauge;
 use super::targets::{Targets, interrupt};
 use super::{ActiveBuff, Source};
-use crate::data::{BuffId, Stacking, Stat, Status, Tags, limits};
-use crate::events::BattleEvent;
+use crate::data::{BuffId, Stacking, Stat, Status, Tables, Tags, limits};
+use crate::events::{BattleEvent, Cap};
 use crate::math::max;
-use crate::unit::{Caster, Stats, Statuses};
+use crate::unit::{Caster, Remainders, Stats, Statuses};
 
 #[derive(Clone, Copy)]
 pub(super) enum Change {
@@ -32,7 +36,7 @@ impl Changes {
         self.pending.push((bearer, self.pending.len() as u32, change));
     }
 
-    pub(super) fn make(&mut self, targets: &mut Targets) {
+    pub(super) fn make(&mut self, targets: &mut Targets, commands: &mut Commands) {
         if self.pending.is_empty() {
             return;
         }
@@ -40,6 +44,7 @@ impl Changes {
         let old = std::mem::take(&mut targets.buffs.list);
         let (mut rest, list) = (&old[..], &mut self.spare);
         list.clear();
+        let (most, mut is_capped) = (cap(limits::BUFFS, targets.vitals.count()), false);
         for changes in self.pending.chunk_by(|a, b| a.0 == b.0) {
             let bearer = changes[0].0;
             let before = rest.partition_point(|buff| buff.bearer < bearer);
@@ -47,7 +52,15 @@ impl Changes {
             let start = list.len() + before;
             list.extend_from_slice(&rest[..before + own]);
             rest = &rest[before + own..];
-            Pile { bearer, list, start, targets, altered: false }.change(changes);
+            let end = most.saturating_sub(rest.len()).min(start + limits::BUFFS_ON_UNIT as usize);
+            let (altered, lookup) = (false, None);
+            let mut pile =
+                Pile { bearer, list, start, end, targets, commands, altered, lookup, is_capped };
+            pile.change(changes);
+            is_capped = pile.is_capped;
+        }
+        if is_capped {
+            targets.events.send(BattleEvent::Capped { cap: Cap::Buffs });
         }
         list.extend_from_slice(rest);
         targets.buffs.list = std::mem::replace(list, old);
@@ -56,22 +69,56 @@ impl Changes {
 }
 
 /// The buffs of one unit, which are the tail of the list being built.
-struct Pile<'a, 'w> {
+struct Pile<'a, 'w, 'c> {
     bearer: Entity,
     list: &'a mut Vec<ActiveBuff>,
     start: usize,
+    /// The length past which the list takes no new buff.
+    end: usize,
     targets: &'a mut Targets<'w>,
+    commands: &'a mut Commands<'c>,
     altered: bool,
+    lookup: Option<Lookup>,
+    is_capped: bool,
 }
 
-impl Pile<'_, '_> {
-    fn change(mut self, changes: &[(Entity, u32, Change)]) {
+/// For this many changes to one unit, reading through its buffs is quicker than a [`Lookup`].
+const FEW_CHANGES: usize = 16;
+
+/// What a unit's buffs make it immune to, and where in the list each one is.
+#[derive(Default)]
+struct Lookup {
+    immune: Tags,
+    places: BTreeMap<Identity, usize>,
+}
+
+/// What two applications have in common if one stacks on the other.
+type Identity = (u16, Option<Entity>);
+
+fn identity(tables: &Tables, buff: BuffId, source: &Source) -> Identity {
+    (buff.0, (tables.buffs[buff].stacking != Stacking::Target).then(|| source.entity()))
+}
+
+impl Lookup {
+    fn add(&mut self, tables: &Tables, active: &ActiveBuff, place: usize) {
+        self.immune.0 |= tables.buffs[active.buff].immune.0;
+        self.places.entry(identity(tables, active.buff, &active.source)).or_insert(place);
+    }
+}
+
+impl Pile<'_, '_, '_> {
+    fn change(&mut self, changes: &[(Entity, u32, Change)]) {
         let alive = self.targets.is_alive(self.bearer);
         self.remove(|buff, _| !alive || !buff.is_live());
         let mut reset = false;
         for &(.., change) in changes.iter().filter(|_| alive) {
             match change {
-                Change::Apply { buff, source, by_aura } => self.apply(buff, source, by_aura),
+                Change::Apply { buff, source, by_aura } => {
+                    if changes.len() > FEW_CHANGES && self.lookup.is_none() {
+                        self.make_lookup();
+                    }
+                    self.apply(buff, source, by_aura);
+                }
                 Change::Dispel { tags, count } => self.dispel(tags, count),
                 Change::Refresh => self.altered = true,
                 Change::Reset => {
@@ -85,6 +132,13 @@ impl Pile<'_, '_> {
         }
     }
 
+    fn make_lookup(&mut self) {
+        let lookup = self.lookup.insert(Lookup::default());
+        for (place, active) in self.list.iter().enumerate().skip(self.start) {
+            lookup.add(&self.targets.book.tables, active, place);
+        }
+    }
+
     fn remove(&mut self, mut doomed: impl FnMut(&ActiveBuff, &Targets) -> bool) {
         let mut kept = self.start;
         for index in self.start..self.list.len() {
@@ -92,7 +146,7 @@ impl Pile<'_, '_> {
             if doomed(&active, self.targets) {
                 let event = BattleEvent::BuffEnded { unit: self.bearer, buff: active.buff };
                 self.targets.events.send(event);
-                self.altered = true;
+                (self.altered, self.lookup) = (true, None);
             } else {
                 self.list[kept] = active;
                 kept += 1;
@@ -127,10 +181,17 @@ impl Pile<'_, '_> {
         else {
             return;
         };
-        let own = &mut self.list[self.start..];
-        if tables.characters[unit.character].immune.meets(row.tags)
-            || own.iter().any(|active| tables.buffs[active.buff].immune.meets(row.tags))
-        {
+        let (own, wanted) = (&self.list[self.start..], identity(tables, buff, &source));
+        let is_same =
+            |it: &ActiveBuff| it.buff == buff && identity(tables, buff, &it.source) == wanted;
+        let (is_immune, place) = match &self.lookup {
+            Some(lookup) => (lookup.immune.meets(row.tags), lookup.places.get(&wanted).copied()),
+            None => (
+                own.iter().any(|active| tables.buffs[active.buff].immune.meets(row.tags)),
+                own.iter().position(is_same).map(|place| self.start + place),
+            ),
+        };
+        if is_immune || tables.characters[unit.character].immune.meets(row.tags) {
             return;
         }
         let ends = match row.duration {
@@ -142,11 +203,8 @@ impl Pile<'_, '_> {
             0.0 => Ticks::MAX,
             period => clock.end + book.ticks(period).max(Ticks::ONE),
         };
-        let shared = row.stacking == Stacking::Target;
-        let same = |active: &&mut ActiveBuff| {
-            active.buff == buff && (shared || active.source.entity() == source.entity())
-        };
-        match own.iter_mut().find(same) {
+        let is_full = self.list.len() >= self.end;
+        match place.map(|place| &mut self.list[place]) {
             Some(active) if by_aura => {
                 active.ends = active.ends.max(ends);
                 return;
@@ -161,10 +219,14 @@ impl Pile<'_, '_> {
                     active.next_pulse = first_pulse();
                 }
             }
+            None if is_full => return self.is_capped = true,
             None => {
                 let (bearer, next_pulse, shield) = (self.bearer, first_pulse(), row.shield);
                 let active =
                     ActiveBuff { bearer, ends, next_pulse, source, shield, buff, stacks: 1 };
+                if let Some(lookup) = &mut self.lookup {
+                    lookup.add(tables, &active, self.list.len());
+                }
                 self.list.push(active);
             }
         }
@@ -174,7 +236,8 @@ impl Pile<'_, '_> {
 
     /// Works out the bearer's numbers and states from its row, its items and then its buffs.
     fn refresh(&mut self, refill: bool) {
-        let Targets { book, vitals, doings, casters, inventories, events, .. } = &mut *self.targets;
+        let Targets { book, vitals, doings, casters, inventories, remainders, events, .. } =
+            &mut *self.targets;
         let Some((unit, health, stats, statuses)) = vitals.get_mut(self.bearer) else { return };
         let (tables, mut modifiers, mut slow) = (&book.tables, Modifiers::default(), 0.0);
         for item in inventories.get(self.bearer).iter().flat_map(|items| items.all_worn()) {
@@ -200,18 +263,28 @@ impl Pile<'_, '_> {
             crit_chance: modifiers.real(Stat::CritChance, row.crit_chance, 1.0),
             resistance: modifiers.real(Stat::Resistance, row.resistance, 1.0),
         };
+        let mut kept = remainders.get(self.bearer).copied().filter(|_| !refill).unwrap_or_default();
         let full = modifiers.whole(Stat::Health, row.health).max(1);
         if statuses.is_alive() {
-            health.current =
-                if refill { full } else { same_share(health.current, health.max, full).max(1) };
+            let old = Gauge { left: health.current, full: health.max, remainder: kept.health };
+            let new = old.resized(full, 1);
+            (health.current, kept.health) =
+                if refill { (full, 0.0) } else { (new.left.max(1), new.remainder) };
         }
         health.max = full;
         if let Some(caster) = casters.get_mut(self.bearer) {
             let full = modifiers.whole(Stat::Mana, row.mana);
-            (caster.mana, caster.max_mana) = (same_share(caster.mana, caster.max_mana, full), full);
             if refill {
                 *caster = Caster::new(full);
             }
+            let old = Gauge { left: caster.mana, full: caster.max_mana, remainder: kept.mana };
+            let new = old.resized(full, 0);
+            (caster.mana, caster.max_mana, kept.mana) = (new.left, full, new.remainder);
+        }
+        match remainders.get_mut(self.bearer) {
+            Some(remainders) => *remainders = kept,
+            None if kept != Remainders::default() => self.commands.insert(self.bearer, (kept,)),
+            None => {}
         }
 
         if let Some((action, motion)) = doings.get_mut(self.bearer) {
@@ -222,12 +295,4 @@ impl Pile<'_, '_> {
             motion.rooted = action.is_busy() || statuses.is_pinned();
         }
     }
-}
-
-/// `value` out of `old` as the same share of `new`, rounded down, so that putting an item on and
-/// off again never heals.
-fn same_share(value: i32, old: i32, new: i32) -> i32 {
-    (i64::from(value) * i64::from(new))
-        .checked_div(i64::from(old))
-        .map_or(new, |share| share as i32)
 }

@@ -51,8 +51,8 @@ impl ActiveBuff {
 
 /// The buffs on every unit.
 ///
-/// They are one flat list, in the order of their bearers and then of age, so a unit can bear any
-/// number, and one that bears none costs a snapshot nothing.
+/// They are one flat list, in the order of their bearers and then of age, so a unit can bear
+/// thousands, and one that bears none costs a snapshot nothing.
 #[derive(Resource, Debug, Default)]
 #[retick(name = "battle::Buffs")]
 pub struct Buffs {
@@ -81,5 +81,10 @@ impl Buffs {
 
 fn run_of(list: &[ActiveBuff], unit: Entity) -> Range<usize> {
     let start = list.partition_point(|buff| buff.bearer < unit);
-    start..start + list[start..].iter().take_while(|buff| buff.bearer == unit).count()
+    // Most runs are short, so the end is sought in a stretch that doubles until it holds it.
+    let (rest, mut stretch) = (&list[start..], 4);
+    while rest.get(stretch).is_some_and(|buff| buff.bearer == unit) {
+        stretch *= 2;
+    }
+    start..start + rest[..stretch.min(rest.len())].partition_point(|buff| buff.bearer == unit)
 }

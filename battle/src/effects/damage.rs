@@ -56,7 +56,12 @@ impl Targets<'_> {
                 let taken = active.shield.min(amount);
                 (active.shield, amount) = (active.shield - taken, amount - taken);
                 active.stacks *= u16::from(active.shield > 0);
+                if amount == 0 {
+                    break;
+                }
             }
+            // With all its shields spent, later hits need not look for one.
+            statuses.shield *= i32::from(amount == 0);
             changes.push(target, Change::Refresh);
         }
         health.current = health.current.saturating_sub(amount).max(0);

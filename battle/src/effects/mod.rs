@@ -4,6 +4,7 @@
 //! then works the queue off in order, so each effect sees all that came before it.
 
 mod aftermath;
+mod allowance;
 mod buff_changes;
 mod buffs;
 mod bullets;
@@ -12,9 +13,11 @@ mod modifiers;
 mod pulses;
 mod queue;
 mod resolve;
+mod shares;
 mod targets;
 
 pub(crate) use aftermath::{Aftermath, Death, Summons};
+pub(crate) use allowance::{Allowance, CROWDED};
 pub use buffs::{ActiveBuff, Buffs};
 pub use bullets::Bullet;
 pub(crate) use bullets::fly;

@@ -2,17 +2,20 @@
 
 use retick::prelude::*;
 
-use super::{Application, Buffs, Cause, Effects, Source, Work};
+use super::{Allowance, Application, Buffs, CROWDED, Cause, Effects, Source, Work};
 use crate::crowd::{Position, SpatialIndex};
 use crate::data::Aura;
+use crate::events::BattleEvent;
 use crate::rulebook::{Rulebook, Sides};
 use crate::unit::{Facing, Stats, Unit};
 
 /// Queues the pulses and auras that are due, and ends the buffs whose time is up. A pulse that
 /// falls on a buff's last moment still happens.
+#[expect(clippy::too_many_arguments, reason = "a system's parameters declare its access")]
 pub(crate) fn pulse(
     mut buffs: ResMut<Buffs>,
     mut effects: ResMut<Effects>,
+    mut events: EventWriter<BattleEvent>,
     bearers: Query<(&Position, &Facing, &Unit, &Stats)>,
     units: Query<&Unit>,
     index: Cache<SpatialIndex>,
@@ -20,6 +23,7 @@ pub(crate) fn pulse(
     time: Res<Time>,
 ) {
     let (clock, tables, queue) = (book.clock(&time), &book.tables, &mut effects.queue);
+    let mut allowance = Allowance::new(index.len());
     for active in &mut buffs.list {
         let (bearer, turn) = (active.bearer, clock.is_turn_of(active.bearer));
         if !turn && !clock.reaches(active.ends.min(active.next_pulse)) {
@@ -43,11 +47,22 @@ pub(crate) fn pulse(
             let source = Source::new(bearer, unit, stats);
             let cause = Some(Cause::new(source, at.0, facing.0));
             let mask = book.sides.mask(source.side, filter, Sides::FIGHTERS);
-            index.for_each_within(at.0, radius, mask, |found| {
-                if book.sides.admits(source.side, filter, &found, &units) {
-                    queue.push(Application { work: Work::Aura(buff), target: found.entity, cause });
-                }
-            });
+            let give = |queue: &mut Vec<_>| {
+                index.for_each_within(at.0, radius, mask, |found| {
+                    if book.sides.admits(source.side, filter, &found, &units) {
+                        queue.push(Application {
+                            work: Work::Aura(buff),
+                            target: found.entity,
+                            cause,
+                        });
+                    }
+                })
+            };
+            match index.bodies_around(at.0, radius) {
+                0..=CROWDED => give(queue),
+                bodies => allowance.spend(bodies, queue, give),
+            }
         }
     }
+    allowance.report(&mut events);
 }

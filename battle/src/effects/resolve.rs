@@ -2,14 +2,16 @@
 
 use retick::prelude::*;
 
+use super::allowance::cap;
 use super::buff_changes::{Change, Changes};
 use super::damage::{Blow, strength};
 use super::targets::{Targets, interrupt};
 use super::{Application, Bullet, Cause, Effects, Summons, Work};
 use crate::crowd::{Goal, Position};
-use crate::data::{Effect, EffectId, Status};
-use crate::events::BattleEvent;
-use crate::math::min;
+use crate::data::{Effect, EffectId, Status, limits};
+use crate::events::{BattleEvent, Cap};
+use crate::map::Walls;
+use crate::math::{Vec2, max, min};
 use crate::rulebook::Rulebook;
 use crate::unit::{Facing, Statuses};
 
@@ -20,11 +22,19 @@ pub(crate) fn resolve(
     mut targets: Targets,
     mut changes: CacheMut<Changes>,
     mut commands: Commands,
+    bullets: Query<&Bullet>,
     book: Const<Rulebook>,
     random: Random,
 ) {
     let queue = &mut effects.queue;
-    let mut next = 0;
+    if queue.is_empty() {
+        return;
+    }
+    let units = targets.vitals.count();
+    let longest = queue.len() + cap(limits::EFFECTS, units);
+    let bullets = (limits::BULLETS as usize + units).saturating_sub(bullets.count());
+    let (mut next, mut is_capped, mut shots) =
+        (0, false, Shots { left: bullets, is_capped: false });
     while let Some(&Application { work, target, cause }) = queue.get(next) {
         next += 1;
         let Some(cause) = cause else {
@@ -36,10 +46,26 @@ pub(crate) fn resolve(
         let pair = cause.source.entity().to_bits().rotate_left(24) ^ target.to_bits();
         let dice = Dice { random, key: pair ^ (next as u64) << 44 };
         let (targets, changes, commands) = (&mut targets, &mut *changes, &mut commands);
-        Resolver { book: &book, targets, changes, commands, queue, dice, cause, target }.run(work);
+        let (book, shots) = (&*book, &mut shots);
+        Resolver { book, targets, changes, commands, queue, shots, dice, cause, target }.run(work);
+        if queue.len() > longest {
+            queue.truncate(longest);
+            is_capped = true;
+        }
+    }
+    for (_, cap) in
+        [(is_capped, Cap::Effects), (shots.is_capped, Cap::Bullets)].into_iter().filter(|it| it.0)
+    {
+        targets.events.send(BattleEvent::Capped { cap });
     }
     queue.clear();
-    changes.make(&mut targets);
+    changes.make(&mut targets, &mut commands);
+}
+
+/// The bullets that may still be fired.
+struct Shots {
+    left: usize,
+    is_capped: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +87,7 @@ struct Resolver<'a, 'w, 'c> {
     changes: &'a mut Changes,
     commands: &'a mut Commands<'c>,
     queue: &'a mut Vec<Application>,
+    shots: &'a mut Shots,
     dice: Dice,
     cause: Cause,
     target: Entity,
@@ -112,10 +139,13 @@ impl Resolver<'_, '_, '_> {
             Effect::Summon { character, count, lifetime } => {
                 let end = self.book.clock(&self.targets.time).end;
                 let until = lifetime.map(|seconds| end + self.book.ticks(seconds));
-                let summons = Summons { source, character, count, at: cause.to, facing, until };
+                let at = short_of_walls(self.targets.map.walls(), from, cause.to);
+                let summons = Summons { source, character, count, at, facing, until };
                 self.targets.aftermath.summons.push(summons);
             }
+            Effect::Bullet(_) if self.shots.left == 0 => self.shots.is_capped = true,
             Effect::Bullet(ref spec) => {
+                self.shots.left -= 1;
                 let bullet = Bullet::new(id, spec, &cause, target);
                 self.commands.spawn((bullet, Position(from), Facing(facing)));
                 let shot = BattleEvent::Shot { source: source.entity(), effect: id, at: from };
@@ -188,4 +218,12 @@ impl Resolver<'_, '_, '_> {
         events.send(BattleEvent::Recalled { unit: self.target, from, to });
         Some(())
     }
+}
+
+/// `to`, or if that is inside a wall, the last open point on the straight way to it.
+fn short_of_walls(walls: &Walls, from: Vec2, to: Vec2) -> Vec2 {
+    let wall = if walls.is_open_at(to) { None } else { walls.cast(from, to) };
+    wall.map_or(to, |wall| {
+        from + (to - from).clamp_length(max(wall * from.distance(to) - 1.0 / 64.0, 0.0))
+    })
 }

@@ -7,7 +7,9 @@ use crate::crowd::{Body, Motion, Position};
 use crate::events::BattleEvent;
 use crate::map::Map;
 use crate::rulebook::Rulebook;
-use crate::unit::{Action, Caster, Facing, Health, Inventory, Mind, Past, Stats, Statuses, Unit};
+use crate::unit::{
+    Action, Caster, Facing, Health, Inventory, Mind, Past, Remainders, Stats, Statuses, Unit,
+};
 
 #[derive(SystemParam)]
 pub(crate) struct Targets<'w> {
@@ -24,6 +26,7 @@ pub(crate) struct Targets<'w> {
     pub(super) minds: Query<'w, &'static mut Mind>,
     pub(super) bodies: Query<'w, &'static mut Body>,
     pub(super) casters: Query<'w, &'static mut Caster>,
+    pub(super) remainders: Query<'w, &'static mut Remainders>,
     pub(super) pasts: Query<'w, &'static mut Past>,
     pub(super) inventories: Query<'w, &'static Inventory>,
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use retick::prelude::*;
 
+use super::siting::Siting;
 use crate::crowd::{Body, Goal, Motion};
-use crate::data::{CharacterId, Kind, TeamId, limits};
+use crate::data::{CharacterId, Kind, TeamId};
 use crate::effects::{Effects, Source};
+use crate::events::BattleEvent;
 use crate::looks::{Animation, HealthBar};
 use crate::map::{Footprint, Map};
 use crate::math::Vec2;
@@ -14,8 +16,8 @@ use crate::nav;
 use crate::progress::Progress;
 use crate::rulebook::{Rulebook, building_side};
 use crate::unit::{
-    Action, Avatar, Caster, Duty, Facing, Health, Hero, Inventory, Legion, March, Mind, Monster,
-    Origin, Past, Post, Stats, Statuses, Unit, Weapon,
+    Action, Avatar, Born, Caster, Duty, Facing, Health, Hero, Inventory, Legion, March, Mind,
+    Monster, Origin, Past, Post, Stats, Statuses, Unit, Weapon,
 };
 
 /// All that tells one new unit from another.
@@ -53,35 +55,66 @@ pub(super) fn first_duty(march: Option<March>, legion: Option<&Legion>) -> Duty 
     }
 }
 
+/// The cells that a building of this radius takes around a point.
+pub(super) fn site_at(centre: Vec2, radius: f32) -> Footprint {
+    let side = building_side(radius);
+    Footprint::around(centre, side, side)
+}
+
 /// A world, with the constants that are needed to add units to it.
 pub(crate) struct Nursery<'a> {
     pub(crate) world: &'a mut World,
     pub(crate) book: Arc<Rulebook>,
     pub(crate) map: Arc<Map>,
+    pub(super) siting: Siting,
+    /// Whether a unit was turned away because the fight is full.
+    pub(super) is_capped: bool,
+    /// An event for each unit that had no room.
+    pub(super) turned_away: Vec<BattleEvent>,
 }
 
 impl<'a> Nursery<'a> {
     /// `None` if the world is not a battle's.
     pub(crate) fn new(world: &'a mut World) -> Option<Self> {
-        Some(Self { book: world.shared_constant()?, map: world.shared_constant()?, world })
+        let (book, map) = (world.shared_constant()?, world.shared_constant()?);
+        Some(Self {
+            world,
+            book,
+            map,
+            siting: Siting::default(),
+            is_capped: false,
+            turned_away: Vec::new(),
+        })
+    }
+
+    /// The free place nearest to where a recruit is wanted, with its site cleared if it is a building.
+    fn settle(&mut self, recruit: &Recruit) -> Option<(Vec2, Option<Footprint>)> {
+        let (at, radius) = (recruit.origin.at, self.book.profile(recruit.unit.character).radius);
+        if recruit.unit.kind != Kind::Building {
+            return Some((self.free_place(at, radius)?, None));
+        }
+        let wanted = self.map.walls().nearest_fit(at, radius)?;
+        let site = site_at(self.free_place(site_at(wanted, radius).centre(), radius)?, radius);
+        self.clear_site(site).map(|()| (site.centre(), Some(site)))
     }
 
     /// Creates the unit at the nearest place where it fits. `None` if there is no such place, or
     /// the fight is full.
     pub(super) fn bear(&mut self, recruit: Recruit) -> Option<Entity> {
-        let Recruit { unit, mut origin, facing, legion, avatar } = recruit;
-        let (book, world) = (&*self.book, &mut *self.world);
-        if world.len() >= limits::UNITS as usize {
+        let Recruit { unit, origin, facing, legion, avatar } = recruit;
+        self.survey();
+        if self.siting.room == 0 {
+            self.is_capped = true;
             return None;
         }
+        let Some((at, footprint)) = self.settle(&recruit) else {
+            self.turned_away.push(BattleEvent::NoRoom { character: unit.character, at: origin.at });
+            return None;
+        };
+        self.siting.room -= 1;
+        let (book, world, origin) = (&*self.book, &mut *self.world, Origin { at, ..origin });
         let (row, profile) =
             (&book.tables.characters[unit.character], book.profile(unit.character));
-        origin.at = self.map.walls().nearest_fit(origin.at, profile.radius)?;
-        let footprint = (unit.kind == Kind::Building).then(|| {
-            let side = building_side(row.radius);
-            Footprint::around(origin.at, side, side)
-        });
-        origin.at = footprint.map_or(origin.at, |footprint| footprint.centre());
 
         let mut body = Body::new(profile.radius, unit.team.0, unit.kind as u8);
         body.crowd = book.scenario.separation_layer(unit.kind);
@@ -109,6 +142,10 @@ impl<'a> Nursery<'a> {
             _ => world.spawn((parts, Monster)),
         };
 
+        self.siting.note(entity, at);
+        if unit.owner().is_some() && world.tick().0 > 0 {
+            world.insert(entity, (Born(world.tick().0),)).ok()?;
+        }
         if Caster::is_needed(row) || avatar {
             world.insert(entity, (Caster::new(row.mana),)).ok()?;
         }

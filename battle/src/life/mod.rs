@@ -7,6 +7,7 @@ mod clean_up;
 mod loot;
 mod revival;
 mod row_order;
+mod siting;
 mod spawn;
 
 pub(crate) use armies::muster;
@@ -17,4 +18,4 @@ pub use loot::Loot;
 pub(crate) use loot::pick_up;
 pub(crate) use revival::revive;
 pub(crate) use row_order::{SORT_PERIOD, sort_rows};
-pub use spawn::spawn;
+pub use spawn::{Sites, spawn};

@@ -1,29 +1,94 @@
 //! Placing the units of a [`Spawn`].
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use retick::prelude::*;
 
-use super::birth::{Nursery, Recruit};
+use super::birth::{Nursery, Recruit, site_at};
 use crate::BattleError;
 use crate::crowd::Position;
-use crate::data::{Kind, Spawn};
-use crate::map::Walls;
-use crate::math::Vec2;
-use crate::rulebook::check_spawn;
+use crate::data::{Kind, Spawn, limits};
+use crate::map::{Footprint, Map, Walls};
+use crate::math::{Vec2, max};
+use crate::rulebook::{Rulebook, check_spawn};
 use crate::unit::{Legion, March, Names, Unit};
 
 /// Adds units to a battle's world, as a scenario's spawn does, and returns them, legions included.
 /// Call it from an exclusive system, or between steps as an edit from outside.
 ///
 /// # Errors
-/// If the spawn refers to what the battle lacks, stands in a wall, or has more units than the map
-/// has open cells. Nothing is added then.
+/// If [`Sites::check`] refuses the spawn, if it has more units than the map has open cells or the
+/// fight may hold, or if it is a building that would shut somebody in. Nothing is added then.
 pub fn spawn(world: &mut World, spawn: &Spawn) -> Result<Vec<Entity>, BattleError> {
     let mut nursery = Nursery::new(world).ok_or(BattleError::NotABattle)?;
-    check_spawn(spawn, &nursery.book.scenario, &nursery.book.tables, &nursery.map)?;
+    check_site(spawn, &nursery.book, &nursery.map, nursery.world.query::<&Footprint>().iter())?;
     nursery.check_room([spawn])?;
-    Ok(nursery.place(spawn, false))
+    nursery.survey();
+    if units_of(spawn) > nursery.siting.room {
+        return Err(refusal(format!("a fight holds at most {} units", limits::UNITS)));
+    }
+    let units = nursery.place(spawn, false);
+    if units.is_empty() && spawn.count > 0 {
+        let (id, [x, y]) = (&nursery.book.tables.characters[spawn.character].id, spawn.at);
+        return Err(refusal(format!("`{id}` has no room at ({x}, {y}), or would shut a unit in")));
+    }
+    Ok(units)
+}
+
+/// Lets a system ask whether a spawn may go where it says, before it queues a call of [`spawn`].
+#[derive(SystemParam)]
+pub struct Sites<'w> {
+    book: Const<'w, Rulebook>,
+    map: Const<'w, Map>,
+    footprints: Query<'w, &'static Footprint>,
+}
+
+impl Sites<'_> {
+    /// Checks a spawn against the battle as it stands.
+    ///
+    /// # Errors
+    /// If the spawn refers to what the battle lacks, stands in a wall or a building, or is a
+    /// building that would overlap another.
+    pub fn check(&self, spawn: &Spawn) -> Result<(), BattleError> {
+        check_site(spawn, &self.book, &self.map, self.footprints.iter())
+    }
+}
+
+impl fmt::Debug for Sites<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sites").finish_non_exhaustive()
+    }
+}
+
+fn check_site<'a>(
+    spawn: &Spawn,
+    book: &Rulebook,
+    map: &Map,
+    mut footprints: impl Iterator<Item = &'a Footprint>,
+) -> Result<(), BattleError> {
+    check_spawn(spawn, &book.scenario, &book.tables, map)?;
+    let (row, at) = (&book.tables.characters[spawn.character], Vec2::from(spawn.at));
+    let radius = book.profile(spawn.character).radius;
+    let is_in_the_way = |other: &Footprint| match row.kind {
+        Kind::Building => other.touches(site_at(at, radius).centre(), radius),
+        _ => other.contains(at),
+    };
+    if footprints.any(is_in_the_way) {
+        return Err(refusal(format!(
+            "a building is in the way of `{}` at ({}, {})",
+            row.id, at.x, at.y
+        )));
+    }
+    Ok(())
+}
+
+fn refusal(problem: String) -> BattleError {
+    BattleError::Invalid { place: "spawn".into(), problem }
+}
+
+fn units_of(spawn: &Spawn) -> usize {
+    spawn.count as usize * (1 + spawn.legion.iter().map(|it| it.count as usize).sum::<usize>())
 }
 
 impl Nursery<'_> {
@@ -32,8 +97,7 @@ impl Nursery<'_> {
         &self,
         spawns: impl IntoIterator<Item = &'a Spawn>,
     ) -> Result<(), BattleError> {
-        let legion = |spawn: &Spawn| spawn.legion.iter().map(|it| it.count as usize).sum::<usize>();
-        let units = spawns.into_iter().map(|it| it.count as usize * (1 + legion(it))).sum();
+        let units = spawns.into_iter().map(units_of).sum();
         let room = self.map.walls().open_cells();
         if units > room {
             return Err(BattleError::NoRoom { map: self.map.name().into(), room, units });
@@ -52,10 +116,22 @@ impl Nursery<'_> {
         (recruit.facing, recruit.avatar) = (Vec2::from_angle(spawn.facing), avatar);
 
         let mut units = Vec::with_capacity(count);
-        let places = lattice(self.map.walls(), spawn.at.into(), spawn.spacing, count);
+        let is_building = recruit.unit.kind == Kind::Building;
+        let spacing = if is_building { max(spawn.spacing, 2.0 * radius) } else { spawn.spacing };
+        let mut centre = Vec2::from(spawn.at);
+        if !self.ground().walls().is_open_at(centre) {
+            centre = self.free_place(centre, radius).unwrap_or(centre);
+        }
+        let most = count.min(self.siting.room + 1);
+        let places = lattice(self.ground().walls(), centre, spacing, most);
         for &at in places.iter().cycle().take(count) {
             recruit.origin.at = at;
-            let Some(unit) = self.bear(recruit) else { break };
+            let Some(unit) = self.bear(recruit) else {
+                if self.is_capped {
+                    break;
+                }
+                continue;
+            };
             units.push(unit);
             if spawn.nickname.is_some() || spawn.job.is_some() {
                 let names = Names { nickname: spawn.nickname.clone(), job: spawn.job.clone() };
@@ -80,7 +156,7 @@ impl Nursery<'_> {
         let legion = Legion::new(Some(leader), slot, radius);
         let at = self.world.get::<Position>(leader)?.0;
         let place = legion.place(at, recruit.facing);
-        recruit.origin.at = if self.map.walls().line_of_sight(at, place) { place } else { at };
+        recruit.origin.at = if self.ground().walls().line_of_sight(at, place) { place } else { at };
         if recruit.unit.kind == Kind::Legion {
             recruit.legion = legion;
         }

@@ -6,6 +6,7 @@
 mod bits;
 mod error;
 mod files;
+mod ground;
 mod layout;
 mod moving_ai;
 mod regions;
@@ -16,10 +17,12 @@ mod terrain;
 mod text;
 mod tiled;
 mod walls;
+mod way_out;
 
 pub(crate) use bits::Bits;
 pub use error::MapError;
 pub use files::Files;
+pub(crate) use ground::Ground;
 pub(crate) use layout::MAX_SIDE;
 pub use layout::{Map, MapObject};
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 use retick::prelude::*;
 use twox_hash::XxHash3_64;
 
+use super::walls::half_side;
 use super::{Map, Walls};
 use crate::math::{Vec2, floor, max, min};
 
@@ -58,7 +59,14 @@ impl Footprint {
         holds(point.x, self.x, self.width) && holds(point.y, self.y, self.height)
     }
 
-    fn hash(self) -> u64 {
+    /// Whether a body's square reaches into the rectangle.
+    pub(crate) fn touches(self, centre: Vec2, radius: f32) -> bool {
+        let (offset, reach) =
+            (centre - self.centre(), self.half() + Vec2::splat(half_side(radius)));
+        offset.x.abs() < reach.x && offset.y.abs() < reach.y
+    }
+
+    pub(super) fn hash(self) -> u64 {
         let fields = [self.x, self.y, self.width, self.height].map(u16::to_le_bytes);
         XxHash3_64::oneshot(fields.as_flattened())
     }
@@ -66,7 +74,7 @@ impl Footprint {
 
 /// A cache of the walls as they stand: the map's own, and every [`Footprint`].
 ///
-/// The `survey` system brings it up to date early in each tick.
+/// It is brought up to date early in each tick, before any system reads it.
 #[derive(Debug, Default)]
 pub struct Terrain {
     walls: Walls,

@@ -13,8 +13,8 @@ use super::paths::Paths;
 use super::planner::Planner;
 use super::route::{Mode, Route};
 use super::steering::{Note, Surroundings, Trip, heading, steer};
-use crate::crowd::{Body, Goal, Heading, Motion, Position};
-use crate::map::Terrain;
+use crate::crowd::{Body, Goal, Heading, Motion, Position, SpatialIndex};
+use crate::map::{Footprint, Map, Terrain};
 use crate::sift::sift;
 
 /// All that navigation keeps outside the state.
@@ -43,11 +43,15 @@ type Traveller = (
 /// until the tick's budget of work is spent.
 pub fn navigation(
     mut travellers: Query<Traveller>,
-    terrain: Cache<Terrain>,
+    (map, footprints): (Const<Map>, Query<&Footprint>),
+    (index, mut terrain): (Cache<SpatialIndex>, CacheMut<Terrain>),
     mut cache: CacheMut<NavCache>,
     mut ledger: ResMut<NavLedger>,
     (tick, time): (Tick, Res<Time>),
 ) {
+    if !index.is_surveyed {
+        terrain.refresh(&map, || footprints.iter().copied());
+    }
     let NavCache { layers, paths, fields, bindings, notes, askers } = &mut *cache;
     let (terrain, ledger, bodies) = (&*terrain, &mut *ledger, travellers.count());
     let (now, ticks) = (tick.0, time.delta().as_f32());

@@ -38,7 +38,7 @@ pub fn add_systems(schedule: &mut Schedule) -> Result<(), ScheduleError> {
     let systems = [
         ("survey", crowd::survey.into_system()),
         ("navigation", super::navigation.into_system()),
-        ("separation", crowd::separation.into_system()),
+        ("separation", crowd::separation.version(2)),
     ];
     let mut added = Vec::new();
     for (name, system) in systems {

@@ -4,6 +4,7 @@ use retick::prelude::*;
 use retick_streaming::Arrival;
 use serde::{Deserialize, Serialize};
 
+use super::keys::{Selection, UnitKey};
 use crate::data::ItemId;
 use crate::math::Vec2;
 use crate::unit::{Direction, Target};
@@ -42,8 +43,8 @@ pub enum Command {
     /// The hero talks to an NPC within [`TALK_RANGE`](crate::TALK_RANGE): it hands in that NPC's
     /// finished quests, and takes those that are open to it.
     Talk(Entity),
-    /// Orders units that the player owns. Any that have died since they were chosen are passed
-    /// over, and if one belongs to someone else, none is ordered.
+    /// Orders units that the player owns. Any that have died since they were chosen, or belong to
+    /// someone else, are passed over.
     Order {
         /// The units.
         units: Vec<Entity>,
@@ -51,7 +52,8 @@ pub enum Command {
         order: Order,
     },
     /// Stops game time at the end of this tick. Ticks and inputs go on. Only a player who is alone
-    /// may pause, and the pause ends if anyone enters or leaves.
+    /// may pause, and the pause ends if anyone enters or leaves. In a pause, moves and orders wait
+    /// for its end, and attacks, skills, items, shops and talk are refused.
     Pause,
     /// Starts game time again.
     Resume,
@@ -64,9 +66,75 @@ pub enum Command {
     },
     /// A chunk of a frontier enters. It comes from the host's streamer, under any player's id.
     Chunk(Arrival),
+    /// An [`Order`](Self::Order) that is small and safe to predict. [`Command::order`] makes one.
+    OrderSelection {
+        /// The units.
+        units: Selection,
+        /// What they are to do.
+        order: Order,
+    },
+    /// The hero does something to a unit that is named by its key. [`Command::keyed`] makes one.
+    Keyed {
+        /// To whom.
+        unit: UnitKey,
+        /// What.
+        deed: Deed,
+    },
+}
+
+/// What a hero can do to one unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Deed {
+    /// As [`Command::Attack`].
+    Attack,
+    /// As [`Command::Cast`], with the skill's slot.
+    Cast(u8),
+    /// As [`Command::Buy`].
+    Buy(ItemId),
+    /// As [`Command::Talk`].
+    Talk,
+}
+
+impl Deed {
+    pub(super) fn to(self, unit: Entity) -> Command {
+        match self {
+            Self::Attack => Command::Attack(Target::Unit(unit)),
+            Self::Cast(slot) => Command::Cast { slot, target: Target::Unit(unit) },
+            Self::Buy(item) => Command::Buy { npc: unit, item },
+            Self::Talk => Command::Talk(unit),
+        }
+    }
 }
 
 impl Command {
+    /// An order to units of the world that the player sees.
+    pub fn order(world: &World, units: impl IntoIterator<Item = Entity>, order: Order) -> Self {
+        Self::OrderSelection { units: Selection::of(world, units), order }
+    }
+
+    /// The same command, with each unit that it names told by its birth key in the world that the
+    /// player sees. Send this in a match: an id that was predicted may go to another unit.
+    #[must_use]
+    pub fn keyed(self, world: &World) -> Self {
+        let (unit, deed) = match self {
+            Self::Order { ref units, order } => {
+                let selection = Selection::of(world, units.iter().copied());
+                return if selection.is_empty() {
+                    self
+                } else {
+                    Self::OrderSelection { units: selection, order }
+                };
+            }
+            Self::Attack(Target::Unit(unit)) => (unit, Deed::Attack),
+            Self::Cast { slot, target: Target::Unit(unit) } => (unit, Deed::Cast(slot)),
+            Self::Buy { npc, item } => (npc, Deed::Buy(item)),
+            Self::Talk(npc) => (npc, Deed::Talk),
+            _ => return self,
+        };
+        UnitKey::of(world, unit).map_or(self, |unit| Self::Keyed { unit, deed })
+    }
+
     /// A [`Command::Custom`] that holds `value`, for [`Inputs::custom`](crate::Inputs::custom).
     ///
     /// # Panics

@@ -9,7 +9,7 @@ use crate::crowd::{Goal, Motion};
 use crate::events::{BattleEvent, Refusal};
 use crate::life::Nursery;
 use crate::nav::Route;
-use crate::progress::Progress;
+use crate::progress::{BattleState, Progress};
 use crate::roster::Roster;
 use crate::unit::{Action, Avatar, Duty, Facing, March, Mind, Post, Statuses, Target, Wish};
 
@@ -40,9 +40,9 @@ pub(crate) fn obey(world: &mut World) {
     if world.cache::<Inputs>().is_none_or(|inputs| inputs.0.is_empty()) {
         return;
     }
-    let Some(mut nursery) = Nursery::new(world) else { return };
-    let inputs = std::mem::take(nursery.world.cache_mut::<Inputs>());
+    let inputs = std::mem::take(world.cache_mut::<Inputs>());
     for &Input { player, ref action } in &inputs.0 {
+        let Some(mut nursery) = Nursery::new(world) else { break };
         let outcome = match action {
             Move::Enter { name, .. } | Move::Join { name, .. } => {
                 seats::enter(&mut nursery, player, name).map(|()| {
@@ -58,11 +58,11 @@ pub(crate) fn obey(world: &mut World) {
             nursery.world.send(BattleEvent::Ignored { player, reason });
         }
     }
-    *nursery.world.cache_mut() = inputs;
+    *world.cache_mut() = inputs;
 }
 
 fn play(nursery: &mut Nursery, player: PlayerId, command: &Command) -> Result<(), Refusal> {
-    let Nursery { world, book, map } = nursery;
+    let Nursery { world, book, map, .. } = nursery;
     let seat = world.resource::<Roster>().and_then(|roster| roster.get(player));
     let alone = world.resource::<Roster>().is_some_and(|roster| roster.players.len() == 1);
     let hero = seat.ok_or(Refusal::NotEntered)?.hero;
@@ -73,6 +73,26 @@ fn play(nursery: &mut Nursery, player: PlayerId, command: &Command) -> Result<()
         other => Ok(other),
     };
     let done = match *command {
+        Command::Attack(_)
+        | Command::Cast { .. }
+        | Command::Use(_)
+        | Command::Buy { .. }
+        | Command::Talk(_)
+            if is_paused(world) =>
+        {
+            return Err(Refusal::Paused);
+        }
+        Command::Keyed { unit, deed } => {
+            let unit = unit.find(world).ok_or(Refusal::BadTarget)?;
+            return play(nursery, player, &deed.to(unit));
+        }
+        Command::OrderSelection { ref units, order } => {
+            let found = units.units(world, player);
+            if found.is_empty() && !units.is_empty() {
+                return Err(Refusal::NotOwned);
+            }
+            return orders::give(nursery, player, &found, order);
+        }
         Command::Move(direction) => steer(world, hero?, Goal::Direction(direction.vector())),
         Command::Stop => steer(world, hero?, Goal::Stand),
         Command::MoveTo(to) => {
@@ -93,6 +113,10 @@ fn play(nursery: &mut Nursery, player: PlayerId, command: &Command) -> Result<()
     done.ok_or(Refusal::NoHero)
 }
 
+fn is_paused(world: &World) -> bool {
+    world.resource::<Progress>().is_some_and(|progress| progress.state == BattleState::Paused)
+}
+
 /// Takes the hero off any order. It walks as soon as it is not rooted or knocked back.
 fn steer(world: &mut World, hero: Entity, goal: Goal) -> Option<()> {
     if matches!(goal, Goal::Point { .. }) {
@@ -102,7 +126,7 @@ fn steer(world: &mut World, hero: Entity, goal: Goal) -> Option<()> {
     world.get_mut::<Post>(hero)?.duty = Duty::Guard;
     let mind = world.get_mut::<Mind>(hero)?;
     (mind.steered, mind.returning) = (true, false);
-    let busy = world.get::<Action>(hero)?.is_busy();
+    let busy = world.get::<Action>(hero)?.is_busy() || is_paused(world);
     let motion = world.get_mut::<Motion>(hero)?;
     motion.goal = goal;
     // It turns at once, so that an attack in the same tick goes the new way.

@@ -2,12 +2,14 @@
 
 mod command;
 mod inputs;
+mod keys;
 mod orders;
 mod seats;
 mod trade;
 
-pub use command::{Command, Order};
+pub use command::{Command, Deed, Order};
 pub use inputs::Inputs;
 pub(crate) use inputs::obey;
+pub use keys::{Selection, UnitKey};
 pub(crate) use seats::enter;
 pub use trade::TALK_RANGE;

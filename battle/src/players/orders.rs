@@ -19,16 +19,14 @@ pub(super) fn on_map(point: Vec2, map: &Map) -> Result<Vec2, Refusal> {
 }
 
 pub(super) fn give(
-    Nursery { world, book, map }: &mut Nursery,
+    Nursery { world, book, map, .. }: &mut Nursery,
     player: PlayerId,
     units: &[Entity],
     order: Order,
 ) -> Result<(), Refusal> {
     let (mut count, mut radius) = (0, 0.0);
-    for unit in units.iter().filter_map(|&unit| world.get::<Unit>(unit)) {
-        if unit.owner() != Some(player) {
-            return Err(Refusal::NotOwned);
-        }
+    let is_owned = |unit: &Unit| unit.owner() == Some(player);
+    for unit in units.iter().filter_map(|&unit| world.get::<Unit>(unit)).filter(|it| is_owned(it)) {
         (count, radius) = (count + 1, max(radius, book.profile(unit.character).radius));
     }
     let march = |to| Ok(March::new(on_map(to, map)?, count, radius));
@@ -51,7 +49,7 @@ pub(super) fn give(
         else {
             continue;
         };
-        if !statuses.is_alive() || !unit.is_mobile() {
+        if !is_owned(unit) || !statuses.is_alive() || !unit.is_mobile() {
             continue;
         }
         let leaderless = duty == Duty::Follow && legion.and_then(Legion::leader).is_none();

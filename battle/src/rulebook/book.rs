@@ -9,7 +9,7 @@ use crate::data::{
     Aim, CharacterId, CharacterRow, Effect, Filter, Kind, Kinds, Rank, RowId, Scenario, Shape,
     SkillId, SkillRow, Tables,
 };
-use crate::math::{Vec2, max};
+use crate::math::{Vec2, max, min};
 
 /// What a decision needs of a character, small enough for all of them to stay in the cache.
 #[derive(Clone, Copy)]
@@ -136,6 +136,8 @@ pub(crate) struct Rulebook {
     pub(crate) sides: Sides,
     /// The largest radius of any character.
     pub(crate) widest: f32,
+    /// The least radius of any character.
+    pub(crate) narrowest: f32,
     pub(crate) has_recall: bool,
     profiles: Vec<Profile>,
     plans: Vec<SkillPlan>,
@@ -153,6 +155,7 @@ impl Rulebook {
         Self {
             sides: Sides::new(&scenario.teams),
             widest: profiles.iter().map(|profile| profile.radius).fold(0.0, max),
+            narrowest: profiles.iter().map(|profile| profile.radius).fold(f32::MAX, min),
             has_recall,
             plans: tables.skills.iter().map(plan).collect(),
             profiles,

@@ -11,5 +11,5 @@ pub(crate) use book::{Profile, Rulebook, SkillPlan};
 pub(crate) use check_scenario::{Step, check_scenario, check_spawn, scenario_faults};
 pub(crate) use check_tables::check_tables;
 pub(crate) use clock::Clock;
-pub(crate) use reach::{building_side, gap, is_building, nearest_point, sees};
+pub(crate) use reach::{aim_point, building_side, gap, is_building, nearest_point, sees};
 pub(crate) use sides::{Side, Sides};

@@ -26,6 +26,13 @@ pub(crate) fn nearest_point(from: Vec2, found: &Found) -> Vec2 {
     Vec2::new(within(from.x, found.position.x), within(from.y, found.position.y))
 }
 
+/// The point to aim at. For a building it is just inside, so that a shot along a side cannot graze past.
+#[inline]
+pub(crate) fn aim_point(from: Vec2, found: &Found) -> Vec2 {
+    nearest_point(from, found)
+        .lerp(found.position, if is_building(found) { 1.0 / 64.0 } else { 0.0 })
+}
+
 /// The distance from a point to the edge of a unit.
 #[inline]
 pub(crate) fn gap(from: Vec2, found: &Found) -> f32 {

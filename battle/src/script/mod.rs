@@ -97,7 +97,7 @@ impl ScriptedPlayers {
             return None;
         }
         let view = View { battle, player, hero, regions: &self.regions };
-        match self.script {
+        let command = match self.script {
             Script::Win => view.drink().or_else(|| match view.enemy_in_sight() {
                 Some(enemy) => view.fight(enemy),
                 None => view.errand(),
@@ -110,7 +110,8 @@ impl ScriptedPlayers {
                 None => view.wander(),
             }),
             Script::Idle => None,
-        }
+        };
+        Some(command?.keyed(battle.world()))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::data::{Aim, SkillId, SkillRow, Status};
 use crate::events::Refusal;
 use crate::map::{Terrain, Walls};
 use crate::math::Vec2;
-use crate::rulebook::{Clock, Rulebook, Side, gap, nearest_point, sees};
+use crate::rulebook::{Clock, Rulebook, Side, aim_point, gap, sees};
 use crate::unit::{Action, Caster, Facing, Statuses, Step, Unit, Weapon};
 
 #[derive(SystemParam)]
@@ -57,7 +57,7 @@ pub(super) struct Mark {
 impl Mark {
     #[inline]
     pub(super) fn on(at: Vec2, found: &Found) -> Self {
-        Self { unit: Some(found.entity), point: nearest_point(at, found) }
+        Self { unit: Some(found.entity), point: aim_point(at, found) }
     }
 }
 

@@ -3,10 +3,10 @@
 use retick::prelude::*;
 
 use super::aim::{Field, Surroundings, wind_up};
-use super::strike::strike;
+use super::strike::{Sinks, strike};
 use crate::crowd::{Heading, Motion, Position};
 use crate::data::{Aim, SkillId};
-use crate::effects::{Application, Effects, Source};
+use crate::effects::{Allowance, Effects, Source};
 use crate::events::BattleEvent;
 use crate::math::Vec2;
 use crate::sift::sift;
@@ -26,7 +26,9 @@ pub(crate) fn advance(
     surroundings: Surroundings,
 ) {
     let field = &surroundings.field();
-    units.par_slices_with((&mut effects.queue, &mut events), |_, columns, (queue, events)| {
+    let mut crowded = Vec::new();
+    let sinks = (&mut effects.queue, &mut crowded, &mut events);
+    units.par_slices_with(sinks, |_, columns, (queue, crowded, events)| {
         let ((entities, units, stats, positions, statuses, headings), written) = columns;
         let ((actions, weapons, facings, motions), clock) = (written, field.clock);
         let [walking, due] = sift(entities.len(), |row| {
@@ -43,7 +45,7 @@ pub(crate) fn advance(
             let (action, weapon, facing) =
                 (&mut actions[row], &mut weapons[row], &mut facings[row]);
             while action.is_busy() && clock.reaches(action.due) {
-                let event = step(source, at, action, weapon, facing, field, |it| queue.push(it));
+                let event = step(source, at, action, weapon, facing, field, (queue, crowded));
                 event.into_iter().for_each(|event| events.send(event));
                 // A combo's next link starts with the next tick, as any other skill would.
                 if action.step == Step::WindUp {
@@ -52,6 +54,9 @@ pub(crate) fn advance(
             }
         }
     });
+    let mut allowance = Allowance::new(field.index.len());
+    crowded.into_iter().for_each(|it| it.land(field, &mut allowance, &mut effects.queue));
+    allowance.report(&mut events);
     let seconds = field.clock.seconds_completed();
     if seconds > 0 {
         for (unit, _, caster) in casters.iter_mut().filter(|it| it.1.is_alive()) {
@@ -71,11 +76,11 @@ fn step(
     weapon: &mut Weapon,
     facing: &mut Facing,
     field: &Field,
-    queue: impl FnMut(Application),
+    sinks: Sinks,
 ) -> Option<BattleEvent> {
     let (book, caster, skill) = (field.book, source.entity(), action.skill);
     if action.step != Step::Recover {
-        let origin = strike(source, at, skill, weapon, facing, field, queue);
+        let origin = strike(source, at, skill, weapon, facing, field, sinks);
         action.strikes_left -= 1;
         (action.step, action.due) = match action.strikes_left {
             0 => (Step::Recover, action.due + book.plan(skill).recovery),

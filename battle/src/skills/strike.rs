@@ -5,13 +5,41 @@ use smallvec::SmallVec;
 
 use super::aim::Field;
 use crate::data::{Aim, Shape, SkillId, SkillRow};
-use crate::effects::{Application, Cause, Source};
+use crate::effects::{Allowance, Application, CROWDED, Cause, Source};
 use crate::math::{Vec2, in_polygon};
-use crate::rulebook::{Sides, SkillPlan, gap, nearest_point};
+use crate::rulebook::{Sides, SkillPlan, aim_point, gap, nearest_point};
 use crate::unit::{Facing, Weapon};
 
 /// How far beyond its range a skill still lands on a unit that was in range when it started.
 const GRACE: f32 = 0.5;
+
+/// A strike with a crowd around it, which waits for its share of the tick's effects.
+pub(super) struct Crowded {
+    bodies: usize,
+    cause: Cause,
+    skill: SkillId,
+    origin: Vec2,
+}
+
+impl Crowded {
+    pub(super) fn land(
+        self,
+        field: &Field,
+        allowance: &mut Allowance,
+        queue: &mut Vec<Application>,
+    ) {
+        let Self { bodies, cause, skill, origin } = self;
+        let (tables, plan) = (&field.book.tables, field.book.plan(skill));
+        let row = &tables.skills[skill];
+        allowance.spend(bodies, queue, |queue| {
+            let touch = |unit| cause.touch(tables, &row.effects, unit, |it| queue.push(it));
+            each_inside(cause.source, row, plan, (origin, cause.facing), field, touch);
+        });
+    }
+}
+
+/// Where a strike leaves its effects, or itself if it is crowded.
+pub(super) type Sinks<'a> = (&'a mut Vec<Application>, &'a mut Vec<Crowded>);
 
 /// Queues the effects of one strike, and returns the origin of its shape.
 pub(super) fn strike(
@@ -21,13 +49,14 @@ pub(super) fn strike(
     weapon: &mut Weapon,
     facing: &mut Facing,
     field: &Field,
-    mut queue: impl FnMut(Application),
+    (queue, crowded): Sinks,
 ) -> Vec2 {
+    let mut queue = |application| queue.push(application);
     let (tables, plan) = (&field.book.tables, field.book.plan(skill));
     let row = &tables.skills[skill];
     let aimed = weapon.target.and_then(|target| field.index.get(target));
     if let Some(aimed) = aimed.filter(|_| row.aim == Aim::Unit) {
-        weapon.point = nearest_point(at, &aimed);
+        weapon.point = aim_point(at, &aimed);
         facing.0 = (weapon.point - at).normalize_or(facing.0);
     }
     let (point, radius) = (weapon.point, field.book.profile(source.character).radius);
@@ -49,7 +78,10 @@ pub(super) fn strike(
             touch(aimed.entity);
         }
         (Shape::Single, ..) => {}
-        _ => each_inside(source, row, plan, (origin, facing.0), field, touch),
+        _ => match field.index.bodies_around(origin, plan.extent + field.book.widest) {
+            0..=CROWDED => each_inside(source, row, plan, (origin, facing.0), field, touch),
+            bodies => crowded.push(Crowded { bodies, cause, skill, origin }),
+        },
     }
     cause.finish(tables, &row.effects, aimed.map(|aimed| aimed.entity), queue);
     origin

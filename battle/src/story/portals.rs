@@ -6,7 +6,7 @@ use super::conditions::Facts;
 use crate::crowd::{Body, Goal, Motion, Position};
 use crate::data::Portal;
 use crate::events::BattleEvent;
-use crate::map::Map;
+use crate::map::{Footprint, Map, Terrain};
 use crate::math::Vec2;
 use crate::progress::Progress;
 use crate::unit::{Action, Duty, Facing, Hero, Legion, Mind, Post};
@@ -35,7 +35,7 @@ pub(crate) fn carry(
     legions: Query<(Entity, &Legion)>,
     mut progress: ResMut<Progress>,
     mut events: EventWriter<BattleEvent>,
-    map: Const<Map>,
+    (map, terrain, footprints): (Const<Map>, Cache<Terrain>, Query<&Footprint>),
     facts: Facts,
 ) {
     let portal_of =
@@ -49,6 +49,8 @@ pub(crate) fn carry(
     if !gates.iter().any(|gate| gate.open) {
         return;
     }
+    let walls = terrain.walls();
+    let fit = |at, radius| walls.way_out(&map, footprints.iter(), at, radius);
     for (entity, hero, facing) in &mut heroes {
         let Some((at, ..)) = travellers.get(entity).filter(|it| it.5.present) else { continue };
         let is_on = |portal: &Portal| at.0.distance(portal.at.into()) <= portal.radius;
@@ -57,11 +59,11 @@ pub(crate) fn carry(
         let Some(gate) = gate.filter(|_| stepped_on) else { continue };
 
         let to = Vec2::from(portal_of(gate).to);
-        send(&mut travellers, entity, to, &map);
+        send(&mut travellers, entity, to, fit);
         for (follower, legion) in legions.iter().filter(|it| it.1.leader == Some(entity)) {
             let place = legion.place(to, facing.0);
-            let place = if map.walls().line_of_sight(to, place) { place } else { to };
-            if let Some(post) = send(&mut travellers, follower, place, &map) {
+            let place = if walls.line_of_sight(to, place) { place } else { to };
+            if let Some(post) = send(&mut travellers, follower, place, fit) {
                 post.duty = Duty::Follow;
             }
         }
@@ -75,11 +77,11 @@ fn send<'a>(
     travellers: &'a mut Query<Traveller>,
     unit: Entity,
     to: Vec2,
-    map: &Map,
+    fit: impl Fn(Vec2, f32) -> Option<Vec2>,
 ) -> Option<&'a mut Post> {
     let (at, motion, mind, post, action, body) =
         travellers.get_mut(unit).filter(|it| it.5.present)?;
-    at.0 = map.walls().nearest_fit(to, body.radius)?;
+    at.0 = fit(to, body.radius)?;
     if !matches!(motion.goal, Goal::Direction(_)) {
         motion.goal = Goal::Stand;
     }

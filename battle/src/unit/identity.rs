@@ -118,6 +118,16 @@ pub(crate) struct Origin {
     pub(crate) march: Option<March>,
 }
 
+/// The tick in which a player's unit entered the fight, unless it was there from the start.
+#[derive(Component, Clone, Copy)]
+#[retick(name = "battle::Born")]
+pub(crate) struct Born(pub(crate) u64);
+
+/// Marks a unit that an effect summoned.
+#[derive(Component, Clone, Copy)]
+#[retick(name = "battle::Summoned")]
+pub(crate) struct Summoned;
+
 /// The game time at which a summoned unit or a dropped item vanishes.
 #[derive(Component, Clone, Copy)]
 #[retick(name = "battle::Lifetime")]

@@ -23,6 +23,15 @@ impl Health {
     }
 }
 
+/// The shares of health and mana that rounding hid when the full amounts last changed. Only a unit
+/// that has had such a remainder has this.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[retick(name = "battle::Remainders")]
+pub(crate) struct Remainders {
+    pub(crate) health: f64,
+    pub(crate) mana: f64,
+}
+
 /// A unit's numbers after buffs and items. They are worked out anew whenever those change.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[retick(name = "battle::Stats")]

@@ -6,6 +6,7 @@ mod growth;
 mod hitches;
 #[cfg(feature = "peers")]
 mod paths;
+mod shapes;
 #[cfg(feature = "peers")]
 mod stack;
 mod stress;
@@ -21,6 +22,7 @@ pub fn run(report: &mut Report) {
     ticks::run(report);
     hitches::run(report);
     growth::run(report);
+    shapes::run(report);
     #[cfg(feature = "peers")]
     {
         avoidance::run(report);

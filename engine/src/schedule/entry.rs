@@ -168,6 +168,26 @@ impl<'a> SystemInfo<'a> {
         self.entry.enabled
     }
 
+    /// Whether it is switched on, and has neither a condition nor a period.
+    pub fn always_runs(&self) -> bool {
+        self.entry.enabled && self.entry.every == 1 && self.entry.conditions == 0
+    }
+
+    /// Whether it takes the whole world.
+    pub fn is_exclusive(&self) -> bool {
+        self.entry.access.exclusive
+    }
+
+    /// Whether a parameter of it reads or writes the cache `C`.
+    pub fn uses_cache<C: 'static>(&self) -> bool {
+        self.entry.access.on_cache(std::any::TypeId::of::<C>()).is_some()
+    }
+
+    /// Whether a parameter of it writes the cache `C`.
+    pub fn writes_cache<C: 'static>(&self) -> bool {
+        self.entry.access.on_cache(std::any::TypeId::of::<C>()) == Some(true)
+    }
+
     /// How long it took in the last tick, with its commands and events. Zero if it was not due.
     pub fn time(&self) -> Duration {
         Duration::from_nanos(self.entry.time.load(Ordering::Relaxed))

@@ -93,6 +93,12 @@ impl Access {
         Ok(())
     }
 
+    /// `None` if it has no claim on this cache, and otherwise whether it writes it.
+    pub(crate) fn on_cache(&self, cache: TypeId) -> Option<bool> {
+        let is_on = |claim: &&Claim| matches!(claim.subject, Subject::Cache(id, _) if id == cache);
+        self.claims.iter().filter(is_on).map(|claim| claim.writes).max()
+    }
+
     pub(crate) fn only_reads(&self) -> bool {
         !self.exclusive && !self.defers && self.claims.iter().all(|claim| !claim.writes)
     }

@@ -110,7 +110,10 @@ impl Session {
                     self.complain("That failed", &failure);
                 }
             }
-            Wish::Hero(command) => self.source.send(command, &mut self.traces),
+            Wish::Hero(command) => {
+                let command = command.keyed(self.source.battle().world());
+                self.source.send(command, &mut self.traces);
+            }
             Wish::Restart => drop(self.restart()),
             Wish::Open(name) => {
                 let Some((Recipe { threads, .. }, _)) = self.files else { return };

@@ -239,3 +239,29 @@ fn a_poison_outlives_its_source_and_ends_with_a_despawned_bearer() {
     fight.run(16);
     assert_eq!(fight.world().resource::<Buffs>().unwrap().on(victim).count(), 0);
 }
+
+#[test]
+fn health_and_mana_end_where_they_began_after_their_full_amounts_change() {
+    for change in ["+7", "+15%", "-90%", "-100%", "+1000000"] {
+        for left in [1, 55, 99, 100] {
+            let mut stage = Stage::new(&format!(
+                "buffs swell: duration=0.03, modifiers=health {change}|mana {change}
+                skills waste: aim=self, cost={}, effects=hit
+                characters monk: kind=hero, health=100, mana=100, power=0, skills=waste",
+                100 - left
+            ));
+            stage.seat("monk", 5.5, 5.5);
+            let mut fight = stage.start();
+            let monk = fight.the("monk");
+            fight.hurt(monk, monk, 100 - left);
+            fight.cast(0, Target::Ahead);
+            for _ in 0..10 {
+                fight.buff(monk, monk, "swell");
+                fight.run(1);
+                assert_ne!(fight.view(monk).health().max, 100);
+                fight.run(3);
+                assert_eq!((fight.health(monk), fight.view(monk).mana()), (left, left), "{change}");
+            }
+        }
+    }
+}

@@ -99,3 +99,24 @@ fn a_bullet_outlives_its_shooter() {
     fight.run(60);
     assert_eq!(fight.healths("pin"), [90]);
 }
+
+#[test]
+fn a_unit_that_dashes_straight_at_a_bullet_is_always_hit() {
+    for (rate, scale) in [(15, 1.0), (60, 4.0), (15, 16.0)] {
+        for start in 0..40 {
+            let mut stage = Stage::new(
+                "effects slug: type=bullet, effects=hit, speed=6, distance=40
+                effects rush: type=dash, distance=30, speed=30",
+            );
+            (stage.scenario.tick_rate, stage.scenario.time_scale) = (rate, TimeScale::Fixed(scale));
+            stage.put("post", RED, 5.5 + 0.07 * start as f32, 5.5);
+            stage.put("dummy", BLUE, 25.5, 5.5);
+            let mut fight = stage.start();
+            let (post, dummy) = (fight.the("post"), fight.the("dummy"));
+            fight.apply(dummy, post, "slug");
+            fight.apply(post, dummy, "rush");
+            fight.run(20);
+            assert_eq!(fight.health(post), 990, "at {rate} times {scale}, from {start}");
+        }
+    }
+}

@@ -148,3 +148,24 @@ fn quests_are_taken_in_order_count_later_kills_and_pay_once() {
     });
     assert_eq!(purses, [(85, 1), (185, 0), (185, 1)]);
 }
+
+#[test]
+fn nothing_is_used_bought_or_begun_in_a_pause() {
+    let mut fight = village().start();
+    let (hero, npc, potion) =
+        (fight.the("knight"), fight.the("elder"), item(fight.tables(), "potion"));
+    let buy = Command::Buy { npc, item: potion };
+    fight.send(buy.clone());
+    fight.hurt(hero, hero, 50);
+    fight.send(Command::Pause);
+    let carried = *fight.world().get::<Inventory>(hero).unwrap();
+    for command in [Command::Use(potion), buy, Command::Talk(npc), Command::Attack(Target::Ahead)] {
+        assert_eq!(fight.send(command), Some(Refusal::Paused));
+    }
+    fight.send(Command::Move(SOUTH));
+    assert_eq!(fight.world().get(hero), Some(&Facing(Vec2::X)));
+    fight.send(Command::Resume);
+    fight.run(2);
+    assert_eq!((fight.world().get(hero), fight.health(hero)), (Some(&carried), 50));
+    assert!(fight.at(hero).y > 10.5 && fight.player(ONE).unwrap().quests().is_empty());
+}

@@ -2,14 +2,19 @@
 //! and steps are counted from 1.
 
 mod buffs;
+mod buildings;
 mod bullets;
+mod caches;
+mod caps;
 mod damage;
 mod extending;
 mod items;
+mod keys;
 mod legions;
 mod monsters;
 mod players;
 mod saves;
+mod sight;
 mod skills;
 mod stage;
 mod story;

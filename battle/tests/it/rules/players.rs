@@ -147,7 +147,7 @@ fn a_senseless_input_is_ignored_with_an_event_and_changes_nothing() {
         (Command::MoveTo(nan), Refusal::NotFinite),
         (Command::Attack(Target::Point(endless)), Refusal::NotFinite),
         (order(&heroes[..1], Order::AttackMove(nan)), Refusal::NotFinite),
-        (order(&heroes, Order::Move(Vec2::X)), Refusal::NotOwned),
+        (order(&heroes[1..], Order::Move(Vec2::X)), Refusal::NotOwned),
         (order(&[nobody], Order::Hold), Refusal::NotOwned),
         (Command::Use(ItemId(u16::MAX)), Refusal::NotOwned),
         (Command::Cast { slot: 255, target: Target::Ahead }, Refusal::NoSuchSkill),

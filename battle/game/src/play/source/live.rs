@@ -209,9 +209,6 @@ impl Source for Live {
                 }
             }
             Request::Switch(system, true) => self.battle.schedule_mut().enable(&system)?,
-            Request::Switch(system, false) if system == "survey" => {
-                traces.news.tell("The other systems need the survey, so it stays on");
-            }
             Request::Switch(system, false) => self.battle.schedule_mut().disable(&system)?,
         }
         Ok(())

@@ -1,0 +1,103 @@
+//! Fights of awkward shapes, in which every unit or buff could meet every other. Ten times the size
+//! may cost fifteen times the time.
+
+use std::fmt::Write;
+
+use retick_battle::data::{Scenario, Spawn, Team, TeamId};
+use retick_battle::map::Map;
+use retick_battle::{Battle, Setup, TableFiles};
+
+use super::stress::{THREADS, in_turns};
+use crate::race::{Report, Row, timed};
+
+const SIDE: usize = 256;
+/// The ticks of one timed run, from the start of a fight. Every unit has two turns in them.
+const TICKS: u32 = 32;
+
+type Shape = fn(u32) -> Setup;
+
+pub(super) fn run(report: &mut Report) {
+    let shapes: [(&str, Shape, u32); 6] = [
+        ("growth: 10,000 far-sighted units across a wall", far_sight, 10_000),
+        ("growth: a pile of 10,000 units", |units| pile(units, 0), 10_000),
+        ("growth: a pile of 10,000 units in two teams", |units| pile(units, 1), 10_000),
+        ("growth: 10,000 units that strike the whole map", barrage, 10_000),
+        ("growth: 1,000 buffs on a unit", buffs, 1_000),
+        ("growth: 10,000 buffs on a unit", buffs, 10_000),
+    ];
+    for (name, shape, size) in shapes {
+        if report.wants(name) {
+            let [mut large, mut small] = [size, size / 10].map(|size| {
+                move || {
+                    let mut battle = start(shape(size));
+                    timed(|| (0..TICKS).for_each(|_| battle.step(&[]).expect("no system fails")))
+                }
+            });
+            let [large, small] =
+                in_turns((3, 3), [("retick", &mut large), ("a tenth", &mut small)]);
+            report.rows.push(Row::new(name, large, small, 1.0 / 15.0));
+        }
+    }
+}
+
+fn start(setup: Setup) -> Battle {
+    let mut battle = setup.start().expect("it is valid");
+    battle.schedule_mut().set_threads(THREADS).expect("the threads start");
+    battle
+}
+
+/// Units of one character, whose attack is the one skill. Each army is a team, an x and a count.
+fn setup(sight: u32, tables: &[(&str, &str)], armies: [(u8, f32, u32); 2], map: Map) -> Setup {
+    let characters = format!(
+        "id,kind,health,sight,targets,attack\nunit,monster,1000000000,{sight},monster,strike\n"
+    );
+    let files = tables.iter().copied().chain([("characters.csv", characters.as_str())]);
+    let files = TableFiles::from_bytes(files.map(|(name, text)| (name, text.as_bytes())));
+    let mut scenario = Scenario::default();
+    scenario.teams = vec![Team::default(); 2];
+    scenario.spawns.extend(armies.map(|(team, x, count)| {
+        let mut spawn = Spawn::default();
+        (spawn.team, spawn.at, spawn.count) = (TeamId(team), [x, 128.5], count);
+        spawn
+    }));
+    Setup::new(scenario, files.expect("the tables are valid").tables, map)
+}
+
+const HIT: (&str, &str) = ("effects.csv", "id,type,amount\nhit,damage,1\n");
+const JAB: (&str, &str) = ("skills.csv", "id,aim,range,total,effects\nstrike,unit,1,1,hit\n");
+
+fn open() -> Map {
+    Map::empty(SIDE as u32, SIDE as u32).expect("it is within the limits")
+}
+
+fn far_sight(units: u32) -> Setup {
+    let row = format!("{}#{}", ".".repeat(SIDE / 2), ".".repeat(SIDE / 2 - 1));
+    let map = Map::from_rows(&vec![row; SIDE]).expect("its rows are even");
+    setup(80, &[HIT, JAB], [(0, 85.5, units / 2), (1, 171.5, units / 2)], map)
+}
+
+fn pile(units: u32, second_team: u8) -> Setup {
+    let armies = [(0, 128.5, units / 2), (second_team, 128.5, units / 2)];
+    let mut setup = setup(8, &[HIT, JAB], armies, open());
+    setup.scenario.spawns.iter_mut().for_each(|spawn| spawn.spacing = 0.001);
+    setup
+}
+
+fn barrage(units: u32) -> Setup {
+    let skills = "id,aim,range,total,shape,radius,effects\nstrike,self,999,1,circle,999,hit\n";
+    let armies = [(0, 70.5, units / 2), (1, 190.5, units / 2)];
+    setup(999, &[HIT, ("skills.csv", skills)], armies, open())
+}
+
+/// Two units, which renew all of each other's buffs in every tick.
+fn buffs(count: u32) -> Setup {
+    let (mut buffs, mut effects) = ("id,modifiers\n".to_owned(), "id,type,buff\n".to_owned());
+    for number in 0..count {
+        writeln!(buffs, "b{number},armour +1").expect("a string takes any text");
+        writeln!(effects, "e{number},buff,b{number}").expect("a string takes any text");
+    }
+    let all: Vec<_> = (0..count).map(|number| format!("e{number}")).collect();
+    let skills = format!("id,aim,range,total,effects\nstrike,unit,3,0.01,{}\n", all.join("|"));
+    let tables = [("buffs.csv", &*buffs), ("effects.csv", &*effects), ("skills.csv", &*skills)];
+    setup(8, &tables, [(0, 128.5, 1), (1, 130.5, 1)], open())
+}
