@@ -235,6 +235,21 @@
 // The custom effect `row` of `entity` reached `other`, which stood `at`.
 #define RETICK_EVENT_CUSTOM 30
 
+// The fight reached the cap `row`, a `RETICK_CAP_`, and what was over it did not happen.
+#define RETICK_EVENT_CAPPED 31
+
+// A unit of the character `row` did not enter the fight, because it had no room `at`.
+#define RETICK_EVENT_NO_ROOM 32
+
+// What a fight has a cap on.
+#define RETICK_CAP_UNITS 0
+
+#define RETICK_CAP_BULLETS 1
+
+#define RETICK_CAP_BUFFS 2
+
+#define RETICK_CAP_EFFECTS 3
+
 // Why an input was ignored.
 #define RETICK_REFUSAL_NOT_ENTERED 1
 
@@ -265,6 +280,8 @@
 #define RETICK_REFUSAL_BAG_FULL 14
 
 #define RETICK_REFUSAL_NOT_ALONE 15
+
+#define RETICK_REFUSAL_PAUSED 16
 
 // No input is left.
 #define RETICK_INPUT_NONE 0
@@ -911,8 +928,9 @@ RetickStatus retick_world_spawn(struct RetickWorld *world,
                                 size_t value_count,
                                 RetickEntity *entity);
 
-// Adds a unit, as a scenario does. `entity` is as for `retick_world_spawn`. In a system, a place
-// that turns out to be in a wall fails the step.
+// Adds a unit, as a scenario does. `entity` is as for `retick_world_spawn`. A place in a wall or a
+// building is refused. In a system, a unit whose place is taken by the end of the stage is left
+// out, with `RETICK_EVENT_NO_ROOM`.
 RetickStatus retick_world_spawn_unit(struct RetickWorld *world,
                                      const struct RetickUnitSpawn *spawn,
                                      RetickEntity *entity);

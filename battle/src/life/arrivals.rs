@@ -6,6 +6,7 @@ use super::birth::{Nursery, Recruit};
 use crate::data::{Kind, limits};
 use crate::effects::{Aftermath, Summons};
 use crate::events::{BattleEvent, Cap};
+use crate::map::{Footprint, Terrain};
 use crate::math::Vec2;
 use crate::unit::{Legion, Lifetime, Summoned, Unit};
 
@@ -21,7 +22,16 @@ pub(crate) struct Arrivals {
 }
 
 pub(crate) fn arrive(world: &mut World) {
-    Nursery::new(world).and_then(|mut nursery| nursery.admit_all());
+    let Some(mut nursery) = Nursery::new(world) else { return };
+    nursery.admit_all();
+    // Portals run before the next survey, and must not put anyone in a building that just rose.
+    if !nursery.book.scenario.portals.is_empty() {
+        let Nursery { world, map, .. } = nursery;
+        let mut terrain = std::mem::take(world.cache_mut::<Terrain>());
+        let footprints = world.query::<&Footprint>();
+        terrain.refresh(&map, || footprints.iter().copied());
+        *world.cache_mut() = terrain;
+    }
 }
 
 impl Nursery<'_> {
