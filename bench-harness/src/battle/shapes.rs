@@ -91,9 +91,10 @@ fn barrage(units: u32) -> Setup {
 
 /// Two units, which renew all of each other's buffs in every tick.
 fn buffs(count: u32) -> Setup {
-    let (mut buffs, mut effects) = ("id,modifiers\n".to_owned(), "id,type,buff\n".to_owned());
+    let (mut buffs, mut effects) =
+        ("id,duration,modifiers\n".to_owned(), "id,type,buff\n".to_owned());
     for number in 0..count {
-        writeln!(buffs, "b{number},armour +1").expect("a string takes any text");
+        writeln!(buffs, "b{number},9,armour +1").expect("a string takes any text");
         writeln!(effects, "e{number},buff,b{number}").expect("a string takes any text");
     }
     let all: Vec<_> = (0..count).map(|number| format!("e{number}")).collect();

@@ -215,3 +215,20 @@ fn a_system_is_refused_what_it_did_not_declare() {
         "`pry` failed: its callback returned 6: the system did not declare `RETICK_USES_EFFECTS`";
     refused!(retick_battle_step(host.battle), RETICK_ERROR_SYSTEM, cause);
 }
+
+#[test]
+fn a_unit_that_a_system_spawns_in_a_wall_is_refused_and_the_fight_goes_on() {
+    let (host, untouched) = (Host::dungeon(), Host::dungeon());
+    let terms = [term(RETICK_TYPE_POSITION, RETICK_LOOK_UP_READ)];
+    let mason = system(c"mason", &terms, |world, _| {
+        let spawn = sized!(RetickUnitSpawn, at: RetickVec2 { x: 0.5, y: 0.5 });
+        // SAFETY: `world` is the callback's own, and `spawn` outlives the call.
+        let status = unsafe { retick_world_spawn_unit(world, &spawn, std::ptr::null_mut()) };
+        assert_eq!(status, RETICK_ERROR_ARGUMENT);
+        RETICK_OK
+    });
+    ok!(retick_battle_add_system(host.battle, &mason));
+    host.step(3);
+    untouched.step(3);
+    assert_eq!(host.checksum(), untouched.checksum());
+}

@@ -68,8 +68,9 @@ fn strikes_on_a_crowd_all_land_below_the_cap_and_the_same_ones_land_above_it() {
 
 #[test]
 fn a_unit_takes_buffs_up_to_its_cap_and_can_still_stack_them() {
-    let rows: String =
-        (0..130).map(|n| format!("buffs b{n}: stacking=source, max_stacks=9\n")).collect();
+    let rows: String = (0..130)
+        .map(|n| format!("buffs b{n}: duration=9, stacking=source, max_stacks=9\n"))
+        .collect();
     let mut stage = Stage::new(&rows);
     stage.put("dummy", RED, 32.0, 32.0).count = 130;
     let mut fight = stage.start();
