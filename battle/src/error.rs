@@ -40,11 +40,29 @@ pub enum LoadError {
     OtherMap,
     /// It was made in a scenario whose state means something else.
     #[error(
-        "the save was made in another scenario: the tick rate, teams, groups, waves, portals, \
-         objectives, armies or frontier differ; start the battle from the save's own"
+        "the save was made in another scenario: the tick rate, waves, portals, objectives, armies or \
+         frontier differ, or the teams or groups of a save that holds no ids; start the battle from \
+         the save's own"
     )]
     OtherScenario,
-    /// It is damaged, or its types are not this world's.
+    /// It holds no ids, and does not fit the rows that are at its numbers.
+    #[error(
+        "the save holds no ids, and rows seem to have moved since it was made: {problem}. Name the \
+         tables that it was made with (`--saved-with` on the command line)"
+    )]
+    #[non_exhaustive]
+    RowsMoved {
+        /// What does not fit.
+        problem: String,
+    },
+    /// A row that it uses has changed in a way that no unit can follow.
+    #[error("the save does not fit the tables: {problem}")]
+    #[non_exhaustive]
+    Unfit {
+        /// What does not fit.
+        problem: String,
+    },
+    /// It is damaged, its types are not this world's, or a row that it uses is gone.
     #[error(transparent)]
     Save(#[from] SaveError),
 }

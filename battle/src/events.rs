@@ -177,6 +177,7 @@ pub enum BattleEvent {
     /// A portal opened.
     PortalOpened {
         /// Its index in the scenario.
+        #[retick(refers_to = "battle::portals")]
         portal: u16,
     },
     /// A hero and its legion went through a portal.
@@ -184,6 +185,7 @@ pub enum BattleEvent {
         /// Who.
         hero: Entity,
         /// The portal's index in the scenario.
+        #[retick(refers_to = "battle::portals")]
         portal: u16,
     },
     /// A wave came.
@@ -194,6 +196,7 @@ pub enum BattleEvent {
     /// An objective was met.
     ObjectiveMet {
         /// Its index in the scenario.
+        #[retick(refers_to = "battle::objectives")]
         objective: u16,
     },
     /// The fight was won.

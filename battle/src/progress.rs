@@ -1,8 +1,9 @@
 //! How far the fight has come.
 
+use retick::Load;
 use retick::prelude::*;
 
-use crate::data::{Scenario, Tables};
+use crate::data::{CharacterId, GroupId, OBJECTIVES, PORTALS, Scenario, Tables, TeamId};
 use crate::unit::Unit;
 
 /// Where a fight stands.
@@ -62,6 +63,23 @@ impl Progress {
         }
     }
 
+    /// Moves what is kept by the place of a row, a team, a group, a portal or an objective to the
+    /// place that it has now. Waves have no names, so they stay.
+    pub(crate) fn renumber(&mut self, load: &Load, scenario: &Scenario) {
+        let mark = |flags: &mut Vec<bool>, table, len| {
+            *flags = moved(flags, load, table, |old, new| old | new);
+            flags.resize(flags.len().max(len), false);
+        };
+        mark(&mut self.objectives_met, OBJECTIVES, scenario.objectives.len());
+        mark(&mut self.portals_used, PORTALS, scenario.portals.len());
+        mark(&mut self.groups_seen, GroupId::TABLE, scenario.groups.len());
+        self.deaths = moved(&self.deaths, load, CharacterId::TABLE, u32::saturating_add);
+        let seen = (0..u32::BITS).filter(|team| self.teams_seen >> team & 1 != 0);
+        let seen = seen.filter_map(|team| 1_u32.checked_shl(load.row(TeamId::TABLE, team)?));
+        self.teams_seen = seen.fold(0, |all, team| all | team);
+        self.waves.resize(scenario.waves.len(), WaveProgress { came: 0, next: Ticks::ZERO });
+    }
+
     /// Notes that the unit's team and group have had a member, and makes room to count its death: a
     /// save can be older than its character's row.
     pub(crate) fn count_in(&mut self, unit: &Unit) {
@@ -73,4 +91,17 @@ impl Progress {
             self.groups_seen[group] = true;
         }
     }
+}
+
+/// `values`, which are by saved row, by present row. Those of rows that are gone are dropped.
+fn moved<T: Copy + Default>(values: &[T], load: &Load, table: &str, join: fn(T, T) -> T) -> Vec<T> {
+    let mut moved = Vec::new();
+    for (saved, &value) in (0..).zip(values) {
+        if let Some(row) = load.row(table, saved).and_then(|row| u16::try_from(row).ok()) {
+            let row = usize::from(row);
+            moved.resize(moved.len().max(row + 1), T::default());
+            moved[row] = join(moved[row], value);
+        }
+    }
+    moved
 }

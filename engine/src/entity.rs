@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// A handle to a despawned entity stays dead, until a restore brings that entity back.
 /// `Option<Entity>` takes 8 bytes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[repr(C)]
 pub struct Entity {
     pub(crate) index: u32,

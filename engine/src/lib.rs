@@ -69,7 +69,7 @@ pub use retick_derive::{Bundle, Component, Constant, Event, Resource, State, Sys
 
 pub use crate::describe::{
     Component, Constant, Description, Event, Field, Mut, Resource, Shape, State, Value, ValueError,
-    Variant,
+    Variant, relinked,
 };
 pub use crate::entity::{Birth, Entity};
 pub use crate::error::WorldError;
@@ -82,7 +82,8 @@ pub use crate::query::{
 pub use crate::random::{Random, Rng};
 pub use crate::rules::Rules;
 pub use crate::save::{
-    Difference, DifferenceKind, SaveError, SaveInfo, Selection, diff, read_save, write_save,
+    Difference, DifferenceKind, NewComponents, OldComponent, OldComponents, RowName, RowNames,
+    SaveError, SaveInfo, Selection, diff, read_save, write_save,
 };
 pub use crate::schedule::{Diagram, Schedule, ScheduleError, StepError, Stepper, SystemInfo};
 pub use crate::side_table::{Changes, SideTable};
@@ -95,7 +96,7 @@ pub use crate::text::{is_unprintable, nearest, printable};
 pub use crate::tick::{Tick, Ticks};
 pub use crate::time::Time;
 pub use crate::world::{
-    CachedQuery, Checksum, Children, Commands, NanField, Parent, Spawned, Target, World,
+    CachedQuery, Checksum, Children, Commands, Load, NanField, Parent, Spawned, Target, World,
 };
 
 /// What most programs need.
@@ -112,8 +113,9 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::describe::{
-        Angle, ByRow, Codec, ComponentType, DecodeError, Managed, Reader, Serde, Sink, Tracked,
-        Tracking, Untracked, digest_of, field, generic_name, put_tag, variant, without_recursion,
+        Angle, ByRow, Codec, ComponentType, DecodeError, Link, Managed, Reader, RowNumber, Serde,
+        Sink, Tracked, Tracking, Untracked, digest_of, field, generic_name, put_row, put_tag,
+        referring, variant, without_recursion,
     };
     pub use crate::executor::{Fork, Lend};
     pub use crate::store::{

@@ -389,7 +389,7 @@
 #define RETICK_EASING_IN_OUT 1
 
 // The level of this header. It rises whenever something is added.
-#define RETICK_API_LEVEL 1
+#define RETICK_API_LEVEL 2
 
 // The unit goes nowhere, but makes way for others.
 #define RETICK_GOAL_STAND 1
@@ -1035,7 +1035,8 @@ RetickStatus retick_battle_save(struct RetickBattle *battle, const void **data, 
 
 // Replaces the state with a save's, and forgets the recorded frames and the inputs that wait. The
 // battle must already have the game's types and systems. A save from another map or another
-// scenario is refused.
+// scenario is refused, and so is one that uses a row that the tables no longer have. Rows are
+// matched by id, and every unit gets the numbers of the present tables.
 RetickStatus retick_battle_load(struct RetickBattle *battle, const void *data, size_t data_size);
 
 // Saves to a file. After a crash or an error it holds either the old save or the new one.
@@ -1043,6 +1044,14 @@ RetickStatus retick_battle_save_file(struct RetickBattle *battle, const char *pa
 
 // As `retick_battle_load`, from a file.
 RetickStatus retick_battle_load_file(struct RetickBattle *battle, const char *path);
+
+// Names the folder or workbook of tables that saves of Retick 0.1 were made with. Those hold no
+// ids, so otherwise their rows are taken by position. It holds for every later load.
+RetickStatus retick_battle_assume_saved_with(struct RetickBattle *battle, const char *tables);
+
+// Gives what the last load has to tell the user, a warning to a line, or an empty text. It is the
+// library's, and lasts until the next call of this function on the battle.
+RetickStatus retick_battle_load_warnings(struct RetickBattle *battle, const char **warnings);
 
 // The message of the last call that failed on this thread, in UTF-8, or "" if none has. It is
 // valid until another fails on this thread.

@@ -154,6 +154,7 @@ fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outc
         index: Default::default(),
         save: Vec::new(),
         warnings,
+        load_warnings: Default::default(),
         threads: Default::default(),
     };
     session.threads.start(session.stage.battle_mut().schedule_mut(), config.threads)?;

@@ -2,10 +2,12 @@
 
 use std::ffi::{c_char, c_void};
 
+use retick_battle::TableFiles;
+
 use crate::arguments::{Out, bytes, text};
 use crate::handles::{RetickBattle, in_battle};
 use crate::session::Session;
-use crate::status::{Outcome, RetickStatus};
+use crate::status::{Outcome, RetickStatus, c_string};
 
 fn save(session: &Session) -> Outcome<Vec<u8>> {
     if session.rewinder.is_rewinding() {
@@ -42,7 +44,8 @@ pub unsafe extern "C" fn retick_battle_save(
 
 /// Replaces the state with a save's, and forgets the recorded frames and the inputs that wait. The
 /// battle must already have the game's types and systems. A save from another map or another
-/// scenario is refused.
+/// scenario is refused, and so is one that uses a row that the tables no longer have. Rows are
+/// matched by id, and every unit gets the numbers of the present tables.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_load(
     battle: *mut RetickBattle,
@@ -74,4 +77,37 @@ pub unsafe extern "C" fn retick_battle_load_file(
     // SAFETY: the caller's promise.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |session| load(session, &retick::read_save(path?)?))
+}
+
+/// Names the folder or workbook of tables that saves of Retick 0.1 were made with. Those hold no
+/// ids, so otherwise their rows are taken by position. It holds for every later load.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_assume_saved_with(
+    battle: *mut RetickBattle,
+    tables: *const c_char,
+) -> RetickStatus {
+    // SAFETY: by the header's contract, each pointer is null or valid, and the text ends in a NUL.
+    let (battle, path) = unsafe { (battle.as_ref(), text(tables, "tables")) };
+    in_battle(battle, |session| {
+        let tables = TableFiles::load(path?)?.tables;
+        session.edit()?.assume_saved_with(&tables);
+        Ok(())
+    })
+}
+
+/// Gives what the last load has to tell the user, a warning to a line, or an empty text. It is the
+/// library's, and lasts until the next call of this function on the battle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_load_warnings(
+    battle: *mut RetickBattle,
+    warnings: *mut *const c_char,
+) -> RetickStatus {
+    // SAFETY: by the header's contract, each pointer is null or valid, and `warnings` is writable.
+    let (battle, out) = unsafe { (battle.as_ref(), Out::new(warnings, "warnings")) };
+    in_battle(battle, |session| {
+        let (out, lines) = (out?, session.stage.battle().world().load_warnings().join("\n"));
+        session.load_warnings = c_string(&lines);
+        out.set(session.load_warnings.as_ptr());
+        Ok(())
+    })
 }

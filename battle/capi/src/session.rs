@@ -28,6 +28,8 @@ pub(crate) struct Session {
     /// The last save that was handed out.
     pub(crate) save: Vec<u8>,
     pub(crate) warnings: CString,
+    /// The last warnings of a load that were handed out.
+    pub(crate) load_warnings: CString,
     /// Last, so that all that keeps the threads alive is dropped before they are waited for.
     pub(crate) threads: Threads,
 }

@@ -14,7 +14,7 @@ use retick_rewind::{HistoryError, ReplayError, RewindError};
 use crate::float_mode::with_exact_floats;
 
 /// The level of this header. It rises whenever something is added.
-pub const RETICK_API_LEVEL: u32 = 1;
+pub const RETICK_API_LEVEL: u32 = 2;
 
 /// `RETICK_OK` or a `RETICK_ERROR_`. Treat one that you do not know as an error.
 pub type RetickStatus = i32;

@@ -77,7 +77,14 @@ impl Battle {
 
     /// The world, to restore or extend. No replay or peer knows of any other edit.
     pub fn world_mut(&mut self) -> &mut World {
+        // A load needs the types of any system that was added. The next step reports a failure.
+        _ = self.prepare();
         &mut self.world
+    }
+
+    /// Makes the world know every type that the systems take.
+    pub(super) fn prepare(&mut self) -> Result<(), retick::WorldError> {
+        self.schedule.prepare(&mut self.world)
     }
 
     /// The pipeline.
@@ -206,7 +213,7 @@ impl Game for Battle {
     }
 
     fn world_mut(&mut self) -> &mut World {
-        &mut self.world
+        Battle::world_mut(self)
     }
 
     fn step(&mut self, inputs: &[Input<Command>]) -> Result<(), StepError> {

@@ -6,7 +6,7 @@ use retick::WorldError;
 use retick::prelude::*;
 use retick_rewind::PlayerId;
 
-use super::saves::Outline;
+use super::saves;
 use super::statistics::Tally;
 use crate::crowd::Position;
 use crate::data::{Scenario, Tables, TimeScale};
@@ -17,7 +17,7 @@ use crate::progress::Progress;
 use crate::roster::Roster;
 use crate::rulebook::{Rulebook, check_scenario, check_tables};
 use crate::story::Gate;
-use crate::unit::{Born, Lifetime, Names, Remainders, Summoned};
+use crate::unit::{Born, Caster, Lifetime, Names, Past, Remainders, Summoned};
 use crate::{BattleError, nav, players};
 
 pub(super) fn build(
@@ -65,7 +65,7 @@ fn empty(scenario: &Arc<Scenario>, tables: &Arc<Tables>, map: Map) -> Result<Wor
     world.insert_shared_constant(tables.clone());
     world.insert_shared_constant(scenario.clone());
     world.insert_constant(Rulebook::new(tables.clone(), scenario.clone()));
-    world.insert_constant(Outline::of(scenario));
+    saves::install(&mut world, scenario, tables);
     world.insert_resource(Progress::new(scenario, tables));
     world.insert_resource(Roster::default());
     world.insert_resource(Effects::default());
@@ -81,6 +81,8 @@ fn empty(scenario: &Arc<Scenario>, tables: &Arc<Tables>, map: Map) -> Result<Wor
     world.register::<Summoned>()?;
     world.register::<Remainders>()?;
     world.register::<Lifetime>()?;
+    world.register::<Caster>()?;
+    world.register::<Past>()?;
     world.register::<Bullet>()?;
     world.register::<Footprint>()?;
     Ok(world)

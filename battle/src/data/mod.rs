@@ -23,6 +23,7 @@ pub use character::{CharacterRow, Kind, Kinds, Phase, Rank, Sex};
 pub use ids::{
     BuffId, CharacterId, EffectId, GroupId, ItemId, LootId, QuestId, RowId, SkillId, Tags, TeamId,
 };
+pub(crate) use ids::{OBJECTIVES, PORTALS};
 pub use item::{ItemRow, LootEntry, LootRow, QuestGoal, QuestRow, Slot};
 pub use scenario::{
     Armies, Condition, Frontier, GroundItem, Objective, Outcome, Players, Portal, Scenario, Seat,

@@ -12,7 +12,7 @@ use super::{ActiveBuff, Source};
 use crate::data::{BuffId, Stacking, Stat, Status, Tables, Tags, limits};
 use crate::events::{BattleEvent, Cap};
 use crate::math::max;
-use crate::unit::{Caster, Remainders, Stats, Statuses};
+use crate::unit::{Caster, Health, Inventory, Remainders, Stats, Statuses, Unit};
 
 #[derive(Clone, Copy)]
 pub(super) enum Change {
@@ -234,53 +234,15 @@ impl Pile<'_, '_, '_> {
         self.altered = true;
     }
 
-    /// Works out the bearer's numbers and states from its row, its items and then its buffs.
+    /// Works out the bearer's numbers and states, and stops what those no longer allow.
     fn refresh(&mut self, refill: bool) {
         let Targets { book, vitals, doings, casters, inventories, remainders, events, .. } =
             &mut *self.targets;
         let Some((unit, health, stats, statuses)) = vitals.get_mut(self.bearer) else { return };
-        let (tables, mut modifiers, mut slow) = (&book.tables, Modifiers::default(), 0.0);
-        for item in inventories.get(self.bearer).iter().flat_map(|items| items.all_worn()) {
-            modifiers.add(&tables.items[item].modifiers, 1);
-        }
-        *statuses = Statuses { shield: 0, flags: statuses.flags & !Statuses::FROM_BUFFS };
-        for active in &self.list[self.start..] {
-            let row = &tables.buffs[active.buff];
-            modifiers.add(&row.modifiers, active.stacks);
-            slow = max(slow, row.slow);
-            statuses.shield = statuses.shield.saturating_add(active.shield);
-            row.statuses.iter().for_each(|&status| statuses.flags |= Statuses::flag(status));
-            if !(row.on_hit.is_empty() && row.on_hurt.is_empty() && row.on_death.is_empty()) {
-                statuses.flags |= Statuses::TRIGGERS;
-            }
-        }
-
-        let row = &tables.characters[unit.character];
-        *stats = Stats {
-            power: modifiers.whole(Stat::Power, row.power),
-            armour: modifiers.whole(Stat::Armour, row.armour),
-            speed: modifiers.real(Stat::Speed, row.speed, limits::LENGTH) * (1.0 - slow),
-            crit_chance: modifiers.real(Stat::CritChance, row.crit_chance, 1.0),
-            resistance: modifiers.real(Stat::Resistance, row.resistance, 1.0),
-        };
         let mut kept = remainders.get(self.bearer).copied().filter(|_| !refill).unwrap_or_default();
-        let full = modifiers.whole(Stat::Health, row.health).max(1);
-        if statuses.is_alive() {
-            let old = Gauge { left: health.current, full: health.max, remainder: kept.health };
-            let new = old.resized(full, 1);
-            (health.current, kept.health) =
-                if refill { (full, 0.0) } else { (new.left.max(1), new.remainder) };
-        }
-        health.max = full;
-        if let Some(caster) = casters.get_mut(self.bearer) {
-            let full = modifiers.whole(Stat::Mana, row.mana);
-            if refill {
-                *caster = Caster::new(full);
-            }
-            let old = Gauge { left: caster.mana, full: caster.max_mana, remainder: kept.mana };
-            let new = old.resized(full, 0);
-            (caster.mana, caster.max_mana, kept.mana) = (new.left, full, new.remainder);
-        }
+        let causes = (unit, inventories.get(self.bearer), self.list[self.start..].iter());
+        let gauges = (health, casters.get_mut(self.bearer), &mut kept);
+        work_out(&book.tables, causes, (stats, statuses), gauges, refill);
         match remainders.get_mut(self.bearer) {
             Some(remainders) => *remainders = kept,
             None if kept != Remainders::default() => self.commands.insert(self.bearer, (kept,)),
@@ -294,5 +256,56 @@ impl Pile<'_, '_, '_> {
             motion.speed = if unit.is_mobile() { book.per_tick(stats.speed) } else { 0.0 };
             motion.rooted = action.is_busy() || statuses.is_pinned();
         }
+    }
+}
+
+/// Works out a unit's numbers and states from its row, its items and then its buffs.
+pub(super) fn work_out<'a>(
+    tables: &Tables,
+    (unit, inventory, buffs): (&Unit, Option<&Inventory>, impl Iterator<Item = &'a ActiveBuff>),
+    (stats, statuses): (&mut Stats, &mut Statuses),
+    (health, caster, kept): (&mut Health, Option<&mut Caster>, &mut Remainders),
+    refill: bool,
+) {
+    let (mut modifiers, mut slow) = (Modifiers::default(), 0.0);
+    for item in inventory.iter().flat_map(|items| items.all_worn()) {
+        modifiers.add(&tables.items[item].modifiers, 1);
+    }
+    *statuses = Statuses { shield: 0, flags: statuses.flags & !Statuses::FROM_BUFFS };
+    for active in buffs {
+        let row = &tables.buffs[active.buff];
+        modifiers.add(&row.modifiers, active.stacks);
+        slow = max(slow, row.slow);
+        statuses.shield = statuses.shield.saturating_add(active.shield);
+        row.statuses.iter().for_each(|&status| statuses.flags |= Statuses::flag(status));
+        if !(row.on_hit.is_empty() && row.on_hurt.is_empty() && row.on_death.is_empty()) {
+            statuses.flags |= Statuses::TRIGGERS;
+        }
+    }
+
+    let row = &tables.characters[unit.character];
+    *stats = Stats {
+        power: modifiers.whole(Stat::Power, row.power),
+        armour: modifiers.whole(Stat::Armour, row.armour),
+        speed: modifiers.real(Stat::Speed, row.speed, limits::LENGTH) * (1.0 - slow),
+        crit_chance: modifiers.real(Stat::CritChance, row.crit_chance, 1.0),
+        resistance: modifiers.real(Stat::Resistance, row.resistance, 1.0),
+    };
+    let full = modifiers.whole(Stat::Health, row.health).max(1);
+    if statuses.is_alive() {
+        let old = Gauge { left: health.current, full: health.max, remainder: kept.health };
+        let new = old.resized(full, 1);
+        (health.current, kept.health) =
+            if refill { (full, 0.0) } else { (new.left.max(1), new.remainder) };
+    }
+    health.max = full;
+    if let Some(caster) = caster {
+        let full = modifiers.whole(Stat::Mana, row.mana);
+        if refill {
+            *caster = Caster::new(full);
+        }
+        let old = Gauge { left: caster.mana, full: caster.max_mana, remainder: kept.mana };
+        let new = old.resized(full, 0);
+        (caster.mana, caster.max_mana, kept.mana) = (new.left, full, new.remainder);
     }
 }

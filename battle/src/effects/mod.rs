@@ -14,6 +14,7 @@ mod pulses;
 mod queue;
 mod resolve;
 mod shares;
+mod stored;
 mod targets;
 
 pub(crate) use aftermath::{Aftermath, Death, Summons};
@@ -25,3 +26,4 @@ pub(crate) use pulses::pulse;
 pub(crate) use queue::{Application, Cause, Work};
 pub use queue::{Effects, Source};
 pub(crate) use resolve::resolve;
+pub(crate) use stored::{PackedBuffs, pack_buffs, refit, unpack_buffs};

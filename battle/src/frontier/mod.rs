@@ -15,10 +15,11 @@ pub use land::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
 
 use crate::crowd::Position;
 use crate::data::Scenario;
+use crate::effects::{PackedBuffs, pack_buffs};
 use crate::map::Map;
 
 fn settings() -> Streaming {
-    Streaming::new::<Position>().chunk_size(CHUNK_CELLS.into())
+    Streaming::new::<Position>().chunk_size(CHUNK_CELLS.into()).before_unload(pack_buffs)
 }
 
 /// Makes a battle's world a streamed one, and adds the systems for that.
@@ -28,9 +29,10 @@ pub(crate) fn install(
 ) -> Result<(), Box<dyn std::error::Error>> {
     settings().install(world)?;
     world.register::<Ground>()?;
+    world.register::<PackedBuffs>()?;
     world.register::<land::Camp>()?;
     schedule.add_stage_before("start", "stream")?;
-    schedule.add_to("stream", "streaming", upkeep::stream)?;
+    schedule.add_to("stream", "streaming", upkeep::stream.version(2))?;
     Ok(schedule.add_before("revival", "harvest", harvest::harvest)?)
 }
 

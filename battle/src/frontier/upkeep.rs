@@ -5,12 +5,14 @@ use retick_rewind::Action;
 use retick_streaming::{Anchor, Resident};
 
 use super::land::{CHUNK_CELLS, Camp};
-use crate::crowd::Position;
+use crate::crowd::{Body, Position};
 use crate::data::{Frontier, GroupId, Spawn};
-use crate::effects::{Buffs, Effects, Source, Work};
+use crate::effects::{Buffs, Effects, Source, Work, unpack_buffs};
 use crate::life::{Fallen, Nursery};
+use crate::map::Map;
 use crate::nav::Route;
 use crate::players::{Command, Inputs};
+use crate::progress::Progress;
 use crate::rulebook::Rulebook;
 use crate::story::Gate;
 use crate::unit::{Avatar, Stats, Statuses, Unit};
@@ -22,7 +24,7 @@ const GROUP_GRID: u16 = 32;
 
 pub(super) fn stream(world: &mut World) {
     let Some(mut nursery) = Nursery::new(world) else { return };
-    let book = nursery.book.clone();
+    let (book, map) = (nursery.book.clone(), nursery.map.clone());
     let Some(frontier) = &book.scenario.frontier else { return };
     let world = &mut *nursery.world;
     mark(world, &book, frontier);
@@ -37,9 +39,10 @@ pub(super) fn stream(world: &mut World) {
     *world.cache_mut() = inputs;
 
     drop_absent_buffs(world);
+    unpack_buffs(world, &book);
     if let Some(before) = before {
         for unit in units(world).into_iter().filter(|unit| before.binary_search(unit).is_err()) {
-            welcome(world, &book, unit);
+            welcome(world, (&book, &map), unit);
         }
         man_camps(&mut nursery, frontier);
     }
@@ -87,7 +90,7 @@ fn mark(world: &mut World, book: &Rulebook, frontier: &Frontier) {
     }
 }
 
-/// A unit's buffs end when it leaves. Their list is kept in the order of its bearers' handles.
+/// A unit that has left has taken its buffs along. Their list is kept in the order of its bearers' handles.
 fn drop_absent_buffs(world: &mut World) {
     if world.resource::<Buffs>().is_some_and(|buffs| buffs.bearers().any(|it| !world.contains(it)))
         && let Some(mut buffs) = world.resource_mut::<Buffs>().map(std::mem::take)
@@ -97,13 +100,23 @@ fn drop_absent_buffs(world: &mut World) {
     }
 }
 
-/// Gives a unit that has returned the buffs of its row again, and has it plan its way anew.
-fn welcome(world: &mut World, book: &Rulebook, entity: Entity) -> Option<()> {
+/// Has a unit that has returned plan its way anew, and gives it what the present tables and map call
+/// for: its numbers, any buff of its row that it lacks, and open ground.
+fn welcome(world: &mut World, (book, map): (&Rulebook, &Map), entity: Entity) -> Option<()> {
     let (unit, stats) = (*world.get::<Unit>(entity)?, *world.get::<Stats>(entity)?);
     *world.get_mut::<Route>(entity)? = Route::default();
+    let (radius, walls) = (world.get::<Body>(entity)?.radius, map.walls());
+    let at = world.get_mut::<Position>(entity)?;
+    if unit.is_mobile() && !walls.fits(at.0, radius) {
+        at.0 = walls.nearest_fit(at.0, radius).unwrap_or(at.0);
+    }
+    world.resource_mut::<Progress>()?.count_in(&unit);
+
+    let borne: Vec<_> = world.resource::<Buffs>()?.on(entity).map(|it| it.buff()).collect();
     let effects = world.resource_mut::<Effects>()?;
     effects.upkeep(Work::Refresh, entity);
-    for &buff in &book.tables.characters.get(unit.character)?.buffs {
+    let own = &book.tables.characters.get(unit.character)?.buffs;
+    for &buff in own.iter().filter(|buff| !borne.contains(buff)) {
         effects.buff(Source::new(entity, &unit, &stats), entity, buff);
     }
     Some(())

@@ -35,7 +35,7 @@ pub enum Clip {
 
 /// The clip that a unit is in, and for how long.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-#[retick(name = "battle::Animation")]
+#[retick(name = "battle::Animation", refers_if = Self::has_skill)]
 #[repr(C)]
 pub struct Animation {
     /// Seconds of game time since the clip started.
@@ -47,6 +47,10 @@ pub struct Animation {
 }
 
 impl Animation {
+    fn has_skill(&self) -> bool {
+        self.uses_skill
+    }
+
     /// The skill or attack under way.
     pub fn skill(&self) -> Option<SkillId> {
         self.uses_skill.then_some(self.skill)

@@ -17,6 +17,7 @@ use crate::unit::{Action, Duty, Facing, Hero, Legion, Mind, Post};
 #[non_exhaustive]
 pub struct Gate {
     /// Its index in the scenario.
+    #[retick(refers_to = "battle::portals")]
     pub portal: u16,
     /// Whether it has opened.
     pub open: bool,

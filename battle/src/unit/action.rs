@@ -20,7 +20,7 @@ pub(crate) enum Step {
 /// The attack or skill under way. Times are deadlines, so that waiting writes nothing. Most systems
 /// read this in every tick, so what only a start or a strike needs is in the [`Weapon`].
 #[derive(Component, Clone, Copy)]
-#[retick(name = "battle::Action")]
+#[retick(name = "battle::Action", refers_if = Self::is_busy)]
 pub(crate) struct Action {
     /// When it next strikes, or ends.
     pub(crate) due: Ticks,

@@ -14,6 +14,7 @@ use crate::math::Vec2;
 pub struct Unit {
     pub(crate) owner: u32,
     pub(crate) character: CharacterId,
+    #[retick(refers_to = "battle::groups")]
     pub(crate) group: u16,
     pub(crate) team: TeamId,
     pub(crate) kind: Kind,

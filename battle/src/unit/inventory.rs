@@ -9,11 +9,17 @@ const POCKETS: usize = 32;
 const SLOTS: usize = Slot::Boots as usize + 1;
 
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
-#[retick(name = "battle::Pocket")]
+#[retick(name = "battle::Pocket", refers_if = Self::is_filled)]
 #[repr(C)]
 struct Pocket {
     item: ItemId,
     count: u16,
+}
+
+impl Pocket {
+    fn is_filled(&self) -> bool {
+        self.count > 0
+    }
 }
 
 /// A hero's gold, the items that it wears, and a bag for up to 65,535 each of 32 different items.
@@ -54,6 +60,34 @@ impl Inventory {
 
     pub(crate) fn all_worn(&self) -> impl Iterator<Item = ItemId> + '_ {
         self.worn.iter().flatten().copied()
+    }
+
+    /// The items that are worn in a slot that `tables` do not give them.
+    pub(crate) fn misworn(&self, tables: &Tables) -> impl Iterator<Item = ItemId> {
+        let worn = self.worn.iter().enumerate().filter_map(|(slot, item)| Some((slot, (*item)?)));
+        worn.filter(|&(slot, item)| tables.items[item].slot.map(|it| it as usize) != Some(slot))
+            .map(|(_, item)| item)
+    }
+
+    /// Fits a loaded inventory to `tables`: an item whose slot has changed moves there or to the bag,
+    /// if there is room, and two rows that have become one share a pocket.
+    pub(crate) fn refit(&mut self, tables: &Tables) {
+        for index in 0..POCKETS {
+            let Pocket { item, count } = self.bag[index];
+            if let Some(first) = self.pocket_of(item).filter(|&first| first < index && count > 0) {
+                let moved = count.min(u16::MAX - self.bag[first].count);
+                self.bag[first].count += moved;
+                self.bag[index].count -= moved;
+            }
+        }
+        let before = *self;
+        for item in before.misworn(tables) {
+            let mut after = *self;
+            after.worn.iter_mut().find(|it| **it == Some(item)).map(Option::take);
+            if after.gain(item, tables).is_some() {
+                *self = after;
+            }
+        }
     }
 
     fn pocket_of(&self, item: ItemId) -> Option<usize> {

@@ -178,6 +178,31 @@ fn a_camp_keeps_its_dead_dead_its_wounded_wounded_and_its_own_buffs() {
 }
 
 #[test]
+fn a_monster_comes_back_with_the_timed_buffs_that_have_not_run_out() {
+    let mut outing = Outing::new(r#"camps = [[{ character = "goblin" }]]"#);
+    let far = outing.battle.units().of_kind(Kind::Monster).find(|it| it.position().x < 128.0);
+    let (goblin, group) = far.map(|it| (it.id(), it.group().unwrap())).unwrap();
+    let [poisoned, chilled] =
+        ["poisoned", "chilled"].map(|id| outing.battle.tables().buffs.find(id));
+    let (hero, world) = (outing.hero().id(), outing.battle.world_mut());
+    let source = Source::new(hero, world.get(hero).unwrap(), world.get(hero).unwrap());
+    for buff in [poisoned, poisoned, chilled] {
+        world.resource_mut::<Effects>().unwrap().buff(source, goblin, buff.unwrap());
+    }
+    outing.idle(1);
+    let buffs = |outing: &Outing| {
+        let goblin = outing.battle.units().in_group(group).next().unwrap();
+        let buffs = goblin.buffs().map(|it| (it.buff(), it.stacks(), it.ends(), it.source()));
+        (buffs.collect::<Vec<_>>(), goblin.stats().speed == goblin.row().speed)
+    };
+    let (before, is_at_full_speed) = buffs(&outing);
+    assert_eq!((before.len(), before[0].1, is_at_full_speed), (2, 2, false));
+    // It is away for over six seconds. The poison lasts nine, and the chill three.
+    outing.leave_and_return();
+    assert_eq!(buffs(&outing), (before[..1].to_vec(), true));
+}
+
+#[test]
 fn a_fallen_hero_comes_back_at_its_start() {
     let mut outing = Outing::new("camps = []");
     outing.put_hero(FAR);

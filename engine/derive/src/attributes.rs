@@ -21,6 +21,7 @@ pub(crate) struct TypeOptions {
     pub(crate) version: u32,
     pub(crate) track: bool,
     pub(crate) blend: Option<Path>,
+    pub(crate) refers_if: Option<Path>,
 }
 
 impl TypeOptions {
@@ -32,6 +33,7 @@ impl TypeOptions {
             version: 1,
             track: false,
             blend: None,
+            refers_if: None,
         };
         each_key(attributes, |key| {
             if key.path.is_ident("name") {
@@ -51,11 +53,13 @@ impl TypeOptions {
                 options.track = true;
             } else if key.path.is_ident("blend") {
                 options.blend = Some(key.value()?.parse()?);
+            } else if key.path.is_ident("refers_if") {
+                options.refers_if = Some(key.value()?.parse()?);
             } else if key.path.is_ident("crate") {
                 options.root = key.value()?.parse()?;
             } else {
                 return Err(
-                    key.error("a type takes `name`, `was`, `version`, `track`, `blend` or `crate`")
+                    key.error("a type takes `name`, `was`, `version`, `track`, `blend`, `refers_if` or `crate`")
                 );
             }
             Ok(())
@@ -89,11 +93,14 @@ pub(crate) struct FieldOptions {
     pub(crate) codec: Codec,
     pub(crate) former_names: Vec<LitStr>,
     pub(crate) default: Option<Expr>,
+    /// The table whose rows it numbers.
+    pub(crate) refers_to: Option<LitStr>,
 }
 
 impl FieldOptions {
     pub(crate) fn read(attributes: &[Attribute]) -> syn::Result<Self> {
-        let mut options = Self { codec: Codec::Own, former_names: Vec::new(), default: None };
+        let mut options =
+            Self { codec: Codec::Own, former_names: Vec::new(), default: None, refers_to: None };
         each_key(attributes, |key| {
             if key.path.is_ident("angle") || key.path.is_ident("serde") {
                 if options.codec != Codec::Own {
@@ -103,6 +110,8 @@ impl FieldOptions {
                     if key.path.is_ident("angle") { Codec::Angle } else { Codec::Serde };
             } else if key.path.is_ident("was") {
                 options.former_names.push(key.value()?.parse()?);
+            } else if key.path.is_ident("refers_to") {
+                options.refers_to = Some(key.value()?.parse()?);
             } else if key.path.is_ident("default") {
                 options.default = Some(if key.input.peek(Token![=]) {
                     key.value()?.parse()?
@@ -110,7 +119,12 @@ impl FieldOptions {
                     parse_quote!(::core::default::Default::default())
                 });
             } else {
-                return Err(key.error("a field takes `angle`, `serde`, `was` or `default`"));
+                return Err(
+                    key.error("a field takes `angle`, `serde`, `refers_to`, `was` or `default`")
+                );
+            }
+            if options.refers_to.is_some() && options.codec != Codec::Own {
+                return Err(key.error("`refers_to` goes with neither `angle` nor `serde`"));
             }
             Ok(())
         })?;

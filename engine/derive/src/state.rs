@@ -185,7 +185,12 @@ impl<'a> Described<'a> {
                     }),
                 };
                 let foreign = (options.codec == Codec::Serde).then(|| quote!(.with_foreign_layout(#via::layout)));
-                quote!(#root::__private::field(#name, #via::shape(), &[#(#former),*], #default) #foreign)
+                let field =
+                    quote!(#root::__private::field(#name, #via::shape(), &[#(#former),*], #default) #foreign);
+                match options.refers_to {
+                    Some(_) => quote!(#root::__private::referring(#field)),
+                    None => field,
+                }
             });
             quote!(::std::vec![#(#fields),*])
         };
@@ -226,13 +231,28 @@ impl<'a> Described<'a> {
 
     fn encode(&self) -> TokenStream {
         let (root, count) = (&self.options.root, self.variants.len());
-        self.match_one(|index, variant| {
+        let fields = self.match_one(|index, variant| {
             let tag = (self.is_enum())
                 .then(|| quote!(#root::__private::put_tag(__sink, #index, #count);));
-            let fields = (variant.fields.iter())
-                .map(|Field { via, first, .. }| quote!(#via::encode(#first, __sink);));
+            let fields = variant.fields.iter().map(|Field { via, first, options, .. }| {
+                match &options.refers_to {
+                    Some(table) => quote!(#root::__private::put_row(*#first, #table, __sink);),
+                    None => quote!(#via::encode(#first, __sink);),
+                }
+            });
             quote!(#tag #(#fields)*)
-        })
+        });
+        let Some(refers) = &self.options.refers_if else { return fields };
+        quote! {
+            let __unused = <__S as #root::__private::Sink>::SEES_LINKS && !#refers(__value);
+            if __unused {
+                #root::__private::Sink::rows_unused(__sink, true);
+            }
+            #fields
+            if __unused {
+                #root::__private::Sink::rows_unused(__sink, false);
+            }
+        }
     }
 
     fn decode(&self) -> TokenStream {

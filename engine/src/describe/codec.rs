@@ -6,6 +6,7 @@ use std::f32::consts::{PI, TAU};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::links::relink_foreign;
 use super::shape::Shape;
 use super::state::State;
 use super::trace::serde_layout;
@@ -106,9 +107,12 @@ unsafe impl<T: Clone + Serialize + DeserializeOwned + 'static> Codec<T> for Serd
     }
     fn blend(_: &mut T, _: &T, _: f32) {}
     fn encode<S: Sink>(value: &T, sink: &mut S) {
-        let bytes = postcard::to_stdvec(value).unwrap_or_else(|error| {
-            panic!("`{}` cannot be encoded with postcard: {error}", type_name::<T>())
-        });
+        let serialize = || {
+            postcard::to_stdvec(value).unwrap_or_else(|error| {
+                panic!("`{}` cannot be encoded with postcard: {error}", type_name::<T>())
+            })
+        };
+        let bytes = if S::SEES_LINKS { relink_foreign(serialize, sink) } else { serialize() };
         put_len(sink, bytes.len());
         sink.put(&bytes);
     }

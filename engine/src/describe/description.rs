@@ -6,6 +6,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::links::Relinker;
 use super::roles::Component;
 use super::shape::Shape;
 use super::state::{State, encode_slice};
@@ -109,6 +110,9 @@ pub(crate) trait Ops: std::any::Any + Send + Sync {
     unsafe fn heap_bytes(&self, values: *const u8, count: usize) -> usize;
     unsafe fn first_nan(&self, values: *const u8, count: usize) -> Option<usize>;
 
+    /// Encodes values link by link. A type defined at run time writes nothing: its shape tells all.
+    unsafe fn relink(&self, _values: *const u8, _count: usize, _sink: &mut Relinker<'_>) {}
+
     /// Whether `other` treats memory as this does. Only types defined at run time need it.
     fn same_as(&self, _other: &dyn Ops) -> bool {
         false
@@ -166,6 +170,11 @@ impl<T: State> Ops for Typed<T> {
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Vec<u8>) {
         // SAFETY: the contract of `Ops`.
         encode_slice(unsafe { Self::slice(values, count) }, out);
+    }
+
+    unsafe fn relink(&self, values: *const u8, count: usize, sink: &mut Relinker<'_>) {
+        // SAFETY: by the contract of `Ops`, `values` points to `count` initialised values of `T`.
+        encode_slice(unsafe { Self::slice(values, count) }, sink);
     }
 
     unsafe fn decode(&self, reader: &mut Reader<'_>, to: *mut u8) -> Result<(), DecodeError> {

@@ -26,21 +26,6 @@ impl TypeLayout {
     }
 }
 
-impl Shape {
-    /// Whether a value can hold a foreign type.
-    pub(crate) fn holds_foreign(&self) -> bool {
-        let any = |fields: &[Field]| fields.iter().any(|field| field.shape.holds_foreign());
-        match self {
-            Self::Opaque => true,
-            Self::Option(item) | Self::Array(item, _) | Self::List(item) => item.holds_foreign(),
-            Self::Map(key, value) => key.holds_foreign() || value.holds_foreign(),
-            Self::Struct(fields) => any(fields),
-            Self::Enum(variants) => variants.iter().any(|variant| any(&variant.fields)),
-            _ => false,
-        }
-    }
-}
-
 fn hash(name: &str, parts: impl IntoIterator<Item = u64>) -> u64 {
     parts.into_iter().fold(digest(name.as_bytes()), fold)
 }

@@ -2,7 +2,7 @@
 
 use super::shape::Shape;
 use super::state::State;
-use super::wire::{DecodeError, Reader, Sink};
+use super::wire::{DecodeError, Link, Reader, Sink};
 use crate::entity::Entity;
 
 macro_rules! scalar {
@@ -86,6 +86,30 @@ scalar!(bool, "bool", Bool, |value| [u8::from(value)], |[byte]: [u8; 1]| {
 scalar!(char, "char", Char, |value| u32::from(value).to_le_bytes(), |bytes| {
     char::from_u32(u32::from_le_bytes(bytes))
 });
-scalar!(Entity, "retick::Entity", Entity, |value: Entity| value.to_bits().to_le_bytes(), |bytes| {
-    Entity::from_bits(u64::from_le_bytes(bytes))
-});
+
+// SAFETY: it is `Copy`, and is two `u32`s with no padding, in the order in which they are encoded.
+unsafe impl State for Entity {
+    const PLAIN: bool = true;
+    const PACKED: bool = cfg!(target_endian = "little");
+
+    fn stable_name() -> String {
+        "retick::Entity".to_owned()
+    }
+    fn shape() -> Shape {
+        Shape::Entity
+    }
+    #[inline]
+    fn copy(value: &Self) -> Self {
+        *value
+    }
+    #[inline]
+    fn encode<S: Sink>(value: &Self, sink: &mut S) {
+        let link = sink.link(Link::Entity(*value));
+        let entity = if let Link::Entity(entity) = link { entity } else { *value };
+        sink.put(&entity.to_bits().to_le_bytes());
+    }
+    #[inline]
+    fn decode(reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Self::from_bits(u64::decode(reader)?).ok_or(DecodeError::Invalid("retick::Entity"))
+    }
+}

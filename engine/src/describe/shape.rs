@@ -41,14 +41,29 @@ pub enum Shape {
 impl Shape {
     /// Whether a value can hold an [`Entity`](crate::Entity), outside any foreign type.
     pub(crate) fn holds_entities(&self) -> bool {
-        let any = |fields: &[Field]| fields.iter().any(|field| field.shape.holds_entities());
+        self.holds(&|shape| matches!(shape, Self::Entity), false)
+    }
+
+    /// Whether a value can hold a foreign type, in which only its own Rust code finds the links.
+    pub(crate) fn holds_foreign(&self) -> bool {
+        self.holds(&|shape| matches!(shape, Self::Opaque), false)
+    }
+
+    /// Whether a value may hold the number of a row.
+    pub(crate) fn holds_rows(&self) -> bool {
+        self.holds(&|shape| matches!(shape, Self::Opaque), true)
+    }
+
+    fn holds(&self, scalar: &dyn Fn(&Self) -> bool, or_rows: bool) -> bool {
+        let holds = |shape: &Self| shape.holds(scalar, or_rows);
+        let any =
+            |fields: &[Field]| fields.iter().any(|it| or_rows && it.is_row || holds(&it.shape));
         match self {
-            Self::Entity => true,
-            Self::Option(item) | Self::Array(item, _) | Self::List(item) => item.holds_entities(),
-            Self::Map(key, value) => key.holds_entities() || value.holds_entities(),
+            Self::Option(item) | Self::Array(item, _) | Self::List(item) => holds(item),
+            Self::Map(key, value) => holds(key) || holds(value),
             Self::Struct(fields) => any(fields),
             Self::Enum(variants) => variants.iter().any(|variant| any(&variant.fields)),
-            _ => false,
+            _ => scalar(self),
         }
     }
 }
@@ -62,6 +77,8 @@ pub struct Field {
     /// The canonical bytes of its declared default.
     pub(crate) default: Option<Vec<u8>>,
     pub(crate) foreign: ForeignLayout,
+    /// Whether it is marked `refers_to`.
+    is_row: bool,
 }
 
 /// Gives the layout of a `#[retick(serde)]` field. A save does not hold it, so it never makes two
@@ -123,7 +140,13 @@ pub fn field(
     former_names: &'static [&'static str],
     default: Option<Vec<u8>>,
 ) -> Field {
-    Field { name: name.to_owned(), shape, former_names, default, foreign: ForeignLayout(|| 0) }
+    let foreign = ForeignLayout(|| 0);
+    Field { name: name.to_owned(), shape, former_names, default, foreign, is_row: false }
+}
+
+/// Marks a field as the number of a row, for the derives.
+pub fn referring(field: Field) -> Field {
+    Field { is_row: true, ..field }
 }
 
 /// Makes a [`Variant`], for the derives.

@@ -25,6 +25,8 @@ use super::wire::{DecodeError, Reader, Sink};
 /// | `was = "..."` | a type, variant or field | A former name, under which saves may hold it |
 /// | `default`, `default = value` | a field | Its value when a save lacks it |
 /// | `angle` | an `f32` field | Radians, blended by the short way |
+/// | `refers_to = "..."` | a `u8`, `u16` or `u32` field | The number of a row of that table, which a load [matches by id](crate::World::name_rows) |
+/// | `refers_if = path` | a type | Its own `fn(&Self) -> bool`. While that is false, the row numbers in it are placeholders, which a load leaves alone |
 /// | `serde` | a field | A foreign type. You promise that its clones are independent and its encoding is deterministic |
 ///
 /// # Safety
@@ -93,8 +95,8 @@ pub unsafe trait State: Sized + Send + Sync + 'static {
 
 /// Writes the canonical bytes of `values`, at once if memory already holds them.
 #[inline]
-pub(crate) fn encode_slice<T: State>(values: &[T], sink: &mut impl Sink) {
-    if T::PACKED {
+pub(crate) fn encode_slice<T: State, S: Sink>(values: &[T], sink: &mut S) {
+    if T::PACKED && !S::SEES_LINKS {
         // SAFETY: `PACKED` promises that every byte is initialised.
         sink.put(unsafe {
             std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values))

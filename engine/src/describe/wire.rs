@@ -1,9 +1,47 @@
 //! Writing and reading canonical bytes: fields in declared order, little-endian, with no padding.
 
+use crate::entity::Entity;
+
+/// Something that a value refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// An entity.
+    Entity(Entity),
+    /// A row of one of the game's tables.
+    Row {
+        /// The table's name.
+        table: &'static str,
+        /// The row's place in it.
+        number: u32,
+        /// The largest number that the field can hold.
+        most: u32,
+    },
+}
+
+impl Link {
+    /// What `map` makes of it, if it is an entity.
+    pub(crate) fn map_entity(self, map: impl FnOnce(Entity) -> Entity) -> Self {
+        if let Self::Entity(entity) = self { Self::Entity(map(entity)) } else { self }
+    }
+}
+
 /// Where canonical bytes go.
 pub trait Sink {
+    /// Whether it must be told of each link, so that no value may be written as a whole.
+    const SEES_LINKS: bool = false;
+
     /// Appends `bytes`.
     fn put(&mut self, bytes: &[u8]);
+
+    /// The link to write in place of `link`, which is of the same sort.
+    #[inline]
+    fn link(&mut self, link: Link) -> Link {
+        link
+    }
+
+    /// Starts or ends a value whose row numbers are only placeholders.
+    #[inline]
+    fn rows_unused(&mut self, _starts: bool) {}
 }
 
 impl Sink for Vec<u8> {

@@ -5,14 +5,16 @@ use super::limits;
 use crate::hash::digest;
 
 const MAGIC: &[u8; 8] = b"RETICKSV";
-const FORMAT: u32 = 1;
+/// Format 2 is format 1 with the ids of rows. A world that names no rows writes format 1.
+const FORMAT: u32 = 2;
 /// The magic, the format and the length.
 pub(super) const HEAD: usize = 20;
 const HASH: usize = 8;
 
 /// The start of a save, to which the body is appended.
-pub(super) fn begin() -> Vec<u8> {
-    [&MAGIC[..], &FORMAT.to_le_bytes(), &[0; 8]].concat()
+pub(super) fn begin(names_rows: bool) -> Vec<u8> {
+    let format = if names_rows { FORMAT } else { 1 };
+    [&MAGIC[..], &format.to_le_bytes(), &[0; 8]].concat()
 }
 
 /// Fills in the length, and appends the hash.
@@ -50,6 +52,11 @@ pub(super) fn check_length(found: u64, expected: u64) -> Result<(), SaveError> {
         Some(0) => Ok(()),
         Some(_) => Err(SaveError::corrupt("there are bytes after its end")),
     }
+}
+
+/// Whether a save that [`open`] accepts has the ids of rows.
+pub(super) fn names_rows(save: &[u8]) -> bool {
+    save[MAGIC.len()] >= 2
 }
 
 /// The body of a save that is whole and undamaged.

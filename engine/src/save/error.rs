@@ -44,8 +44,9 @@ pub enum SaveError {
     UnknownType { role: &'static str, name: String, nearest: Option<String> },
     /// It holds state of a system that the world does not know, or that no longer keeps it.
     #[error(
-        "the save holds `{}` for the system `{}`, which this world does not know. Call \
-         `Schedule::prepare` before loading, or discard that system's state",
+        "the save holds `{}` for the system `{}`, which this world does not know. Add that \
+         system before loading (and call `Schedule::prepare`, if the schedule is your own), or \
+         discard its state",
         Printable(local),
         Printable(system)
     )]
@@ -88,6 +89,16 @@ pub enum SaveError {
     /// Renames or migrations turn two saved values into one, so that one would be lost.
     #[error("two values in the save would both become `{}`", Printable(name))]
     Clash { name: String },
+    /// It refers to a row that its table no longer has.
+    #[error(
+        "the save uses `{}` (in `{holder}`), which `{table}` no longer has. Put that row back, or \
+         declare its former id if it was renamed",
+        Printable(id)
+    )]
+    MissingRow { table: &'static str, id: String, holder: String },
+    /// A hook of [`World::on_load`](crate::World::on_load) refused it.
+    #[error("{cause}")]
+    Refused { cause: Box<dyn std::error::Error + Send + Sync> },
 }
 
 impl SaveError {

@@ -1,14 +1,17 @@
 //! Turning a parsed save into values of a world's own types, without touching that world.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::error::SaveError;
 use super::migration::{Find, Migrations, Route, Target};
 use super::parse::{Archetype, Parsed, Single};
+use super::regroup::Column;
+use super::rows::Renumbering;
 use super::types::SavedType;
 use super::walk::{Budget, split};
-use crate::describe::{Description, Shape, TrackingKind, encode_slice};
+use crate::describe::{Description, Link, Shape, TrackingKind, encode_slice};
 use crate::entity::Entity;
 use crate::nearest::nearest;
 use crate::store::{
@@ -22,26 +25,29 @@ struct Share {
     values: Vec<u8>,
 }
 
+/// The routes from each name and version of a component that has been met.
+type Routes = BTreeMap<(String, u32), Vec<Route<ComponentId>>>;
+
 pub(crate) struct Loader<'a> {
     store: &'a Store,
     migrations: &'a Migrations,
     budget: Budget,
     /// The unknown names that were passed over, or `None` if an unknown name is an error.
     pub(crate) left_out: Option<BTreeSet<String>>,
+    /// What becomes of the numbers of rows, unless they all stay.
+    pub(crate) renumbering: Option<&'a Renumbering>,
 }
 
 impl<'a> Loader<'a> {
     pub(crate) fn new(store: &'a Store, migrations: &'a Migrations, save_len: usize) -> Self {
-        Self { store, migrations, budget: Budget::for_bytes(save_len), left_out: None }
+        let budget = Budget::for_bytes(save_len);
+        Self { store, migrations, budget, left_out: None, renumbering: None }
     }
 
     pub(crate) fn prepare(&mut self, save: &Parsed<'_>) -> Result<Replacement, SaveError> {
-        let registry = &self.store.registry;
-        let routes = (save.components.iter())
-            .map(|ty| self.routes(ty, TableKind::Archetype, &|name| registry.find_saved(name)))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut routes = Routes::new();
         let archetypes = (save.archetypes.iter())
-            .map(|table| self.archetype(save, table, &routes))
+            .map(|table| self.archetype(save, table, &mut routes))
             .collect::<Result<_, _>>()?;
 
         let mut shares: BTreeMap<Home, Vec<Share>> = BTreeMap::new();
@@ -94,14 +100,32 @@ impl<'a> Loader<'a> {
         &mut self,
         save: &Parsed<'_>,
         table: &Archetype<'_>,
-        routes: &[Vec<Route<ComponentId>>],
+        routes: &mut Routes,
     ) -> Result<ArchetypeRows, SaveError> {
         let (rows, mut columns) = (table.entities.len(), BTreeMap::new());
-        for column in &table.columns {
-            for route in &routes[column.component] {
-                let saved = &save.components[column.component];
-                let bytes = route.convert(saved, rows, column.values, &mut self.budget)?;
-                if columns.insert(route.place, decode(&route.ty, rows, &bytes)?).is_some() {
+        let (registry, migrations) = (&self.store.registry, self.migrations);
+        let saved = table.columns.iter().map(|column| Column {
+            ty: &save.components[column.component],
+            values: Cow::Borrowed(column.values),
+            changes: column.changes,
+        });
+        let mut saved: Vec<_> = saved.collect();
+        let is_current = |ty: &SavedType| {
+            let known = registry.find_saved(&ty.name);
+            known.is_some_and(|(_, known)| known.name == ty.name && known.version == ty.version)
+        };
+        for regrouping in &migrations.regroupings {
+            regrouping.apply((&mut saved, rows), &is_current, &mut self.budget)?;
+        }
+        for column in &saved {
+            let key = (column.ty.name.clone(), column.ty.version);
+            if !routes.contains_key(&key) {
+                let find = |name: &str| registry.find_saved(name);
+                routes.insert(key.clone(), self.routes(column.ty, TableKind::Archetype, &find)?);
+            }
+            for route in &routes[&key] {
+                let bytes = route.convert(column.ty, rows, &column.values, &mut self.budget)?;
+                if columns.insert(route.place, self.decode(&route.ty, rows, &bytes)?).is_some() {
                     return Err(SaveError::Clash { name: route.ty.name.clone() });
                 }
                 if route.ty.tracking == TrackingKind::ByRow {
@@ -199,8 +223,10 @@ impl<'a> Loader<'a> {
     fn merge(&mut self, shares: Vec<Share>) -> Result<Vec<Batch>, SaveError> {
         let ty = &shares[0].ty;
         match &shares[..] {
-            [only] if only.moments.is_empty() => return Ok(vec![decode(ty, 1, &only.values)?]),
-            [only] => return queue(ty, &only.moments, &only.values),
+            [only] if only.moments.is_empty() => {
+                return Ok(vec![self.decode(ty, 1, &only.values)?]);
+            }
+            [only] => return self.queue(ty, &only.moments, &only.values),
             [first, ..] if !first.moments.is_empty() => {}
             _ => return Err(SaveError::Clash { name: ty.name.clone() }),
         }
@@ -211,7 +237,43 @@ impl<'a> Loader<'a> {
         }
         events.sort_by_key(|&(moment, _)| moment);
         let (moments, values): (Vec<_>, Vec<_>) = events.into_iter().unzip();
-        queue(ty, &moments, &values.concat())
+        self.queue(ty, &moments, &values.concat())
+    }
+
+    fn queue(
+        &self,
+        ty: &Arc<Description>,
+        moments: &[u64],
+        values: &[u8],
+    ) -> Result<Vec<Batch>, SaveError> {
+        let (rows, mut stamps) = (moments.len(), Vec::new());
+        encode_slice(moments, &mut stamps);
+        let stamps = decode(&Arc::new(Description::of::<u64>()), rows, &stamps)?;
+        Ok(vec![stamps, self.decode(ty, rows, values)?])
+    }
+
+    /// The values in `bytes`, with the numbers that their rows have now.
+    fn decode(&self, ty: &Arc<Description>, rows: usize, bytes: &[u8]) -> Result<Batch, SaveError> {
+        let batch = decode(ty, rows, bytes)?;
+        let Some(renumbering) = self.renumbering.filter(|_| ty.shape.holds_rows()) else {
+            return Ok(batch);
+        };
+        let mut missing = None;
+        let renumbered = batch.relinked(&mut |link| {
+            let Link::Row { table, number, most } = link else { return link };
+            let number = renumbering.row(table, number, most).unwrap_or_else(|id| {
+                missing.get_or_insert((table, id));
+                number
+            });
+            Link::Row { table, number, most }
+        });
+        match (missing, renumbered) {
+            (Some((table, id)), _) => {
+                Err(SaveError::MissingRow { table, id, holder: ty.name.clone() })
+            }
+            (None, Some(bytes)) => decode(ty, rows, &bytes),
+            (None, None) => Ok(batch),
+        }
     }
 }
 
@@ -230,12 +292,6 @@ fn find_single(
                 .filter(|(_, ty)| ty.former_names.contains(&name) && table == table_name(&ty.name))
         })
     })
-}
-
-fn queue(ty: &Arc<Description>, moments: &[u64], values: &[u8]) -> Result<Vec<Batch>, SaveError> {
-    let (rows, mut stamps) = (moments.len(), Vec::new());
-    encode_slice(moments, &mut stamps);
-    Ok(vec![decode(&Arc::new(Description::of::<u64>()), rows, &stamps)?, decode(ty, rows, values)?])
 }
 
 fn decode(ty: &Arc<Description>, rows: usize, bytes: &[u8]) -> Result<Batch, SaveError> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::convert::convert;
 use super::error::SaveError;
+use super::regroup::Regrouping;
 use super::types::SavedType;
 use super::walk::Budget;
 use crate::describe::{DecodeError, Description, Reader, State};
@@ -29,6 +30,7 @@ impl Migration {
 #[derive(Clone, Default)]
 pub(crate) struct Migrations {
     migrations: Vec<Arc<Migration>>,
+    pub(crate) regroupings: Vec<Arc<Regrouping>>,
     discarded: Vec<String>,
 }
 

@@ -1,10 +1,12 @@
 //! Reading a save's structure, which needs none of its types. Values stay as bytes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::envelope;
 use super::error::SaveError;
 use super::limits;
+use super::rows::RowNames;
 use super::types::{SavedType, TypeCodec, read_count, read_name};
 use crate::describe::{Reader, State};
 use crate::entity::Entity;
@@ -19,6 +21,7 @@ pub(crate) struct Preamble {
     pub(crate) seed: u64,
     /// Their digests, by name.
     pub(crate) constants: BTreeMap<String, u64>,
+    pub(crate) rows: Option<Arc<RowNames>>,
 }
 
 /// A save in which every slot is accounted for exactly once.
@@ -77,7 +80,7 @@ fn repeat<T, E>(count: usize, mut read: impl FnMut() -> Result<T, E>) -> Result<
 impl<'a> Parsed<'a> {
     pub(crate) fn read(save: &'a [u8]) -> Result<Self, SaveError> {
         let (reader, mut types) = (&mut Reader::new(envelope::open(save)?), TypeCodec::default());
-        let preamble = read_preamble(reader)?;
+        let preamble = read_preamble(reader, envelope::names_rows(save))?;
         let components = repeat(read_count(reader, limits::COMPONENTS)?, || types.read(reader))?;
         require(components.is_sorted_by(|a, b| a.name < b.name), "components are out of order")?;
         let (free, retired) = (Vec::decode(reader)?, Vec::decode(reader)?);
@@ -115,14 +118,15 @@ impl<'a> Parsed<'a> {
     }
 }
 
-fn read_preamble(reader: &mut Reader<'_>) -> Result<Preamble, SaveError> {
+fn read_preamble(reader: &mut Reader<'_>, names_rows: bool) -> Result<Preamble, SaveError> {
     let (is_whole, tick, seed) = State::decode(reader)?;
     require(tick <= Moment::LAST_TICK, "no world reaches its tick")?;
     let mut constants = BTreeMap::new();
     for _ in 0..read_count(reader, limits::CONSTANTS)? {
         constants.insert(read_name(reader)?.to_owned(), u64::decode(reader)?);
     }
-    Ok(Preamble { is_whole, tick: Tick(tick), seed, constants })
+    let rows = names_rows.then(|| RowNames::read(reader).map(Arc::new)).transpose()?;
+    Ok(Preamble { is_whole, tick: Tick(tick), seed, constants, rows })
 }
 
 fn read_archetype<'a>(reader: &mut Reader<'a>, known: usize) -> Result<Archetype<'a>, SaveError> {

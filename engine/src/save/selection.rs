@@ -39,7 +39,7 @@ impl Selection {
         self
     }
 
-    pub(super) fn has(&self, kind: TableKind, name: &str) -> bool {
+    pub(crate) fn has(&self, kind: TableKind, name: &str) -> bool {
         self.0.iter().any(|chosen| chosen.0 == kind && chosen.1 == name)
     }
 }

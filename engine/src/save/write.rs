@@ -37,7 +37,7 @@ pub(crate) fn write(
         .retain(|name, id| store.registry.is_visible(*id) && wants(TableKind::Archetype, name));
     let components: Vec<_> = components.into_iter().collect();
 
-    let (out, types) = (envelope::begin(), TypeCodec::default());
+    let (out, types) = (envelope::begin(preamble.rows.is_some()), TypeCodec::default());
     let mut writer = Writer { store, out, types, buffer: Vec::new() };
     writer.preamble(preamble)?;
     put_count(&mut writer.out, components.len(), limits::COMPONENTS)?;
@@ -61,6 +61,7 @@ impl Writer<'_> {
             put_name(&mut self.out, name)?;
             u64::encode(digest, &mut self.out);
         }
+        preamble.rows.iter().for_each(|rows| rows.write(&mut self.out));
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use super::column::Column;
 use super::entities::{Entities, Slot};
 use super::registry::ComponentId;
 use super::table::{Table, TableId, TableKind};
-use crate::describe::{DecodeError, Description, Reader};
+use crate::describe::{DecodeError, Description, Link, Reader, Relinker};
 use crate::entity::Entity;
 
 /// Values of one type, outside any table.
@@ -39,6 +39,13 @@ impl Batch {
             }
         }
         if reader.rest().is_empty() { Ok(batch) } else { Err(DecodeError::Invalid("length")) }
+    }
+
+    /// The canonical bytes of the values with what `map` makes of their links, if it changes any.
+    pub(crate) fn relinked(&self, map: &mut dyn FnMut(Link) -> Link) -> Option<Vec<u8>> {
+        let Self { column, len } = self;
+        // SAFETY: `len` values are initialised.
+        Relinker::run(map, |sink| unsafe { column.ty.ops.relink(column.data(), *len, sink) })
     }
 
     /// How many canonical bytes the values have.

@@ -147,10 +147,24 @@ impl Store {
 impl Clone for Store {
     fn clone(&self) -> Self {
         self.assign_versions();
+        self.with_contents(self.entities.clone(), self.tables.clone())
+    }
+}
+
+impl Store {
+    /// An empty store with the same ids for everything.
+    pub(crate) fn without_contents(&self) -> Self {
+        self.with_contents(
+            Entities::default(),
+            self.tables.iter().map(Table::without_rows).collect(),
+        )
+    }
+
+    fn with_contents(&self, entities: Entities, tables: Vec<Table>) -> Self {
         Self {
-            entities: self.entities.clone(),
+            entities,
             registry: self.registry.clone(),
-            tables: self.tables.clone(),
+            tables,
             catalog: Arc::clone(&self.catalog),
             archetype_order: self.archetype_order.clone(),
             single_order: self.single_order.clone(),

@@ -375,13 +375,21 @@ impl Table {
     }
 }
 
-impl Clone for Table {
-    fn clone(&self) -> Self {
+impl Table {
+    /// An empty table of the same columns, for a store with the same ids.
+    pub(super) fn without_rows(&self) -> Self {
         let ids = self.columns.iter().map(|column| column.component);
         let ids: Vec<_> = ids.filter(|&id| id != ComponentId::ABSENT).collect();
         let mut copy = Self::new(Arc::clone(&self.key), &ids);
         copy.watched = self.watched;
         copy.edges.clone_from(&self.edges);
+        copy
+    }
+}
+
+impl Clone for Table {
+    fn clone(&self) -> Self {
+        let mut copy = self.without_rows();
         copy.reserve(self.len);
         for (to, from) in copy.columns.iter_mut().zip(&self.columns) {
             // SAFETY: the types are the same, and there is room. On a panic `copy.len` is still 0.

@@ -1,13 +1,15 @@
-//! Copying entities to another store, and rewriting the handles that values hold.
+//! Copying entities to another store, and finding or rewriting the links that values hold.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::Store;
 use super::column::Column;
 use super::registry::ComponentId;
 use super::rows::{birth_key, birth_seed};
 use super::table::{Table, TableId, TableKind};
-use crate::describe::{Description, Reader, RowChanges, TrackingKind, Value, walk};
+use crate::describe::{Description, Link, Reader, Relinker, RowChanges, TrackingKind, walk};
 use crate::entity::Entity;
 use crate::error::WorldError;
 
@@ -80,6 +82,15 @@ impl Store {
             }
             let first = usize::from(table.key.kind == TableKind::Archetype);
             for column in first..table.columns.len() {
+                if table.columns[column].ty.shape.holds_foreign() {
+                    for row in 0..table.len() {
+                        let relink = &mut |link: Link| link.map_entity(&mut *map);
+                        if let Some(bytes) = table.relinked(column, row..row + 1, relink) {
+                            overwrite(table, (column, row), &bytes, self.now.0);
+                        }
+                    }
+                    continue;
+                }
                 let shape = &table.columns[column].ty.shape;
                 if !shape.holds_entities() {
                     continue;
@@ -94,25 +105,77 @@ impl Store {
                 for row in changed.drain(..) {
                     let mut value = table.value(column, row);
                     value.for_each_entity(&mut |entity| *entity = map(*entity));
-                    overwrite(table, (column, row), &value, self.now.0);
+                    let (shape, mut bytes) = (&table.columns[column].ty.shape, Vec::new());
+                    value.encode(shape, &mut bytes).expect("the value has its own shape");
+                    overwrite(table, (column, row), &bytes, self.now.0);
                 }
             }
         }
     }
+
+    /// The canonical bytes of an entity's component with what `map` makes of its links, if it
+    /// changes any.
+    pub(crate) fn relinked(
+        &self,
+        (entity, id): (Entity, ComponentId),
+        map: &mut dyn FnMut(Link) -> Link,
+    ) -> Option<Vec<u8>> {
+        let slot = self.entities.get(entity)?;
+        let (table, row) = (self.table(slot.table), slot.row as usize);
+        let column = table.columns.iter().position(|column| column.component == id)?;
+        table.relinked(column, row..row + 1, map)
+    }
+
+    /// The row numbers in the components, resources, events and locals that `wants` accepts.
+    pub(crate) fn rows_in_use(
+        &self,
+        wants: &dyn Fn(TableKind, &str) -> bool,
+    ) -> BTreeMap<&'static str, BTreeSet<u32>> {
+        let mut used = BTreeMap::<_, BTreeSet<_>>::new();
+        let mut note = |link| {
+            if let Link::Row { table, number, .. } = link {
+                used.entry(table).or_default().insert(number);
+            }
+            link
+        };
+        for table in self.occupied() {
+            for (index, Column { ty, .. }) in table.columns.iter().enumerate() {
+                if ty.shape.holds_rows() && wants(table.key.kind, &ty.name) {
+                    table.relinked(index, 0..table.len(), &mut note);
+                }
+            }
+        }
+        used
+    }
 }
 
-/// `value` was read from this place, and only its handles have changed.
-fn overwrite(table: &mut Table, (column, row): (usize, usize), value: &Value, now: u64) {
+impl Table {
+    fn relinked(
+        &self,
+        column: usize,
+        rows: Range<usize>,
+        map: &mut dyn FnMut(Link) -> Link,
+    ) -> Option<Vec<u8>> {
+        assert!(rows.start <= rows.end && rows.end <= self.len());
+        let column = &self.columns[column];
+        // SAFETY: every row below the table's length is initialised in each column.
+        Relinker::run(map, |sink| unsafe {
+            column.ty.ops.relink(column.at(rows.start), rows.len(), sink);
+        })
+    }
+}
+
+/// `bytes` are those of the value in this place, and only its handles have changed.
+fn overwrite(table: &mut Table, (column, row): (usize, usize), bytes: &[u8], now: u64) {
     assert!(row < table.len());
-    let (column, mut bytes) = (&table.columns[column], Vec::new());
-    value.encode(&column.ty.shape, &mut bytes).expect("the value has its own shape");
+    let column = &table.columns[column];
     let mut spare = Column::new(column.ty.clone(), column.component);
     spare.grow(1, 0);
     column.touch();
     // SAFETY: `spare` has room for one value, which the swap exchanges for the row's own. The table
     // is borrowed exclusively, and a tracked component's archetype has its column of changes.
     unsafe {
-        let decoded = column.ty.ops.decode(&mut Reader::trusted(&bytes), spare.data());
+        let decoded = column.ty.ops.decode(&mut Reader::trusted(bytes), spare.data());
         decoded.expect("any handle is as valid as another");
         let place = column.at(row).cast::<MaybeUninit<u8>>();
         std::ptr::swap_nonoverlapping(place, spare.data().cast(), column.size);

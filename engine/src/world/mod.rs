@@ -11,6 +11,7 @@ mod hierarchy;
 mod hooks;
 mod inspect;
 mod layouts;
+mod loading;
 mod playback;
 mod prefab;
 mod queries;
@@ -30,6 +31,7 @@ pub use self::checksum::{Checksum, Checksummer, NanField};
 pub(crate) use self::commands::CommandHome;
 pub use self::commands::{Commands, Spawned, Target};
 pub use self::hierarchy::{Children, Parent};
+pub use self::loading::Load;
 pub use self::playback::{Identifier, Part, blend_worlds};
 pub use self::queries::CachedQuery;
 pub use self::snapshot::{Divergence, Header};
@@ -56,6 +58,7 @@ pub struct World {
     cascade: cascade::Cascade,
     pub(crate) layouts: layouts::Layouts,
     pub(crate) migrations: Migrations,
+    loading: loading::Loading,
     tick: Tick,
     seed: u64,
     status: Status,
@@ -86,6 +89,7 @@ impl World {
             cascade: cascade::Cascade::default(),
             layouts: layouts::Layouts::default(),
             migrations: Migrations::default(),
+            loading: loading::Loading::default(),
             tick: Tick(0),
             seed: 0,
             status: Status::Ready,
@@ -146,6 +150,7 @@ impl Clone for World {
             hooks: self.hooks.clone(),
             layouts: self.layouts.clone(),
             migrations: self.migrations.clone(),
+            loading: self.loading.clone(),
             tick: self.tick,
             seed: self.seed,
             status: self.status.clone(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::World;
 use super::commands::CommandHome;
+use crate::describe::{Link, Reader, Value};
 use crate::entity::Entity;
 use crate::error::WorldError;
 use crate::store::ComponentId;
@@ -49,7 +50,14 @@ impl World {
         id: ComponentId,
         copies: &BTreeMap<Entity, Entity>,
     ) -> Result<(), WorldError> {
-        if !self.store.registry.describe(id).shape.holds_entities() {
+        let shape = &self.store.registry.describe(id).shape;
+        if shape.holds_foreign() {
+            let map = &mut |link: Link| link.map_entity(|it| *copies.get(&it).unwrap_or(&it));
+            let Some(bytes) = self.store.relinked((entity, id), map) else { return Ok(()) };
+            let value = Value::decode(shape, &mut Reader::trusted(&bytes));
+            return self.write_value(entity, id, &value.expect("a value has its type's shape"));
+        }
+        if !shape.holds_entities() {
             return Ok(());
         }
         let (mut value, mut changed) = (self.read_value(entity, id)?, false);

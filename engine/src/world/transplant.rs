@@ -7,12 +7,16 @@ use crate::describe::{Description, Value};
 use crate::entity::Entity;
 use crate::error::WorldError;
 
-/// A new world that can load whatever components `world` can.
+/// A new world for one chunk of `world`. It can load whatever components `world` can, and has its
+/// constants, its rows and its load hooks.
 pub fn blank_world(world: &World) -> World {
     let mut blank = World::new();
     // A new world has no archetype yet, and its few components come first in every registry.
     blank.store.registry = world.store.registry.clone();
     blank.migrations = world.migrations.clone();
+    blank.constants = world.constants.clone();
+    blank.loading = world.loading.clone();
+    blank.loading.is_chunk = true;
     blank
 }
 
@@ -45,7 +49,7 @@ pub fn evict_entities(world: &mut World, entities: &[Entity]) {
     }
 }
 
-/// Replaces each handle in the state, outside foreign types, by what `map` makes of it. Handles are
+/// Replaces each handle in the state by what `map` makes of it. Handles are
 /// met in canonical order, and `map` must give the same answer when it is asked again.
 pub fn remap_entities(world: &mut World, map: &mut dyn FnMut(Entity) -> Entity) {
     world.store.remap_entities(map);

@@ -6,7 +6,7 @@ use retick::prelude::*;
 use retick::{WorldError, digest};
 
 use crate::anchor::{Anchor, Resident};
-use crate::chunk::Name;
+use crate::chunk::{Name, UnnamedRows};
 use crate::error::StreamError;
 use crate::ids::Ids;
 use crate::journal::{Journal, lock};
@@ -41,6 +41,7 @@ impl Streaming {
         world.register::<Name>()?;
         world.register_event::<ChunkEvent>()?;
         world.register_resource::<Chunks>()?;
+        world.register_resource::<UnnamedRows>()?;
         world.register_resource::<Ids>()
     }
 }

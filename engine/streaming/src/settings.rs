@@ -18,6 +18,7 @@ const MAX_BUDGET: u32 = 1024;
 const MAX_LATENCY: u32 = 3600;
 
 type Filter = dyn Fn(&str) -> bool + Send + Sync;
+type BeforeUnload = dyn Fn(&mut World, &[Entity]) + Send + Sync;
 type Upgrade = dyn Fn(&mut World) + Send + Sync;
 
 /// The settings of a streamed world. [`install`](Self::install) makes them part of its rules,
@@ -39,6 +40,7 @@ pub struct Streaming {
     pub(crate) version: u32,
     pub(crate) filter: Option<Arc<Filter>>,
     pub(crate) stand_ins: Vec<Arc<dyn StandIn>>,
+    pub(crate) before_unload: Vec<Arc<BeforeUnload>>,
     upgrades: BTreeMap<u32, Arc<Upgrade>>,
 }
 
@@ -82,6 +84,7 @@ impl Streaming {
             version: 1,
             filter: None,
             stand_ins: Vec::new(),
+            before_unload: Vec::new(),
             upgrades: BTreeMap::new(),
         }
     }
@@ -154,6 +157,19 @@ impl Streaming {
         decode: impl Fn(S) -> C + Send + Sync + 'static,
     ) -> Self {
         self.stand_ins.push(Arc::new(Swap::new(encode, decode)));
+        self
+    }
+
+    /// Calls `pack` with the entities that are about to leave with a chunk. It can move what a
+    /// resource holds for them into components, which then leave too. It must not despawn them.
+    ///
+    /// Unpack such components after each [`advance`](crate::advance): they come back with their
+    /// chunk, and they stay if it cannot be stored.
+    pub fn before_unload(
+        mut self,
+        pack: impl Fn(&mut World, &[Entity]) + Send + Sync + 'static,
+    ) -> Self {
+        self.before_unload.push(Arc::new(pack));
         self
     }
 

@@ -49,6 +49,8 @@ fn a_null_in_any_place_is_an_error() {
         retick_battle_load([battle], [data], 8);
         retick_battle_save_file([battle], [name]);
         retick_battle_load_file([battle], [name]);
+        retick_battle_assume_saved_with([battle], [name]);
+        retick_battle_load_warnings([battle], [&mut null()]);
         retick_history_record([battle]);
         retick_history_restore([battle], 0);
         retick_rewind_record([battle]);

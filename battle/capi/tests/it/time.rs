@@ -211,3 +211,32 @@ fn an_edit_ends_a_recording_and_the_host_is_told() {
     ok!(retick_replay_open(host.battle, path.as_ptr()));
     assert_eq!(host.info().replay_end, 5);
 }
+
+#[test]
+fn a_released_save_under_sorted_tables_loads_once_its_own_are_named() {
+    let released =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/formats/fight-1");
+    let (own, sorted) = (released.join("game/tables"), tempfile::tempdir().unwrap());
+    for entry in std::fs::read_dir(&own).unwrap().map(Result::unwrap) {
+        let text = std::fs::read_to_string(entry.path()).unwrap();
+        let mut lines: Vec<_> = text.lines().collect();
+        lines[1..].sort_by_key(|line| line.split(',').next());
+        std::fs::write(sorted.path().join(entry.file_name()), lines.join("\n")).unwrap();
+    }
+    let (tables, save) = (c_path(sorted.path()), c_path(&released.join("dungeon-camp.save")));
+    let host =
+        Host::new(sized!(RetickConfig, scenario: c"dungeon".as_ptr(), tables: tables.as_ptr()));
+    refused!(
+        retick_battle_load_file(host.battle, save.as_ptr()),
+        RETICK_ERROR_DATA,
+        "holds no ids"
+    );
+
+    let (own, mut warnings) = (c_path(&own), null());
+    ok!(retick_battle_assume_saved_with(host.battle, own.as_ptr()));
+    ok!(retick_battle_load_file(host.battle, save.as_ptr()));
+    ok!(retick_battle_load_warnings(host.battle, &mut warnings));
+    // SAFETY: the call has succeeded, so it has set the pointer to a text that ends in a NUL.
+    assert!(unsafe { std::ffi::CStr::from_ptr(warnings) }.is_empty());
+    host.step(30);
+}

@@ -40,7 +40,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     // The inputs of the ticks that the ring holds.
     let mut recent = VecDeque::new();
     let mut records = Vec::new();
-    fight.play(|battle, inputs| {
+    fight.play(console, |battle, inputs| {
         let started = Instant::now();
         battle.step(&inputs)?;
         let stepped = Instant::now();

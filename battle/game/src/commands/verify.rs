@@ -41,7 +41,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         verifier = verifier.with_cache_drops(fight.battle.scenario().seed);
     }
     let mut frames = Vec::new();
-    fight.play(|battle, inputs| {
+    fight.play(console, |battle, inputs| {
         let time = verifier.step(battle, &inputs)?;
         frames.push(time);
         Ok(time.step())

@@ -51,6 +51,7 @@ impl Fight {
     /// Calls `step` for each tick, with the players' inputs. It gives back what the tick took.
     pub(crate) fn play(
         &mut self,
+        console: &Console,
         mut step: impl FnMut(&mut Battle, Vec<Input<Command>>) -> Result<Duration, Failure>,
     ) -> Result<(), Failure> {
         let scenario = self.battle.scenario();
@@ -73,6 +74,7 @@ impl Fight {
             if let Some(stream) = &mut self.stream {
                 let horizon = self.keeping.horizon(self.battle.world().tick());
                 inputs.extend(stream.inputs(&mut self.battle, horizon)?);
+                stream.warn_of_failure(console);
             }
             let took = tape.step(&mut self.battle, inputs, &mut step)?;
             self.meter.after_tick(&self.battle, took);

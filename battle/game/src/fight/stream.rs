@@ -1,16 +1,17 @@
 //! Serving a frontier its chunks, and keeping it in the file of `--world`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use retick::{SaveInfo, Tick};
-use retick_battle::{Battle, Command};
+use retick_battle::data::Tables;
+use retick_battle::{Battle, Command, TableFiles};
 use retick_rewind::{Action, History, Input, PlayerId};
-use retick_streaming::{Chunks, Database, Key, Layered, Memory, Provider, Streamer};
+use retick_streaming::{Chunks, Database, Key, Layered, Memory, Provider, StreamError, Streamer};
 use serde::Serialize;
 
 use super::setup::SetupArgs;
-use crate::console::{Warning, count};
+use crate::console::{Console, Warning, count};
 use crate::failure::Failure;
 
 /// Seconds between the moments that are committed.
@@ -21,6 +22,9 @@ pub(crate) struct WorldArgs {
     /// Keep a frontier in this file, and continue from it if it exists; `verify` only reads it
     #[arg(long, value_name = "FILE")]
     pub(super) world: Option<PathBuf>,
+    /// The tables that the world was made with, if it is from Retick 0.1 and rows have moved since
+    #[arg(long, value_name = "DIR", requires = "world")]
+    saved_with: Option<PathBuf>,
 }
 
 /// What a headless fight does with the file.
@@ -46,6 +50,7 @@ impl Keeping {
 pub(crate) struct Store {
     file: Option<(PathBuf, Arc<Database>)>,
     is_writable: bool,
+    saved_with: Option<Tables>,
 }
 
 impl WorldArgs {
@@ -56,6 +61,8 @@ impl WorldArgs {
             let advice = "--world needs a scenario with a `[frontier]`, such as frontier";
             return Err(Failure::WrongCall(advice.to_owned()));
         }
+        let saved_with = self.saved_with.as_ref().map(TableFiles::load).transpose()?;
+        let saved_with = saved_with.map(|files| files.tables);
         let file = if is_writable { Database::open(path) } else { Database::open_read_only(path) }?;
         if let Some(save) = file.read(Key::Resident)? {
             let seed = SaveInfo::read(&save).map_err(|error| Failure::file(path, error))?.seed();
@@ -64,7 +71,7 @@ impl WorldArgs {
                 return Err(Failure::WrongCall(format!("the world in {path} has the seed {seed}")));
             }
         }
-        Ok(Store { file: Some((path.clone(), Arc::new(file))), is_writable })
+        Ok(Store { file: Some((path.clone(), Arc::new(file))), is_writable, saved_with })
     }
 }
 
@@ -87,12 +94,16 @@ impl Store {
                     let warn = |it| format!("{it} has changed since the world was stored");
                     problems.extend(changed.iter().map(warn));
                 }
-                Streamer::open(battle.world_mut(), Layered::new(file.clone(), generator))
-                    .map_err(|error| Failure::file(path, error))?
+                self.saved_with.iter().for_each(|tables| battle.assume_saved_with(tables));
+                let opened =
+                    Streamer::open(battle.world_mut(), Layered::new(file.clone(), generator));
+                problems.extend_from_slice(battle.world().load_warnings());
+                opened.map_err(|error| Failure::file(path, error))?
             }
         };
         let (start, is_kept, pending) = (battle.world().tick(), self.is_kept(), History::new(1));
-        Ok(Some(Stream { streamer, is_kept, pending, start, problems }))
+        let file = self.file.as_ref().map(|(_, file)| file.clone());
+        Ok(Some(Stream { streamer, is_kept, pending, start, problems, file, failing_after: None }))
     }
 }
 
@@ -103,6 +114,10 @@ pub(crate) struct Stream {
     pending: History,
     start: Tick,
     problems: Vec<String>,
+    /// The file, until the user has been told of its backup.
+    file: Option<Arc<Database>>,
+    /// The last commit that was written before the latest failure to write one.
+    failing_after: Option<Option<Tick>>,
 }
 
 impl Stream {
@@ -132,8 +147,41 @@ impl Stream {
 
     /// What has gone wrong since the last call. None of it stops the fight.
     pub(crate) fn problems(&mut self) -> Vec<String> {
-        let new = self.streamer.take_problems().into_iter().map(|problem| problem.to_string());
-        std::mem::take(&mut self.problems).into_iter().chain(new).collect()
+        self.gather_problems();
+        std::mem::take(&mut self.problems)
+    }
+
+    /// Says at once that commits have begun to fail, since all that follows may be lost.
+    pub(super) fn warn_of_failure(&mut self, console: &Console) {
+        if let Some(failure) = self.gather_problems() {
+            console.note(format_args!("warning: {failure}"));
+        }
+    }
+
+    /// Notes each new problem once, and returns the first of a run of failed commits.
+    fn gather_problems(&mut self) -> Option<String> {
+        let (durable, mut failure) = (self.streamer.durable_tick(), None);
+        for problem in self.streamer.take_problems() {
+            let mut text = problem.to_string();
+            if matches!(problem, StreamError::Commit { .. }) {
+                if self.failing_after.replace(durable) == Some(durable) {
+                    continue;
+                }
+                text.push_str(
+                    "; the world is not being stored, and the commit will be tried again",
+                );
+                failure = Some(text.clone());
+            }
+            if !self.problems.contains(&text) {
+                self.problems.push(text);
+            }
+        }
+        if let Some(file) = self.file.take_if(|file| file.backup().is_some()) {
+            let tell =
+                |it: &Path| format!("the world as it was before is kept in {}", it.display());
+            self.problems.extend(file.backup().map(tell));
+        }
+        failure
     }
 
     /// Stores the world as it stands, if it is kept.

@@ -61,6 +61,25 @@ fn a_released_world_is_continued() {
 }
 
 #[test]
+fn a_released_world_under_sorted_tables_needs_its_own_named_once_and_is_backed_up() {
+    let program = with_released_files();
+    program.json("init sorted");
+    let table = fs::read_to_string(program.path("game/tables/characters.csv")).unwrap();
+    let mut lines: Vec<_> = table.lines().collect();
+    lines[1..].sort_unstable();
+    fs::write(program.path("sorted/tables/characters.csv"), lines.join("\n")).unwrap();
+
+    let run = "run strip.toml --ticks 1 --tables sorted/tables --world strip.world";
+    assert!(program.refusal(1, run).contains("--saved-with"));
+    let first = program.json(&format!("{run} --saved-with game/tables"));
+    assert!(first["chunks"]["warnings"].to_string().contains("kept in strip.world.bak"), "{first}");
+    let second = program.json(run);
+    assert_eq!((&second["ticks"], &second["alive"]), (&3002.into(), &23.into()));
+    assert_eq!(second["chunks"]["warnings"], serde_json::json!([]));
+    assert_eq!(program.json("verify strip.toml --ticks 1 --world strip.world.bak")["ticks"], 3001);
+}
+
+#[test]
 fn a_released_folder_is_read_as_it_was_and_has_no_mistake() {
     let program = with_released_files();
     let checked = program.json("check game");

@@ -83,3 +83,19 @@ fn an_output_over_a_world_that_is_yet_to_be_made_is_refused_before_it_is() {
     assert!(refusal.contains("holds the world"), "{refusal}");
     assert!(!program.path("land").exists());
 }
+
+#[test]
+#[cfg(unix)]
+fn a_commit_that_fails_is_said_once_while_the_run_goes_on() {
+    let program = with_small_frontier();
+    program.json("run scenarios/frontier.toml --ticks 0 --world land");
+    // A limit on the size of files stands in for a full disk.
+    let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" \"$@\"";
+    let mut run = std::process::Command::new("sh");
+    run.args(["-c", script, env!("CARGO_BIN_EXE_retick")]).current_dir(program.path(""));
+    run.args("run scenarios/frontier.toml --ticks 900 --history 8 --world land".split(' '));
+    let output = run.output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(said.starts_with("warning: the commit of tick 0 failed"), "{said}");
+    assert_eq!((said.matches("not being stored").count(), output.status.code()), (1, Some(1)));
+}

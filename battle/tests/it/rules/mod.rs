@@ -6,6 +6,7 @@ mod buildings;
 mod bullets;
 mod caches;
 mod caps;
+mod changed_rules;
 mod damage;
 mod extending;
 mod items;

@@ -71,12 +71,10 @@ fn a_save_from_another_scenario_or_map_is_refused_and_changes_nothing() {
     played.step(&[]).unwrap();
     let save = played.world().save().unwrap();
 
-    let others: [fn(&mut Setup); 6] = [
+    let others: [fn(&mut Setup); 4] = [
         |it| it.scenario.objectives.push(it.scenario.objectives[0].clone()),
         |it| it.scenario.portals.push(it.scenario.portals[0].clone()),
         |it| it.scenario.waves.push(Default::default()),
-        |it| it.scenario.groups.reverse(),
-        |it| it.scenario.teams.push(Default::default()),
         |it| it.scenario.tick_rate = 30,
     ];
     for edit in others {
@@ -88,15 +86,13 @@ fn a_save_from_another_scenario_or_map_is_refused_and_changes_nothing() {
     let mut elsewhere = dungeon(|it| it.map = map::Map::empty(200, 200).unwrap());
     assert!(matches!(elsewhere.load(&save), Err(LoadError::OtherMap)));
 
-    let mut rebalanced = dungeon(|it| {
+    let mut reseeded = dungeon(|it| {
         it.scenario.seed += 1;
         it.scenario.spawns.pop();
-        let goblin = it.tables.characters.find("goblin").unwrap();
-        it.tables.characters[goblin].health += 1;
     });
-    rebalanced.load(&save).unwrap();
-    assert_eq!(rebalanced.world().checksum(), played.world().checksum());
-    rebalanced.step(&[]).unwrap();
+    reseeded.load(&save).unwrap();
+    assert_eq!(reseeded.world().checksum(), played.world().checksum());
+    reseeded.step(&[]).unwrap();
 }
 
 #[test]

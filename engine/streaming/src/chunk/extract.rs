@@ -29,10 +29,11 @@ pub(crate) fn extract<T, E>(
     for root in 0..roots {
         leaving.extend(family_of(world, leaving[root]).skip(1));
     }
-    let mut contents = empty(world);
     if leaving.is_empty() {
-        return accept(contents);
+        return accept(empty(world));
     }
+    settings.before_unload.iter().for_each(|pack| pack(world, &leaving));
+    let mut contents = empty(world);
 
     Ids::lend(world, |world, ids| {
         let given: Vec<_> =

@@ -2,7 +2,7 @@
 
 use retick::{SaveError, World, digest};
 
-use super::empty;
+use super::{UnnamedRows, empty};
 use crate::coord::Coord;
 use crate::error::{Fault, StreamError};
 use crate::settings::Streaming;
@@ -82,6 +82,9 @@ pub(crate) fn decode(
         return fail(Fault::Corrupt, "it cannot be decompressed");
     };
     let mut contents = empty(world);
+    if let Some(UnnamedRows(names)) = world.resource() {
+        contents.assume_rows(names.clone());
+    }
     contents.load(&save).map_err(|error| StreamError::chunk(chunk, fault(&error), error))?;
     settings.apply_upgrades(&mut contents, version);
     Ok(contents)

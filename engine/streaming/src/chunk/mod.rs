@@ -10,6 +10,7 @@ mod json;
 mod json_values;
 
 use retick::__private::blank_world;
+use retick::RowNames;
 use retick::prelude::*;
 
 pub(crate) use self::admit::admit;
@@ -22,6 +23,14 @@ use crate::ids::PersistentId;
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
 #[retick(name = "retick::Name")]
 pub struct Name(pub String);
+
+/// What the row numbers stand for in the chunks that were stored before the game named its rows.
+///
+/// Those chunks are rewritten only as they are visited. So a world that has any keeps the ids that
+/// they went by when it was first continued, however its tables change later.
+#[derive(Resource)]
+#[retick(name = "retick::UnnamedRows")]
+pub(crate) struct UnnamedRows(pub(crate) RowNames);
 
 /// What only a stored entity has. One that was just generated lacks it.
 #[derive(Component, Clone, Copy)]

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use retick::{Tick, World, WorldError};
+use retick::{SaveInfo, Tick, World, WorldError};
 use retick_rewind::History;
 
 use super::commits::Commits;
 use super::reads::Reads;
 use super::worker::guarded;
+use crate::chunk::UnnamedRows;
 use crate::error::StreamError;
 use crate::install::Installed;
 use crate::journal::{Journal, lock};
@@ -74,6 +75,12 @@ fn adopt(world: &mut World, settings: &Streaming, save: &[u8]) -> Result<(), Str
     world.load(save).map_err(StreamError::open)?;
     let saved = world.resource_mut::<Chunks>().ok_or(StreamError::NotInstalled)?;
     let version = std::mem::replace(&mut saved.version, settings.version);
+    if saved.revision != Revision::default()
+        && let Some(names) = world.assumed_rows()
+        && SaveInfo::read(save).is_ok_and(|save| save.row_names().is_none())
+    {
+        world.insert_resource(UnnamedRows(names));
+    }
     settings.apply_upgrades(world, version);
     Ok(())
 }

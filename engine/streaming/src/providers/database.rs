@@ -3,12 +3,14 @@
 use std::fs::{self, File};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::{fmt, io};
 
 use redb::backends::FileBackend;
-use redb::{DatabaseError, ReadableDatabase, StorageError, TableDefinition, TableError};
-use retick::digest;
+use redb::{
+    DatabaseError, ReadableDatabase, ReadableTable, StorageError, TableDefinition, TableError,
+};
+use retick::{SaveInfo, digest};
 
 use super::untouched::Untouched;
 use super::{Key, Provider};
@@ -23,6 +25,9 @@ const KEYS: TableDefinition<Option<(i32, i32)>, ()> = TableDefinition::new("reti
 const CACHE_BYTES: usize = 4 << 20;
 
 /// Keeps chunks in one file, a redb database. A commit is one durable transaction.
+///
+/// A world that was stored without the ids of its rows is copied to a `.bak` file beside it before
+/// the first commit that has them, since that commit settles what its numbers mean.
 pub struct Database {
     path: PathBuf,
     is_writable: bool,
@@ -30,6 +35,8 @@ pub struct Database {
     handle: RwLock<Option<redb::Database>>,
     /// The hash of each resident world that the file may hold, unless someone else has written it.
     expected: Mutex<Vec<Option<u64>>>,
+    /// Set by the first commit: where the world was copied to, if it needed that.
+    backup: OnceLock<Option<PathBuf>>,
 }
 
 impl Database {
@@ -53,12 +60,42 @@ impl Database {
         Self::connected(path.as_ref(), false)
     }
 
+    /// The file that the world was copied to before the first commit, if it was.
+    pub fn backup(&self) -> Option<&Path> {
+        self.backup.get()?.as_deref()
+    }
+
+    /// Copies the world if it names no rows and `resident`, which is to replace it, does.
+    fn back_up(&self, resident: &[u8]) -> io::Result<Option<PathBuf>> {
+        let names_rows = |save: &[u8]| SaveInfo::read(save).ok().map(|it| it.row_names().is_some());
+        let Some(old) = self.read(Key::Resident)? else { return Ok(None) };
+        if names_rows(&old) != Some(false) || names_rows(resident) != Some(true) {
+            return Ok(None);
+        }
+        let mut path = self.path.with_added_extension("bak");
+        while path.exists() {
+            path.add_extension("bak");
+        }
+        let draft = path.with_added_extension("retick-new");
+        _ = fs::remove_file(&draft);
+        // Record by record, since on Windows nothing else can read a file that is locked.
+        let copy = || {
+            let copy = Self::open(&draft)?;
+            self.with(|from| Ok(copy.with(|to| copy_records(from, to))?))
+        };
+        copy().and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| {
+            _ = fs::remove_file(&draft);
+        })?;
+        Ok(Some(path))
+    }
+
     fn connected(path: &Path, is_writable: bool) -> io::Result<Self> {
         let database = Self {
             path: path.to_owned(),
             is_writable,
             handle: RwLock::new(None),
             expected: Mutex::default(),
+            backup: OnceLock::new(),
         };
         database.with(|handle| Ok(handle.begin_read()?.open_table(CHUNKS).map(drop)?))?;
         Ok(database)
@@ -186,6 +223,28 @@ fn fetch(handle: &redb::Database, key: Key) -> Result<Option<Vec<u8>>, redb::Err
     }
 }
 
+fn copy_records(from: &redb::Database, to: &redb::Database) -> Result<(), redb::Error> {
+    fn copy<K: redb::Key, V: redb::Value>(
+        table: TableDefinition<K, V>,
+        from: &redb::ReadTransaction,
+        to: &redb::WriteTransaction,
+    ) -> Result<(), redb::Error> {
+        let mut copy = to.open_table(table)?;
+        for record in from.open_table(table)?.iter()? {
+            let (key, value) = record?;
+            copy.insert(key.value(), value.value())?;
+        }
+        Ok(())
+    }
+    let (from, to) = (from.begin_read()?, to.begin_write()?);
+    copy(CHUNKS, &from, &to)?;
+    copy(RESIDENT, &from, &to)?;
+    match copy(KEYS, &from, &to) {
+        Ok(()) | Err(redb::Error::TableDoesNotExist(_)) => Ok(to.commit()?),
+        Err(error) => Err(error),
+    }
+}
+
 fn listed(key: Key) -> Option<(i32, i32)> {
     match key {
         Key::Resident => None,
@@ -203,6 +262,10 @@ impl Provider for Database {
             let error = io::Error::new(io::ErrorKind::PermissionDenied, "it is open only to read");
             return Err(naming(&self.path, error));
         }
+        let world = records.iter().rfind(|record| record.0 == Key::Resident);
+        if let Some((_, resident)) = world.filter(|_| self.backup.get().is_none()) {
+            _ = self.backup.set(self.back_up(resident)?);
+        }
         self.with(|handle| {
             let mut transaction = handle.begin_write()?;
             // Opening after a crash then takes no walk over the whole file.
@@ -218,7 +281,6 @@ impl Provider for Database {
                 };
             }
             drop((chunks, resident, keys));
-            let world = records.iter().rfind(|record| record.0 == Key::Resident);
             let hash = world.map(|(_, bytes)| digest(bytes));
             // A commit that fails may have been written all the same.
             lock(&self.expected).extend(hash.map(Some));

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use retick::{Time, World, digest};
+use retick::{RowNames, Time, World, digest};
 
 use super::{Key, Provider};
 use crate::chunk::{self, Label};
@@ -37,6 +37,8 @@ impl Provider for Generator {
     fn read(&self, key: Key) -> io::Result<Option<Vec<u8>>> {
         let Key::Chunk(coord) = key else { return Ok(None) };
         let mut contents = World::new();
+        // Its row numbers are those of the present tables, and not those of an old stored chunk.
+        contents.name_rows(RowNames::new());
         let words = [self.seed, coord.x as u64, coord.y as u64].map(u64::to_le_bytes);
         contents.set_seed(digest(words.as_flattened()));
         (self.fill)(&mut contents, coord);

@@ -139,3 +139,25 @@ fn moving_fires_no_hook_but_counts_as_added_and_removed() {
     }
     assert_eq!(host.world().resource::<Seen>().unwrap().0, [2, 1]);
 }
+
+#[test]
+fn a_handle_in_a_foreign_field_follows_its_entity() {
+    #[derive(Component)]
+    struct Diary(#[retick(serde)] BTreeMap<Entity, u64>);
+
+    let mut host = Host::bare(settings());
+    let world = host.world();
+    let [writer, friend] = [1, 2].map(|tag| world.spawn((Tag(tag), Pos { x: 1.0, y: 1.0 })));
+    let reader = world.spawn(Diary([(friend, 2)].into()));
+    world.insert(writer, Diary([(friend, 2), (reader, 0)].into())).unwrap();
+    host.visit(0, 0);
+    host.visit(9, 9);
+    assert_eq!(host.find(1), None);
+    (0..5).for_each(|_| _ = host.world().spawn(Tag(9)));
+    host.visit(0, 0);
+
+    let [writer, friend] = [1, 2].map(|tag| host.find(tag).unwrap());
+    let diary = |world: &World, entity| world.get::<Diary>(entity).unwrap().0.clone();
+    assert_eq!(diary(host.world(), writer), [(friend, 2), (reader, 0)].into());
+    assert_eq!(diary(host.world(), reader), [(friend, 2)].into());
+}

@@ -3,6 +3,8 @@
 //! Beside each file is what that release saw in it. Neither is ever regenerated.
 
 mod census;
+mod edits;
+mod sorted;
 
 use std::fs;
 use std::path::PathBuf;
@@ -43,6 +45,18 @@ fn each_save_holds_what_it_held_and_plays_on() {
             assert!(!is_busy || battle.statistics().hits > hits, "{name}: the fight has stalled");
         }
     }
+}
+
+#[test]
+fn a_save_on_a_map_that_was_misread_loads_with_its_units_out_of_the_walls() {
+    let save = fs::read(file("offset.save")).unwrap();
+    let mut battle = Loader::new().load(file("offset.toml")).unwrap().start().unwrap();
+    battle.load(&save).unwrap();
+    assert!(battle.world().load_warnings().iter().any(|it| it.ends_with("out of walls: 1")));
+    // It was saved at 3.5, where the wall is once its layer's offset is heeded.
+    let hero = battle.units().next().unwrap();
+    assert!(battle.map().walls().fits(hero.position(), hero.radius()));
+    assert!((0.9..1.1).contains(&(hero.position().x - 3.5).abs()), "{:?}", hero.position());
 }
 
 #[test]

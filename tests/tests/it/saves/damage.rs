@@ -47,9 +47,9 @@ fn a_save_that_is_cut_or_has_any_bit_flipped_is_refused_with_the_world_unchanged
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let mut save = Orchard::after(1).save();
-    save[8] = 2;
+    save[8] = 3;
     let error = SaveInfo::read(&reseal(save)).unwrap_err().to_string();
-    assert_eq!(error, "the save is in format 2, and this release of Retick reads up to format 1");
+    assert_eq!(error, "the save is in format 3, and this release of Retick reads up to format 2");
 }
 
 #[test]

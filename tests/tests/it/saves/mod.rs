@@ -7,6 +7,7 @@ mod futures;
 mod migrations;
 mod orchard;
 mod released;
+mod rows;
 
 use std::process::Command;
 
