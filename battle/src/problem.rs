@@ -245,7 +245,7 @@ pub(crate) fn nearest<'a>(
         |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
     let name = folded(name);
     // With a cap on the candidates, a table of nothing but mistakes is still reported at once.
-    const COMPARED: usize = 64;
+    const COMPARED: usize = 256;
     let ranked = candidates.into_iter().enumerate().map(|(at, other)| {
         let same = |pair: &(u8, u8)| pair.0 == pair.1;
         let shared = name.bytes().zip(other.bytes()).take_while(same).count()

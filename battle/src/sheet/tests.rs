@@ -89,7 +89,7 @@ fn a_code_page_is_read_rightly_and_named_in_a_warning() {
     use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
     for (encoding, names) in [
         (EUC_KR, ["고블린", "오크 전사"]),
-        (GBK, ["哥布林", "弓箭手队长"]),
+        (GBK, ["洞穴里的蜘蛛", "我们的弓箭手队长"]),
         (BIG5, ["哥布林", "弓箭手隊長"]),
         (SHIFT_JIS, ["ゴブリン", "森の巨人"]),
         (WINDOWS_1251, ["Гоблин", "Лесной великан"]),
@@ -99,6 +99,14 @@ fn a_code_page_is_read_rightly_and_named_in_a_warning() {
         let (sheets, warnings) = SheetText::from_bytes("t.csv", &encoding.encode(&text).0).unwrap();
         assert_eq!(sheets[0].rows, [["a", names[0]], ["b", names[1]]]);
         assert!(warnings.to_string().contains(encoding.name()), "{warnings}");
+    }
+}
+
+#[test]
+fn a_guess_from_too_little_text_is_never_silent() {
+    for names in ["a,哥布林", "a,哥布林\nb,弓箭手队长"] {
+        let text = format!("id,name\n{names}\n");
+        assert!(warning(encoding_rs::GBK.encode(&text).0).contains("was read as"), "{names}");
     }
 }
 
