@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+pub(crate) use retick::nearest;
+
 /// The most problems that one report lists. The rest are counted.
 const MAX_LISTED: usize = 1000;
 
@@ -221,7 +223,7 @@ struct Printable<'a>(&'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c.is_control() {
+        self.0.chars().try_for_each(|c| match retick::is_unprintable(c) {
             true => write!(f, "{}", c.escape_default()),
             false => write!(f, "{c}"),
         })
@@ -234,31 +236,6 @@ pub(crate) fn quoted(text: &str) -> String {
         Some((cut, _)) => format!("`{}…`", Printable(&text[..cut])),
         None => format!("`{}`", Printable(text)),
     }
-}
-
-/// The candidate that takes the fewest edits to reach from `name`; the first of those that tie.
-pub(crate) fn nearest<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let folded =
-        |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
-    let name = folded(name);
-    // With a cap on the candidates, a table of nothing but mistakes is still reported at once.
-    const COMPARED: usize = 256;
-    let ranked = candidates.into_iter().enumerate().map(|(at, other)| {
-        let same = |pair: &(u8, u8)| pair.0 == pair.1;
-        let shared = name.bytes().zip(other.bytes()).take_while(same).count()
-            + name.bytes().rev().zip(other.bytes().rev()).take_while(same).count();
-        (std::cmp::Reverse(shared), at, other)
-    });
-    let mut likely: Vec<_> = ranked.collect();
-    if likely.len() > COMPARED {
-        likely.select_nth_unstable(COMPARED);
-        likely.truncate(COMPARED);
-    }
-    let edits = |other: &str| strsim::osa_distance(&name, &folded(other));
-    likely.into_iter().min_by_key(|&(_, at, other)| (edits(other), at)).map(|(.., other)| other)
 }
 
 /// The nearest candidate, if it is so near that `name` is most likely a slip of the finger.

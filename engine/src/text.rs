@@ -6,18 +6,22 @@ const MOST_CANDIDATES: usize = 256;
 
 /// The candidate that is the fewest edits from `name`, ignoring case; the first of those that tie.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
-    let mut likely: Vec<&str> = candidates.into_iter().collect();
+    let folded =
+        |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
+    let name = folded(name);
+    let ranked = candidates.into_iter().enumerate().map(|(at, other)| {
+        let same = |pair: &(u8, u8)| pair.0 == pair.1;
+        let shared = name.bytes().zip(other.bytes()).take_while(same).count()
+            + name.bytes().rev().zip(other.bytes().rev()).take_while(same).count();
+        (std::cmp::Reverse(shared), at, other)
+    });
+    let mut likely: Vec<_> = ranked.collect();
     if likely.len() > MOST_CANDIDATES {
-        let shared = |other: &str| {
-            let same = |pair: &(u8, u8)| pair.0 == pair.1;
-            name.bytes().zip(other.bytes()).take_while(same).count()
-                + name.bytes().rev().zip(other.bytes().rev()).take_while(same).count()
-        };
-        likely.sort_by_cached_key(|other| std::cmp::Reverse(shared(other)));
+        likely.select_nth_unstable(MOST_CANDIDATES);
         likely.truncate(MOST_CANDIDATES);
     }
-    likely.into_iter().min_by_key(|other| strsim::osa_distance(&name, &other.to_lowercase()))
+    let edits = |other: &str| strsim::osa_distance(&name, &folded(other));
+    likely.into_iter().min_by_key(|&(_, at, other)| (edits(other), at)).map(|(.., other)| other)
 }
 
 /// Whether a character does more than print: a control character, a line or paragraph separator, or
