@@ -137,15 +137,19 @@ impl<'a> Gatherer<'a> {
     /// The way from the scenario to tables that its author probably means it to use.
     fn tables_nearby(&self) -> Option<&'static str> {
         let (files, beside) = (&self.options.files, |name: &str| Files::beside(self.path, name));
-        let has_tables = |folder: &&str| {
-            ["characters.csv", "characters.tsv", "characters.txt", "characters.xlsx"]
+        let holds_tables = |folder: &str, file: &Path| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            // Beside the scenario itself, a workbook could be anything.
+            ["csv", "tsv", "txt", "xlsx", "xlsm"]
                 .iter()
-                .any(|table| files.is_file(&beside(folder).join(table)))
+                .any(|end| name == format!("characters.{end}"))
+                || name == "tables.xlsx"
+                || folder != "." && name.ends_with(".xlsx")
         };
-        let folder = ["tables", "../tables"].into_iter().find(|name| files.is_dir(&beside(name)));
-        let workbooks = ["tables.xlsx", "../tables.xlsx"];
-        let workbook = || workbooks.into_iter().find(|name| files.is_file(&beside(name)));
-        folder.or_else(workbook).or_else(|| Some(".").filter(has_tables))
+        ["tables", "../tables", "."].into_iter().find(|folder| {
+            let inside = files.list(&beside(folder)).unwrap_or_default();
+            inside.iter().any(|file| holds_tables(folder, file))
+        })
     }
 
     fn map(&mut self, file: &ScenarioFile) -> Option<Map> {
