@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::book::body_radius;
 use crate::BattleError;
+use crate::data::bounds::{AMOUNT, COUNT, EXTENT, LENGTH, SECONDS, SPAN};
 use crate::data::{
     Armies, CharacterId, CharacterRow, Condition, Frontier, Kind, Players, Row, RowId, Scenario,
     Spawn, Table, Tables, TeamId, TimeScale, Troop, limits,
@@ -15,9 +16,6 @@ use crate::math::Vec2;
 use crate::problem::quoted;
 
 const UNITS: RangeInclusive<u32> = 1..=limits::UNITS;
-const RADIUS: RangeInclusive<f32> = 0.01..=limits::LENGTH;
-/// Keeps a sum of two amounts within an `i32`.
-const MOST: i32 = 1_000_000_000;
 /// The cells that are searched for room in a scenario that is refused whatever they show.
 const MAX_SEARCHED: f32 = 2e7;
 
@@ -122,13 +120,13 @@ impl<'a> Check<'a> {
         });
         self.each("wave", &scenario.waves, |it, wave| {
             it.condition("when", &wave.when, 1);
-            it.within("every", wave.every, 0.01..=limits::SECONDS);
+            it.admit("every", SPAN.admit_f32(wave.every));
             it.each("spawn", &wave.spawns, Self::spawn);
         });
         self.each("portal", &scenario.portals, |it, portal| {
             it.open("at", portal.at);
             it.open("to", portal.to);
-            it.within("radius", portal.radius, RADIUS);
+            it.admit("radius", EXTENT.admit_f32(portal.radius));
             it.condition("opens", &portal.opens, 1);
         });
         self.each("objective", &scenario.objectives, |it, objective| {
@@ -167,7 +165,7 @@ impl<'a> Check<'a> {
                 it.placed(&seat.hero, 1);
                 it.kind(seat.hero.character, Kind::Hero, "hero");
             });
-            it.within("gold", seat.gold, 0..=MOST);
+            it.admit("gold", AMOUNT.admit(seat.gold.into()));
             it.each("items", &seat.items, |it, &item| _ = it.row("", |all| &all.items, item));
             it.each("army", &seat.army, Self::spawn);
         });
@@ -225,7 +223,7 @@ impl<'a> Check<'a> {
             let too_many = || format!("makes {units} units with legions, and the limit is {most}");
             self.require("count", units <= most.into(), too_many);
         }
-        self.within("spacing", spawn.spacing, 0.0..=limits::LENGTH);
+        self.admit("spacing", LENGTH.admit_f32(spawn.spacing));
         self.require("facing", spawn.facing.abs() <= 1e4, || "is no sensible angle".to_owned());
         if let Some(to) = spawn.march {
             self.on_map("march", to);
@@ -307,19 +305,19 @@ impl<'a> Check<'a> {
         self.require(key, depth <= most, too_deep)
             && self.under(key, |it| match condition {
                 Condition::Always | Condition::HeroesDead | Condition::WavesDone => true,
-                Condition::After(time) => it.within("after", *time, 0.0..=limits::SECONDS),
+                Condition::After(time) => it.admit("after", SECONDS.admit_f32(*time)),
                 Condition::GroupDead(id) => {
                     it.index("group_dead", id.index(), scenario.groups.len())
                 }
                 Condition::TeamDead(team) => it.team("team_dead", *team),
                 Condition::Killed { character, count } => {
                     it.row("killed", |tables| &tables.characters, *character)
-                        & it.within("count", *count, 1..=MOST.unsigned_abs())
+                        & it.admit("count", COUNT.admit((*count).into()))
                 }
                 Condition::QuestDone(quest) => it.row("quest_done", |all| &all.quests, *quest),
                 Condition::Carries(item) => it.row("carries", |all| &all.items, *item),
                 Condition::Reached { at, radius } => {
-                    it.on_map("reached", *at) & it.within("radius", *radius, RADIUS)
+                    it.on_map("reached", *at) & it.admit("radius", EXTENT.admit_f32(*radius))
                 }
                 Condition::PortalUsed(portal) => {
                     it.index("portal_used", usize::from(*portal), scenario.portals.len())
@@ -349,6 +347,10 @@ impl<'a> Check<'a> {
         self.require(key, range.contains(&value), || {
             format!("{value} is out of range; it must be from {} to {}", range.start(), range.end())
         })
+    }
+
+    fn admit(&mut self, key: &'a str, verdict: Result<(), String>) -> bool {
+        verdict.err().is_none_or(|problem| self.require(key, false, || problem))
     }
 
     fn most(&mut self, key: &'a str, len: usize, most: usize) -> bool {
