@@ -49,6 +49,7 @@ pub mod dynamic;
 mod entity;
 mod error;
 mod executor;
+mod file;
 mod fixed_step;
 mod hash;
 mod nearest;
@@ -74,6 +75,7 @@ pub use crate::describe::{
 pub use crate::entity::{Birth, Entity};
 pub use crate::error::WorldError;
 pub use crate::executor::{Sinks, Workers};
+pub use crate::file::{check_writable, write_file};
 pub use crate::fixed_step::FixedStep;
 pub use crate::hash::digest;
 pub use crate::query::{
@@ -112,12 +114,15 @@ pub mod prelude {
 /// What the derives and Retick's other crates use. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use atomic_write_file::AtomicWriteFile;
+
     pub use crate::describe::{
         Angle, ByRow, Codec, ComponentType, DecodeError, Link, Managed, Reader, RowNumber, Serde,
         Sink, Tracked, Tracking, Untracked, digest_of, field, generic_name, put_row, put_tag,
         referring, variant, without_recursion,
     };
     pub use crate::executor::{Fork, Lend};
+    pub use crate::file::{destination, draft, is_stream};
     pub use crate::store::{
         ColumnCopy, ColumnKey, ColumnVersion, ColumnView, Contents, SavedColumn, Supplier, Visitor,
     };

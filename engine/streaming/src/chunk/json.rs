@@ -85,8 +85,9 @@ pub(crate) fn from_json(
     text: &str,
     present: impl FnOnce(Coord) -> Result<Option<World>, StreamError>,
 ) -> Result<(Coord, World), StreamError> {
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(text.as_bytes());
     let Document { chunk: [x, y], version, size, entities } =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(StreamError::json)?;
+        serde_json::from_str(&text).map_err(StreamError::json)?;
     let pairs = [("version", version, settings.version), ("size", size, settings.size)];
     if let Some((what, found, known)) = pairs.into_iter().find(|it| it.1 != it.2) {
         return Err(StreamError::json(format!("its {what} is {found}, and the game's is {known}")));

@@ -10,6 +10,7 @@ use redb::backends::FileBackend;
 use redb::{
     DatabaseError, ReadableDatabase, ReadableTable, StorageError, TableDefinition, TableError,
 };
+use retick::__private::{destination, draft};
 use retick::{SaveInfo, digest};
 
 use super::untouched::Untouched;
@@ -170,36 +171,34 @@ fn naming(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }
 
-/// Makes an empty database, unless there is one. It is built beside its place and moved there, so a
-/// crash never leaves half of one.
+/// Makes an empty database, unless there is one. A crash never leaves half of one.
 fn create(path: &Path) -> io::Result<()> {
     let exists = || fs::metadata(path).is_ok_and(|file| file.len() > 0);
     if exists() {
         return Ok(());
     }
-    let claim = File::options().append(true).create(true).open(path)?;
-    if !claim.metadata()?.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
-    }
+    // Two programs must not both make it. The lock is on a file of its own, since Windows cannot
+    // replace an open file, and through a handle that may write, since it locks no other.
+    let claim_path = destination(path)?.with_added_extension("retick-lock");
+    let claim = File::options().write(true).create(true).truncate(false).open(&claim_path)?;
     claim.try_lock().map_err(|_| busy())?;
-    if exists() {
-        return Ok(());
-    }
-    let path = fs::canonicalize(path)?;
-    let draft = path.with_added_extension("retick-new");
-    let file = File::options().read(true).write(true).create(true).truncate(true).open(&draft)?;
+    let created = if exists() { Ok(()) } else { create_empty(path) };
+    _ = fs::remove_file(claim_path);
+    created
+}
+
+fn create_empty(path: &Path) -> io::Result<()> {
+    let draft = draft(path)?;
+    let backend = FileBackend::new(draft.try_clone()?);
     let build = || -> Result<(), redb::Error> {
-        let database = redb::Builder::new().create_with_backend(FileBackend::new(file))?;
+        let database = redb::Builder::new().create_with_backend(backend)?;
         let transaction = database.begin_write()?;
         transaction.open_table(CHUNKS)?;
         transaction.open_table(RESIDENT)?;
         Ok(transaction.commit()?)
     };
-    build().map_err(explain).and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| {
-        _ = fs::remove_file(&draft);
-    })?;
-    // Not every system can open a folder, and those need no such step.
-    path.parent().and_then(|folder| File::open(folder).ok()).map_or(Ok(()), |it| it.sync_all())
+    build().map_err(explain)?;
+    draft.commit()
 }
 
 fn fetch(handle: &redb::Database, key: Key) -> Result<Option<Vec<u8>>, redb::Error> {
