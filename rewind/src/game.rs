@@ -1,6 +1,6 @@
 //! What rollback, replays and frame sync need of a game.
 
-use std::fmt;
+use std::{fmt, io};
 
 use retick::{Rules, State, StepError, World};
 use serde::de::DeserializeOwned;
@@ -84,6 +84,23 @@ pub trait Game {
 
     /// The rules that the game runs under, usually [`Schedule::rules`](retick::Schedule::rules).
     fn rules(&self) -> Rules;
+
+    /// The data that the rules read and that designers edit, such as tables and a map, in a form of
+    /// the game's own. A replay carries it, and so outlives those edits. By default there is none.
+    ///
+    /// # Errors
+    /// If it cannot be packed.
+    fn content(&self) -> io::Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+
+    /// Takes the [`content`](Self::content) of a replay in place of its own, and says whether it
+    /// did. A state is loaded next. A game that declines must be unchanged, and plays the replay as
+    /// one from other rules. By default it declines.
+    fn set_content(&mut self, content: &[u8]) -> bool {
+        let _ = content;
+        false
+    }
 
     /// As [`step`](Self::step), calling `after_system` with each system's name and the world that
     /// it leaves. Implement it with [`Schedule::stepper`](retick::Schedule::stepper), and a desync

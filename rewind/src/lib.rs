@@ -16,8 +16,8 @@ mod verify;
 pub use crate::game::{Action, Game, Input, PlayerId, rules_of};
 pub use crate::history::{History, HistoryError, HistoryStats};
 pub use crate::replay::{
-    Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind, ReplayWriter,
-    Stopped, Viewer,
+    Divergence, Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind,
+    ReplayWriter, Stopped, Viewer,
 };
 pub use crate::rewinder::{Easing, Phase, Rewind, RewindError, RewindEvent, Rewindable, Rewinder};
 pub use crate::rollback::{

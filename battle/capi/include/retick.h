@@ -466,7 +466,7 @@ typedef uint64_t RetickEntity;
 typedef struct RetickConfig {
     // `sizeof` this struct.
     size_t size;
-    // The name of a built-in scenario, or the path of a TOML file.
+    // The name of a built-in scenario, or the path of a TOML file, a packed file or a replay.
     const char *scenario;
     // A folder or workbook of tables, or null for the scenario's own.
     const char *tables;
@@ -975,23 +975,34 @@ RetickStatus retick_world_query(struct RetickWorld *world,
                                 size_t term_count,
                                 struct RetickBatch *batch);
 
-// Starts to record every step in a file, replacing any other. Restores and rewinds are followed.
-// Any edit by the host, to the world or to the systems, ends the recording there.
+// Starts to record every step in a file. Restores and rewinds are followed. Any edit by the host,
+// to the world or to the systems, ends the recording there. An old file is replaced only when the
+// recording ends; until then the new one is beside it, with `.part` added to its name.
 RetickStatus retick_replay_record(struct RetickBattle *battle, const char *path);
 
 // Ends the recording, and waits until it is on disk. If it had ended early, the status is
 // `RETICK_ERROR_DATA` and the message says why; the file still plays up to there.
 RetickStatus retick_replay_finish(struct RetickBattle *battle);
 
-// Puts the battle at the start of a replay, which `retick_battle_step` then plays and checks. The
-// battle must have the recording's scenario, tables, map, types and systems. Until the replay is
-// closed, the world can be read and saved, but not changed.
+// Puts the battle at the start of a replay, which `retick_battle_step` then plays and checks. Until
+// the replay is closed, the world can be read and saved, but not changed.
+//
+// While it is open, the battle has the replay's own scenario, tables and map, if those differ from
+// its own only in their values. If rows were added, removed or sorted since, make the battle with
+// the replay's path as its `scenario`. A replay from other rules plays too: see
+// `retick_replay_check`.
 RetickStatus retick_replay_open(struct RetickBattle *battle, const char *path);
 
 // Goes to a tick of the open replay, forwards or backwards.
 RetickStatus retick_replay_seek(struct RetickBattle *battle, uint64_t tick);
 
-// Closes the open replay. The battle can be played on from the tick that it shows.
+// Gives `RETICK_OK` while all that the open replay has played is exactly what was recorded. Once a
+// replay from other rules has strayed, the status is `RETICK_ERROR_DATA`, and the message says
+// where, and whether keyframes correct it. It still plays to its end.
+RetickStatus retick_replay_check(struct RetickBattle *battle);
+
+// Closes the open replay. The battle can be played on from the tick that it shows, with its own
+// scenario, tables and map.
 RetickStatus retick_replay_close(struct RetickBattle *battle);
 
 // Keeps the present tick in the history, dropping the oldest if that is full. After a restore it

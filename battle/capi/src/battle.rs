@@ -44,7 +44,7 @@ const DEFAULT_HISTORY_FRAMES: usize = 120;
 pub struct RetickConfig {
     /// `sizeof` this struct.
     pub size: usize,
-    /// The name of a built-in scenario, or the path of a TOML file.
+    /// The name of a built-in scenario, or the path of a TOML file, a packed file or a replay.
     pub scenario: *const c_char,
     /// A folder or workbook of tables, or null for the scenario's own.
     pub tables: *const c_char,

@@ -7,10 +7,11 @@ use retick_rewind::ReplayError;
 
 use crate::arguments::text;
 use crate::handles::{RetickBattle, in_battle};
-use crate::status::RetickStatus;
+use crate::status::{Failure, RETICK_ERROR_DATA, RetickStatus};
 
-/// Starts to record every step in a file, replacing any other. Restores and rewinds are followed.
-/// Any edit by the host, to the world or to the systems, ends the recording there.
+/// Starts to record every step in a file. Restores and rewinds are followed. Any edit by the host,
+/// to the world or to the systems, ends the recording there. An old file is replaced only when the
+/// recording ends; until then the new one is beside it, with `.part` added to its name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_record(
     battle: *mut RetickBattle,
@@ -33,9 +34,13 @@ pub unsafe extern "C" fn retick_replay_finish(battle: *mut RetickBattle) -> Reti
     in_battle(unsafe { battle.as_ref() }, |session| session.tape.finish(session.stage.battle()))
 }
 
-/// Puts the battle at the start of a replay, which `retick_battle_step` then plays and checks. The
-/// battle must have the recording's scenario, tables, map, types and systems. Until the replay is
-/// closed, the world can be read and saved, but not changed.
+/// Puts the battle at the start of a replay, which `retick_battle_step` then plays and checks. Until
+/// the replay is closed, the world can be read and saved, but not changed.
+///
+/// While it is open, the battle has the replay's own scenario, tables and map, if those differ from
+/// its own only in their values. If rows were added, removed or sorted since, make the battle with
+/// the replay's path as its `scenario`. A replay from other rules plays too: see
+/// `retick_replay_check`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_open(
     battle: *mut RetickBattle,
@@ -65,9 +70,25 @@ pub unsafe extern "C" fn retick_replay_seek(battle: *mut RetickBattle, tick: u64
     })
 }
 
-/// Closes the open replay. The battle can be played on from the tick that it shows.
+/// Gives `RETICK_OK` while all that the open replay has played is exactly what was recorded. Once a
+/// replay from other rules has strayed, the status is `RETICK_ERROR_DATA`, and the message says
+/// where, and whether keyframes correct it. It still plays to its end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_replay_check(battle: *mut RetickBattle) -> RetickStatus {
+    // SAFETY: `battle` is null or a live handle, as the header requires of every call.
+    in_battle(unsafe { battle.as_ref() }, |session| {
+        let divergence = session.stage.player()?.divergence();
+        divergence.map_or(Ok(()), |it| Err(Failure::new(RETICK_ERROR_DATA, it)))
+    })
+}
+
+/// Closes the open replay. The battle can be played on from the tick that it shows, with its own
+/// scenario, tables and map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_close(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| session.stage.close())
+    in_battle(unsafe { battle.as_ref() }, |session| {
+        session.index.outdate();
+        session.stage.close()
+    })
 }

@@ -1,10 +1,11 @@
 //! The battle behind a handle, live or playing a replay.
 
+use std::io;
 use std::ptr::NonNull;
 
 use retick::{Rules, StepError, World};
 use retick_battle::{Battle, Command};
-use retick_rewind::{Game, Input, Player, Replay, ReplayError, ReplayKind};
+use retick_rewind::{Game, Input, Player, Replay, ReplayKind};
 
 use crate::status::*;
 
@@ -40,6 +41,16 @@ impl Game for Lent {
     fn rules(&self) -> Rules {
         // SAFETY: as for `world`.
         unsafe { self.0.as_ref() }.rules()
+    }
+
+    fn content(&self) -> io::Result<Vec<u8>> {
+        // SAFETY: the stage owns the battle, and is borrowed.
+        unsafe { self.0.as_ref() }.content()
+    }
+
+    fn set_content(&mut self, content: &[u8]) -> bool {
+        // SAFETY: the stage owns the battle, and is borrowed exclusively.
+        unsafe { self.0.as_mut() }.set_content(content)
     }
 }
 
@@ -77,18 +88,13 @@ impl Stage {
 
     pub(crate) fn close(&mut self) -> Outcome {
         self.player()?;
-        self.player = None;
-        Ok(())
+        Ok(self.player.take().map(Player::close).transpose().map(drop)?)
     }
 
     pub(crate) fn open(&mut self, path: &str) -> Outcome {
         let replay = Replay::open(path)?;
         if replay.kind() != ReplayKind::Inputs {
             return Err(Failure::new(RETICK_ERROR_DATA, "it is not a replay of inputs"));
-        }
-        let differences = replay.header().rules().differences(&self.battle().rules());
-        if !differences.is_empty() {
-            return Err(ReplayError::RulesDiffer(differences).into());
         }
         // The player checks its first state only once it has loaded it.
         let before = self.battle().world().clone();

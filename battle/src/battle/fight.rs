@@ -1,7 +1,7 @@
 //! The handle to one fight.
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use retick::Rules;
 use retick::StepError;
@@ -20,7 +20,7 @@ use crate::progress::{BattleState, Progress};
 use crate::roster::{Player, Roster};
 use crate::rulebook::{Rulebook, Side};
 use crate::unit::Unit;
-use crate::{BattleError, frontier};
+use crate::{BattleError, frontier, packed};
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
@@ -29,8 +29,8 @@ use crate::{BattleError, frontier};
 pub struct Battle {
     world: World,
     schedule: Schedule,
-    book: Arc<Rulebook>,
-    map: Arc<Map>,
+    pub(super) book: Arc<Rulebook>,
+    pub(super) map: Arc<Map>,
     /// `None` if the schedule may have changed since they were worked out.
     surveys: Option<ExtraSurveys>,
 }
@@ -236,5 +236,13 @@ impl Game for Battle {
 
     fn rules(&self) -> Rules {
         Battle::rules(self)
+    }
+
+    fn content(&self) -> io::Result<Vec<u8>> {
+        packed::pack(self.scenario(), self.tables(), self.map()).map_err(io::Error::other)
+    }
+
+    fn set_content(&mut self, content: &[u8]) -> bool {
+        self.take_content(content)
     }
 }

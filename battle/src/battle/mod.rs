@@ -2,6 +2,7 @@
 
 mod fight;
 mod pipeline;
+mod replays;
 mod saves;
 mod setup;
 mod statistics;

@@ -1,11 +1,11 @@
 //! The buffs table, and the modifiers that buffs and items share.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{BuffId, EffectId, Extra, Filter, Tags};
 
 /// A number of a [`CharacterRow`](super::CharacterRow) that modifiers can change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stat {
     /// Full health.
@@ -26,7 +26,7 @@ pub enum Stat {
 }
 
 /// How a modifier changes a number. Within a layer they apply in this order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Operation {
     /// Adds the value, once for each stack.
@@ -39,7 +39,7 @@ pub enum Operation {
 }
 
 /// Which value a modifier changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Layer {
     /// The base value, which starts from the character's row.
@@ -50,7 +50,8 @@ pub enum Layer {
 }
 
 /// A change to one number of a unit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Modifier {
     /// The number changed.
@@ -64,7 +65,7 @@ pub struct Modifier {
 }
 
 /// Which applications of a buff share one pile of stacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stacking {
     /// All of them: the target has one pile.
@@ -75,7 +76,7 @@ pub enum Stacking {
 }
 
 /// A state that a buff holds its bearer in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Status {
     /// It neither moves nor acts.
@@ -91,7 +92,8 @@ pub enum Status {
 }
 
 /// A buff that the bearer of another keeps on the units around it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Aura {
     /// How far it reaches.
@@ -103,7 +105,8 @@ pub struct Aura {
 }
 
 /// A row of the buffs table.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BuffRow {
     /// The text by which other rows refer to it.

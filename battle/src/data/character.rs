@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{BuffId, Extra, ItemId, LootId, QuestId, SkillId, Tags};
 
 /// What a unit is, which sets who decides for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State, Serialize, Deserialize)]
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Kind {
@@ -54,7 +54,7 @@ impl FromIterator<Kind> for Kinds {
 }
 
 /// The sort of monster, for renderers and users' rules. How it fights comes from its skills.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Rank {
     /// Fights hand to hand.
@@ -83,7 +83,8 @@ pub enum Sex {
 }
 
 /// Other skills for a character whose health has fallen.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Phase {
     /// The share of full health at or below which the phase starts.
@@ -93,7 +94,8 @@ pub struct Phase {
 }
 
 /// A row of the characters table.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CharacterRow {
     /// The text by which other rows and scenarios refer to it.

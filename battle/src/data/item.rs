@@ -1,11 +1,11 @@
 //! The items, loot and quests tables.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{CharacterId, EffectId, Extra, ItemId, Modifier, QuestId};
 
 /// Where an item is worn. A hero wears one item in each slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Slot {
     /// A weapon.
@@ -21,7 +21,8 @@ pub enum Slot {
 }
 
 /// A row of the items table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ItemRow {
     /// The text by which other rows and scenarios refer to it.
@@ -44,7 +45,8 @@ pub struct ItemRow {
 }
 
 /// One outcome of a roll on a loot table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LootEntry {
     /// What drops, if anything.
@@ -54,7 +56,8 @@ pub struct LootEntry {
 }
 
 /// A weighted loot table.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LootRow {
     /// The text by which characters refer to it.
@@ -83,7 +86,8 @@ impl Default for LootRow {
 }
 
 /// What a quest asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum QuestGoal {
     /// Kills by the player's units, after the quest is taken.
@@ -103,7 +107,8 @@ pub enum QuestGoal {
 }
 
 /// A row of the quests table. A hero talks to an NPC to take a quest, and again to hand it in.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QuestRow {
     /// The text by which other rows and scenarios refer to it.

@@ -4,8 +4,8 @@
 //! times in seconds of game time, angles in radians from +x towards +y, and shares and chances
 //! run from 0 to 1. To make a row by hand, start from its `Default` and set fields.
 //!
-//! Later releases add columns and variants. Rows are `Serialize` for their digests and for showing,
-//! but that form is not promised: the stored form is the designers' files.
+//! Later releases add columns and variants. Packed content stores fields and variants under their
+//! names, so none is ever renamed, and a new field has `#[serde(default)]`.
 
 pub(crate) mod bounds;
 mod buff;

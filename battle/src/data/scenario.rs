@@ -6,7 +6,7 @@ use super::{CharacterId, GroupId, ItemId, Kind, Kinds, QuestId, Sex, TeamId};
 
 /// A side in the fight. Teams that are not allied are enemies.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Team {
     /// Its name.
@@ -22,6 +22,7 @@ pub struct Team {
 
 /// A number of units of one character.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Troop {
     /// What they are.
@@ -44,7 +45,7 @@ impl Troop {
 
 /// A unit, or a squad of them, to place on the map.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spawn {
     /// What they are.
@@ -97,7 +98,7 @@ impl Default for Spawn {
 
 /// An item that lies on the ground at the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GroundItem {
     /// Which.
@@ -108,6 +109,7 @@ pub struct GroundItem {
 
 /// Something that is true or false of a fight at a tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Condition {
     /// True from the start.
@@ -155,7 +157,7 @@ pub enum Condition {
 
 /// Units that come later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Wave {
     /// When it first comes.
@@ -176,7 +178,7 @@ impl Default for Wave {
 
 /// A place that moves a hero and its legion to another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Portal {
     /// Its name.
@@ -211,7 +213,7 @@ pub enum Outcome {
 
 /// A way to win or lose. Once met, it stays met.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Objective {
     /// The text shown.
@@ -224,7 +226,7 @@ pub struct Objective {
 
 /// What a player gets on entering the fight.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Seat {
     /// The hero, with its team, place and legion. Its `count` and `owner` are not read.
@@ -239,7 +241,7 @@ pub struct Seat {
 
 /// Who can play.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Players {
     /// Player `n` takes seat `n` modulo their number. With none, players enter without a hero.
@@ -258,6 +260,7 @@ impl Default for Players {
 
 /// How fast game time runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum TimeScale {
     /// It starts at this scale, and the battle never changes it.
@@ -273,7 +276,7 @@ pub enum TimeScale {
 
 /// Two armies in many pairs of facing squads, laid out to fit any map and kept up to strength.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Armies {
     /// Units in both armies together.
@@ -293,7 +296,7 @@ impl Default for Armies {
 
 /// Land that is generated around the players' heroes, and streamed in chunks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Frontier {
     /// The team of the camps.
@@ -308,7 +311,7 @@ pub struct Frontier {
 
 /// One fight, but for its map and tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Scenario {
     /// Its name.

@@ -1,11 +1,11 @@
 //! The skills and effects tables.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{BuffId, CharacterId, EffectId, Extra, SkillId, Tags};
 
 /// What a skill is aimed at, and so where its shape lies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Aim {
     /// The caster. The shape lies on it, along its facing.
@@ -20,7 +20,8 @@ pub enum Aim {
 }
 
 /// The area in which a skill touches the units whose centres it holds.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Shape {
     /// No area: only the unit aimed at, or the caster.
@@ -50,7 +51,7 @@ pub enum Shape {
 }
 
 /// Whom a skill, bullet or aura touches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Filter {
     /// The caster's enemies.
@@ -65,7 +66,8 @@ pub enum Filter {
 }
 
 /// A row of the skills table. The caster stands still from the start of a skill to its end.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SkillRow {
     /// The text by which other rows refer to it.
@@ -134,7 +136,7 @@ impl Default for SkillRow {
 }
 
 /// Who receives an effect.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Recipient {
     /// Each unit touched.
@@ -145,7 +147,8 @@ pub enum Recipient {
 }
 
 /// How a bullet flies and what it does.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BulletSpec {
     /// Cells a second.
@@ -186,7 +189,8 @@ impl Default for BulletSpec {
 ///
 /// A variant with named fields gains one when the table gains a column, so make it with the
 /// function of its name.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Effect {
     /// Deals `amount + scale × power`, before criticals, armour and shields.
@@ -304,7 +308,8 @@ impl Effect {
 }
 
 /// A row of the effects table.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EffectRow {
     /// The text by which other rows refer to it.

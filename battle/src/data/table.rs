@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     BuffId, BuffRow, CharacterId, CharacterRow, EffectId, EffectRow, ItemId, ItemRow, LootId,
@@ -11,7 +11,8 @@ use super::{
 };
 
 /// The cells of a row under columns that the battle does not know, for users' own systems.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Extra {
     /// Each cell in a form that does not depend on how its file was saved: a fraction is in its
     /// shortest form, with a decimal point.
@@ -101,7 +102,7 @@ rows! {
 }
 
 /// Rows of one type, indexed by their ids. Indexing with an id of other tables may panic.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table<R>(Vec<R>);
 
 impl<R: Row> Table<R> {
@@ -162,7 +163,8 @@ impl<R: Row> IndexMut<R::Id> for Table<R> {
 }
 
 /// Every table of a game.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tables {
     /// What units are.

@@ -110,13 +110,16 @@ impl Loader {
         self
     }
 
-    /// Reads the built-in scenario with this name, or else the TOML file at this path.
+    /// Reads the built-in scenario with this name, or else the file at this path: a TOML
+    /// scenario, [packed content](Setup::pack), or a replay on the disk that carries its content.
     ///
     /// # Errors
     ///
     /// Every mistake in the scenario, its tables and its map.
     pub fn load(&self, scenario: impl AsRef<Path>) -> Result<Setup, Problems> {
-        gather::load(&self.options, scenario.as_ref()).map(Setup::from_content)
+        let path = scenario.as_ref();
+        (self.load_packed(path))
+            .unwrap_or_else(|| gather::load(&self.options, path).map(Setup::from_content))
     }
 
     /// Reads a scenario from TOML text. The files that it names are looked for beside `path`,

@@ -4,6 +4,7 @@ mod built_in;
 mod gather;
 mod loader;
 mod names;
+mod packed;
 mod provenance;
 mod scenario;
 mod tables;

@@ -9,6 +9,7 @@ mod files;
 mod ground;
 mod layout;
 mod moving_ai;
+mod packed;
 mod regions;
 mod slide;
 mod source;
@@ -27,6 +28,7 @@ pub(crate) use layout::MAX_SIDE;
 pub use layout::{Map, MapObject};
 #[doc(hidden)]
 pub use moving_ai::PathProblem;
+pub(crate) use packed::PackedMap;
 pub(crate) use regions::Regions;
 pub use source::MapFile;
 pub use terrain::{Footprint, Terrain};

@@ -3,6 +3,7 @@
 mod allocations;
 mod built_in_scenarios;
 mod frontier;
+mod packed;
 mod reading_scenarios;
 mod reading_tables;
 mod rules;

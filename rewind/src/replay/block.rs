@@ -38,7 +38,7 @@ impl Kind {
     /// Refuses a body that is too long for this kind of block.
     pub(super) fn admit(self, len: usize) -> Result<(), ReplayError> {
         match self {
-            Self::Header => within("the header, in bytes,", len, 16 << 20),
+            Self::Header => within("the header, in bytes,", len, 80 << 20),
             Self::Log => within("a block of inputs, in bytes,", len, 16 << 20),
             Self::Keyframe | Self::Frames => within("a block of state, in bytes,", len, 1 << 30),
             Self::Cut => within("a cut, in bytes,", len, 0),

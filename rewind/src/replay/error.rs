@@ -65,7 +65,7 @@ pub enum ReplayError {
         last: Tick,
     },
     /// The game's rules are not those of the recording. Each entry names one difference.
-    #[error("the replay cannot be simulated, as it was recorded under other rules: {}", .0.join("; "))]
+    #[error("the replay was recorded under other rules: {}", .0.join("; "))]
     RulesDiffer(Vec<String>),
     /// The simulation did not reach the recorded state.
     #[error(
@@ -80,6 +80,9 @@ pub enum ReplayError {
         /// The checksum of the simulated world.
         found: Checksum,
     },
+    /// A replay is baked into a state replay, and the recording asks for inputs.
+    #[error("a replay can only be baked with a recording of state")]
+    NotState,
     /// A speed must be a finite number.
     #[error("a replay cannot be played at speed {0}")]
     Speed(f32),
@@ -95,11 +98,6 @@ pub enum ReplayError {
     /// A frame could not be recorded or restored.
     #[error(transparent)]
     History(#[from] HistoryError),
-}
-
-/// Text from a file, for a terminal, where a control character could do more than print.
-pub(super) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 /// Refuses a size past its limit.

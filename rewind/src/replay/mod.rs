@@ -2,11 +2,14 @@
 //!
 //! `docs/replay-format.md` specifies the file.
 
+mod bake;
 mod block;
+mod divergence;
 mod error;
 mod frames;
 mod header;
 mod log;
+mod output;
 mod player;
 mod reader;
 mod recorder;
@@ -14,6 +17,7 @@ mod simulation;
 mod sink;
 mod writer;
 
+pub use divergence::Divergence;
 pub use error::ReplayError;
 pub use header::{ReplayHeader, ReplayKind};
 pub use player::{Pace, Player, Viewer};

@@ -4,13 +4,14 @@ use std::fmt;
 use std::time::Duration;
 
 use retick::prelude::*;
-use retick::{Rules, StepError};
+use retick::{Rules, StepError, printable};
 
-use super::error::{ReplayError, in_range, printable};
+use super::divergence::Divergence;
+use super::error::{ReplayError, in_range};
 use super::header::ReplayKind;
 use super::reader::Replay;
-use super::simulation::Simulation;
-use crate::game::{Game, Input};
+use super::simulation::{Mode, Simulation};
+use crate::game::{Game, Input, rules_of};
 
 /// The most ticks that one call of `advance` plays, so that a long stop of game time, or a speed
 /// that the machine cannot keep, does not freeze the host.
@@ -57,15 +58,18 @@ impl Game for Viewer {
 
 /// Plays a [`Replay`] in a game's world.
 ///
-/// An input replay is simulated, and checked against its checksums on the way. Under other rules
-/// it refuses that, and moves from keyframe to keyframe. A state replay is never simulated, and
+/// An input replay is simulated, and checked against its checksums on the way. Under the rules of
+/// its recording, a checksum that differs is an error. Under other rules it plays on, is put back
+/// on each keyframe, and is not [exact](Self::is_exact). A state replay is never simulated, and
 /// leaves in the world only what it holds.
 pub struct Player<G: Game> {
     replay: Replay,
     game: G,
     simulation: Simulation,
-    /// Why an input replay may not be simulated; empty if it may.
+    /// How the game's rules depart from those of an input replay.
     differences: Vec<String>,
+    /// The game's own content, while it has the replay's.
+    own_content: Option<Vec<u8>>,
     paused: bool,
     speed: f32,
     pace: Pace,
@@ -92,52 +96,72 @@ impl Player<Viewer> {
     ///
     /// # Errors
     /// As [`Player::new`].
-    pub fn view(replay: Replay, world: World) -> Result<Self, ReplayError> {
-        let differences = vec!["a viewer has no rules".to_owned()];
-        Self::with_differences(replay, Viewer { world, no_systems: Schedule::new() }, differences)
+    pub fn view(mut replay: Replay, world: World) -> Result<Self, ReplayError> {
+        let mut game = Viewer { world, no_systems: Schedule::new() };
+        let simulation = start(&mut replay, &mut game, Mode::Shown)?;
+        let has_inputs = replay.kind() == ReplayKind::Inputs;
+        let differences = Vec::from_iter(has_inputs.then(|| "a viewer has no rules".to_owned()));
+        Ok(Self::at_start(replay, game, simulation, differences))
     }
 }
 
+fn start(replay: &mut Replay, game: &mut impl Game, mode: Mode) -> Result<Simulation, ReplayError> {
+    let newly_built = if replay.starts_as_built() { game.world().save()? } else { Vec::new() };
+    let (mut simulation, start) = (Simulation::new(newly_built, mode), replay.start());
+    simulation.show_keyframe(replay, game, start)?;
+    let second = Tick(start.0 + 1);
+    if mode == Mode::Corrected && second <= replay.end() && replay.checkpoint_from(second).is_none()
+    {
+        // Nothing could ever show that it is exact.
+        simulation.diverge(second);
+    }
+    Ok(simulation)
+}
+
 impl<G: Game> Player<G> {
-    /// Puts a newly built game at the start of the replay, playing forwards at speed 1.
+    /// Puts a newly built game at the start of the replay, playing forwards at speed 1. If the
+    /// replay carries other content than the game's, the game is [offered it](Game::set_content).
     ///
     /// Keyframes are saves, so the world must know every type in them, as for [`World::load`].
     ///
     /// # Errors
-    /// If the first state is corrupt or cannot be loaded, or is not the one whose checksum was
-    /// recorded. Other rules are no error: see [`check_rules`](Self::check_rules).
-    pub fn new(replay: Replay, game: G) -> Result<Self, ReplayError> {
-        let differences = replay.header().rules().differences(&game.rules());
-        Self::with_differences(replay, game, differences.iter().map(|it| printable(it)).collect())
+    /// If the first state is corrupt or cannot be loaded, or under the same rules is not the one
+    /// whose checksum was recorded. Other rules are no error: see [`is_exact`](Self::is_exact).
+    pub fn new(mut replay: Replay, mut game: G) -> Result<Self, ReplayError> {
+        let own_content = replay.header().content().and_then(|carried| {
+            game.content().ok().filter(|own| own != carried && game.set_content(carried))
+        });
+        let (recorded, rules) = (replay.header().rules(), rules_of(&game));
+        // A header with no layouts cannot show that the rules are the same.
+        let is_known = recorded.clone().with_input::<G::Input>() == rules;
+        let (mode, differences) = match recorded.differences(&rules) {
+            _ if replay.kind() == ReplayKind::State => (Mode::Shown, Vec::new()),
+            none if is_known => (Mode::Strict, none),
+            some => (Mode::Corrected, some.iter().map(|it| printable(it)).collect()),
+        };
+        let simulation = start(&mut replay, &mut game, mode).inspect_err(|_| {
+            // The game may be only lent.
+            own_content.iter().for_each(|own| _ = game.set_content(own));
+        })?;
+        Ok(Self { own_content, ..Self::at_start(replay, game, simulation, differences) })
     }
 
-    fn with_differences(
-        mut replay: Replay,
-        mut game: G,
-        mut differences: Vec<String>,
-    ) -> Result<Self, ReplayError> {
-        if replay.kind() == ReplayKind::State {
-            differences.clear();
-        }
-        let start = replay.start();
-        let newly_built = if replay.starts_as_built() { game.world().save()? } else { Vec::new() };
-        let only_shows = replay.kind() == ReplayKind::State || !differences.is_empty();
-        let mut simulation = Simulation::new(newly_built, only_shows);
-        simulation.show_keyframe(&mut replay, &mut game, start)?;
-        Ok(Self {
+    fn at_start(replay: Replay, game: G, simulation: Simulation, differences: Vec<String>) -> Self {
+        Self {
             replay,
             game,
             simulation,
             differences,
+            own_content: None,
             paused: false,
             speed: 1.0,
             pace: Pace::Recorded,
             lead: Ticks::ZERO,
             last_move: Ticks::ZERO,
-        })
+        }
     }
 
-    /// Checks that every tick can be reached, and not only the keyframes.
+    /// Checks that the game has the rules of the recording, for a host that accepts no others.
     ///
     /// # Errors
     /// If this is an input replay and the game's rules are not those that it was recorded under.
@@ -149,26 +173,51 @@ impl<G: Game> Player<G> {
         Err(ReplayError::RulesDiffer(self.differences.clone()))
     }
 
+    /// Whether all that was played so far is what was recorded. Under other rules that holds until
+    /// a checksum differs, and never again after. A baked replay is as exact as its baking was.
+    pub fn is_exact(&self) -> bool {
+        self.simulation.diverged().is_none() && !self.replay.was_baked_inexactly()
+    }
+
+    /// Where and why an input replay has stopped being [exact](Self::is_exact), if it has.
+    pub fn divergence(&self) -> Option<Divergence> {
+        self.simulation.diverged().map(|tick| Divergence {
+            tick,
+            is_corrected: self.replay.keyframes().nth(1).is_some(),
+            differences: self.differences.clone(),
+        })
+    }
+
     /// The names of the types that the states shown so far held, and that the world does not know.
-    /// Only a state replay, or keyframes under other rules, can be shown without some of theirs.
+    /// Only a state replay, or a replay from other rules, can be played without some of its types.
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
         self.simulation.left_out()
     }
 
-    /// Goes to a tick. In an input replay this simulates at most one keyframe interval.
+    /// Goes to a tick. In an input replay this simulates at most one keyframe interval. Under other
+    /// rules it also looks ahead to the next checksum, to learn whether the tick is exact.
     ///
     /// # Errors
-    /// If the tick is outside the replay, or needs a simulation that the rules forbid, or a block
-    /// is corrupt; the world is then unchanged. If a step fails or a checksum differs, the world
-    /// stays at that tick, to be looked at.
+    /// If the tick is outside the replay, or a viewer has no keyframe for it, or a block is
+    /// corrupt; the world is then unchanged. If a step fails, or under the same rules a checksum
+    /// differs, the world stays at that tick, to be looked at.
     pub fn seek(&mut self, tick: Tick) -> Result<(), ReplayError> {
         in_range(tick, self.replay.start(), self.replay.end())?;
         self.go_to(tick)?;
+        if self.simulation.mode() == Mode::Corrected && self.is_exact() {
+            let checkpoint = self.replay.checkpoint_from(tick).unwrap_or(tick);
+            // A failure on the way is for whoever plays that far.
+            _ = (tick.0..checkpoint.0).try_for_each(|_| self.next_tick());
+            self.go_to(tick)?;
+        }
         self.lead = Ticks::ZERO;
         Ok(())
     }
 
-    /// Goes one tick on, or under other rules one keyframe. Returns `false` at the end.
+    /// Goes one tick on, or in a viewer of inputs one keyframe. Returns `false` at the end.
+    ///
+    /// Under other rules a step may fail, as when a new system needs a resource that the recording
+    /// lacks. It then goes on to the next keyframe, if there is one.
     ///
     /// # Errors
     /// As [`seek`](Self::seek).
@@ -177,7 +226,7 @@ impl<G: Game> Player<G> {
         self.forward()
     }
 
-    /// Goes one tick back, or under other rules one keyframe. Returns `false` at the start.
+    /// Goes one tick back, or in a viewer of inputs one keyframe. Returns `false` at the start.
     ///
     /// # Errors
     /// As [`seek`](Self::seek).
@@ -293,9 +342,24 @@ impl<G: Game> Player<G> {
         &self.replay
     }
 
-    /// Hands the game back. From an input replay, it can be played on from the tick shown.
+    /// Hands the game back as it is, with the replay's content if it took that. From an input
+    /// replay, it can be played on from the tick shown.
     pub fn into_game(self) -> G {
         self.game
+    }
+
+    /// As [`into_game`](Self::into_game), but the game first gets its own content back.
+    ///
+    /// # Errors
+    /// If the state shown cannot be loaded with that content.
+    pub fn close(mut self) -> Result<G, ReplayError> {
+        let Some(own) = self.own_content else { return Ok(self.game) };
+        // Loading lets the game bring its state in line with its content. A broken world has no
+        // save, and waits for a load as it is.
+        let save = self.game.world().save().ok();
+        self.game.set_content(&own);
+        save.map_or(Ok(()), |save| self.game.world_mut().load(&save))?;
+        Ok(self.game)
     }
 
     /// The world's place on the clock that is followed, in raw [`Ticks`].
@@ -306,20 +370,33 @@ impl<G: Game> Player<G> {
         }
     }
 
+    /// Whether it can show only the keyframes.
+    fn skips(&self) -> bool {
+        self.replay.kind() == ReplayKind::Inputs && self.simulation.mode() == Mode::Shown
+    }
+
+    /// Goes exactly one tick on, from one before the end.
+    pub(super) fn next_tick(&mut self) -> Result<(), ReplayError> {
+        match self.simulation.mode() {
+            Mode::Shown => self.go_to(Tick(self.tick().0 + 1)),
+            _ => self.simulation.step(&mut self.replay, &mut self.game),
+        }
+    }
+
     fn forward(&mut self) -> Result<bool, ReplayError> {
         let here = self.tick();
         if here >= self.replay.end() {
             return Ok(false);
         }
-        if self.replay.kind() == ReplayKind::State {
-            self.go_to(Tick(here.0 + 1))?;
-        } else if self.differences.is_empty() {
-            self.simulation.step(&mut self.replay, &mut self.game)?;
-        } else {
-            let Some(next) = self.replay.keyframes().find(|tick| *tick > here) else {
-                return Ok(false);
-            };
-            self.go_to(next)?;
+        let keyframe = self.replay.keyframe_from(Tick(here.0 + 1));
+        if self.skips() {
+            return keyframe.map_or(Ok(false), |tick| self.go_to(tick).map(|()| true));
+        }
+        match (self.next_tick(), keyframe) {
+            (Err(ReplayError::Step(_)), Some(tick)) if !self.differences.is_empty() => {
+                self.go_to(tick)?;
+            }
+            (stepped, _) => stepped?,
         }
         Ok(true)
     }
@@ -329,15 +406,14 @@ impl<G: Game> Player<G> {
             return Ok(false);
         }
         let previous = Tick(self.tick().0 - 1);
-        let any_tick = self.differences.is_empty();
-        self.go_to(if any_tick { previous } else { self.replay.keyframe_before(previous) })?;
+        self.go_to(if self.skips() { self.replay.keyframe_before(previous) } else { previous })?;
         Ok(true)
     }
 
     fn go_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        let Self { replay, game, simulation, differences, .. } = self;
+        let Self { replay, game, simulation, .. } = self;
         match replay.kind() {
-            ReplayKind::Inputs if differences.is_empty() => simulation.seek(replay, game, tick),
+            _ if simulation.mode() != Mode::Shown => simulation.seek(replay, game, tick),
             _ if replay.keyframe_before(tick) == tick => {
                 simulation.show_keyframe(replay, game, tick)
             }

@@ -6,11 +6,11 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use retick::Tick;
+use retick::{Tick, printable};
 use serde::de::DeserializeOwned;
 
 use super::block::{Block, HEAD_LEN, Kind, MAGIC, SIGNATURE_LEN, VERSION};
-use super::error::{ReplayError, printable};
+use super::error::ReplayError;
 use super::frames::Frames;
 use super::header::{ReplayHeader, ReplayKind};
 use super::log::Log;
@@ -18,6 +18,9 @@ use crate::game::Input;
 
 /// After a power cut a file can end in zeros. This many of them are taken for the end.
 const ZERO_TAIL: u64 = 64 << 10;
+
+/// The closing notice of a state replay that was baked from a playing which was not exact.
+pub(super) const NOT_EXACT: &str = "the replay is not exact: it was baked under other rules";
 
 /// An open replay file. A [`Player`](crate::Player) plays it.
 ///
@@ -172,7 +175,14 @@ impl Replay {
         self.keyframes.keys().copied()
     }
 
-    /// Why the recording ends early, if it does.
+    /// Drops the content that it carries, so that it is played with the game's own.
+    #[must_use]
+    pub fn without_content(mut self) -> Self {
+        self.header.content = Vec::new();
+        self
+    }
+
+    /// Why the recording ends early, if it does, or that it was baked and is not exact.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -276,6 +286,22 @@ impl Replay {
 
     pub(super) fn checksum(&self, tick: Tick) -> Option<u64> {
         self.checksums.get(&tick).copied()
+    }
+
+    /// The first tick from `tick` on for which it has a checksum or a keyframe to compare with.
+    pub(super) fn checkpoint_from(&self, tick: Tick) -> Option<Tick> {
+        let checksum = self.checksums.range(tick..).next().map(|(tick, _)| *tick);
+        let first = checksum.into_iter().chain(self.keyframe_from(tick)).min();
+        first.filter(|first| *first <= self.end)
+    }
+
+    /// The oldest keyframe at or after `tick`.
+    pub(super) fn keyframe_from(&self, tick: Tick) -> Option<Tick> {
+        self.keyframes.range(tick..).next().map(|(tick, _)| *tick)
+    }
+
+    pub(super) fn was_baked_inexactly(&self) -> bool {
+        self.warnings.iter().any(|warning| warning == NOT_EXACT)
     }
 }
 

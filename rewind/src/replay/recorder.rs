@@ -11,20 +11,22 @@ use retick::{Checksum, Rules, Selection, StepError};
 use super::error::ReplayError;
 use super::header::{ReplayHeader, ReplayKind};
 use super::log::put;
+use super::output::Unfinished;
 use super::writer::ReplayWriter;
-use crate::game::{Game, Input};
+use crate::game::{Game, Input, rules_of};
 
 /// What a [`Recorder`] writes.
 #[derive(Clone, Debug)]
 pub struct Recording {
-    kind: ReplayKind,
-    metadata: String,
+    pub(super) kind: ReplayKind,
+    pub(super) metadata: String,
     keyframes: Option<Duration>,
     selection: Selection,
 }
 
 impl Recording {
-    /// An input replay, with a keyframe every 10 s.
+    /// An input replay, with the game's [content](Game::content), a keyframe every 10 s, and one at
+    /// its end.
     pub fn inputs() -> Self {
         Self {
             kind: ReplayKind::Inputs,
@@ -48,7 +50,7 @@ impl Recording {
     }
 
     /// Sets the time between an input replay's keyframes, at the recorded pace. With `None` it
-    /// holds only its start, and grows the same at any size of world.
+    /// holds only its start and no content, and grows the same at any size of world.
     #[must_use]
     pub fn keyframes(mut self, interval: Option<Duration>) -> Self {
         self.keyframes = interval;
@@ -76,7 +78,11 @@ impl Recording {
         self
     }
 
-    fn save(&self, world: &World) -> Result<Vec<u8>, ReplayError> {
+    pub(super) fn content(&self, game: &impl Game) -> Result<Vec<u8>, ReplayError> {
+        Ok(if self.keyframes.is_some() { game.content()? } else { Vec::new() })
+    }
+
+    pub(super) fn save(&self, world: &World) -> Result<Vec<u8>, ReplayError> {
         Ok(match self.kind {
             ReplayKind::Inputs => world.save()?,
             ReplayKind::State => world.save_only(&self.selection)?,
@@ -129,21 +135,26 @@ impl fmt::Debug for Recorder {
 }
 
 impl Recorder {
-    /// Creates the file, replacing any other, and writes the game's present state as its start.
+    /// Creates the file, and writes the game's present state as its start.
+    ///
+    /// An old file at `path` is replaced only when the recording ends. Until then, and after a
+    /// crash or a failed write, the recording is beside it with `.part` added to its name.
     ///
     /// # Errors
-    /// If the world cannot be saved or the file cannot be written.
+    /// If the world cannot be saved, or the file cannot be written or is a world's chunk database.
     pub fn create(
         path: impl AsRef<Path>,
         game: &impl Game,
         recording: Recording,
     ) -> Result<Self, ReplayError> {
-        let (world, rules) = (game.world(), game.rules());
+        let (world, rules) = (game.world(), rules_of(game));
         let (start, rate, checksum) = (world.tick(), world.time().rate(), world.checksum());
-        let header = ReplayHeader::new(rules.clone(), rate).with_metadata(&*recording.metadata);
-        let save = recording.save(world)?;
+        let header = ReplayHeader::new(rules.clone(), rate)
+            .with_metadata(&*recording.metadata)
+            .with_content(recording.content(game)?);
+        let opening = (&header, start, recording.save(world)?);
         let mut writer =
-            ReplayWriter::of_kind(recording.kind, path.as_ref(), &header, start, save)?;
+            ReplayWriter::of_kind(recording.kind, path.as_ref(), Unfinished::Kept, opening)?;
         if recording.kind == ReplayKind::Inputs {
             writer.checksum(start, checksum)?;
         }
@@ -178,7 +189,7 @@ impl Recorder {
     /// The first half of [`step`](Self::step), for a host that steps the game by other means.
     pub fn before_step(&mut self, game: &impl Game) -> Option<Stopped> {
         let followed = self.follow(game.world());
-        let (end, rules) = (self.writer.as_ref()?.end(), game.rules());
+        let (end, rules) = (self.writer.as_ref()?.end(), rules_of(game));
         let reason = match followed {
             Err(error) => Stopped::Failed(end, error),
             _ if rules != self.rules => Stopped::RulesEdited(end, self.rules.differences(&rules)),
@@ -203,9 +214,9 @@ impl Recorder {
         self.writer.is_some()
     }
 
-    /// Ends the file, and waits until it is on disk. If `game` was rewound since its last step, the
-    /// replay ends at that tick. Dropping the recorder ends the file too, but neither sees such a
-    /// rewind nor reports a failure.
+    /// Ends the file with a keyframe, and waits until it is on disk. If `game` was rewound since its
+    /// last step, the replay ends at that tick. Dropping the recorder ends the file too, but adds no
+    /// keyframe, sees no such rewind and reports no failure.
     ///
     /// # Errors
     /// If a write has failed that was not yet reported as [`Stopped`].
@@ -213,8 +224,23 @@ impl Recorder {
         if let Some(Stopped::Failed(_, error)) = self.untold.take() {
             return Err(error);
         }
-        self.follow(game.world())?;
+        if self.follow(game.world())? {
+            self.write_last_keyframe(game.world())?;
+        }
         self.close("")
+    }
+
+    /// Lets a replay that has strayed under other rules still end as its game did.
+    fn write_last_keyframe(&mut self, world: &World) -> Result<(), ReplayError> {
+        let recorded = world.tick().0 - self.start.0;
+        let is_wanted = self.recording.kind == ReplayKind::Inputs
+            && self.keyframe_ticks.is_some_and(|interval| !recorded.is_multiple_of(interval));
+        match &mut self.writer {
+            Some(writer) if is_wanted && !world.is_broken() => {
+                writer.keyframe(world.tick(), world.save()?)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether the world is in the state of a recorded tick. All after that tick is then cut.

@@ -13,6 +13,17 @@ use crate::history::{History, HistoryError};
 const STRIDE: u64 = 32;
 const RING_BUDGET: usize = 256 << 20;
 
+/// How the world is held to the recording.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    /// The rules are the recording's, so a checksum that differs is an error.
+    Strict,
+    /// They are not, so it is noted, and the next keyframe corrects it.
+    Corrected,
+    /// States are only shown.
+    Shown,
+}
+
 /// Playing backwards from keyframes alone would simulate half an interval for every tick shown.
 /// With a frame in every stride, and every frame of the last stride, it takes about two steps.
 pub(super) struct Simulation {
@@ -20,22 +31,36 @@ pub(super) struct Simulation {
     newly_built: Vec<u8>,
     far: History,
     near: History,
-    /// Whether the world is in the recorded state of its tick, so that it can be stepped on from.
+    /// Whether the world is in the state that playing gives its tick, and can be stepped on from.
     sound: bool,
-    /// If states are only shown: the types in them that the game does not know. A simulation needs
-    /// every type, and has `None`.
-    left_out: Option<BTreeSet<String>>,
+    mode: Mode,
+    /// The types in the states that the game does not know.
+    left_out: BTreeSet<String>,
+    /// The earliest tick that did not come out as it was recorded.
+    diverged: Option<Tick>,
 }
 
 impl Simulation {
-    pub(super) fn new(newly_built: Vec<u8>, only_shows: bool) -> Self {
+    pub(super) fn new(newly_built: Vec<u8>, mode: Mode) -> Self {
         let ring = || History::new(STRIDE as usize).with_budget(RING_BUDGET);
-        let left_out = only_shows.then(BTreeSet::new);
-        Self { newly_built, far: ring(), near: ring(), sound: false, left_out }
+        let (left_out, diverged) = (BTreeSet::new(), None);
+        Self { newly_built, far: ring(), near: ring(), sound: false, mode, left_out, diverged }
     }
 
     pub(super) fn left_out(&self) -> impl Iterator<Item = &str> {
-        self.left_out.iter().flatten().map(String::as_str)
+        self.left_out.iter().map(String::as_str)
+    }
+
+    pub(super) fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub(super) fn diverged(&self) -> Option<Tick> {
+        self.diverged
+    }
+
+    pub(super) fn diverge(&mut self, tick: Tick) {
+        self.diverged = Some(self.diverged.map_or(tick, |known| known.min(tick)));
     }
 
     /// Loads a save that the replay has filed under `tick`.
@@ -51,9 +76,9 @@ impl Simulation {
         if found != tick {
             return Err(ReplayError::Misfiled { filed: tick, found });
         }
-        match &mut self.left_out {
-            Some(names) => names.extend(game.world_mut().load_known(save)?),
-            None => game.world_mut().load(save)?,
+        match self.mode {
+            Mode::Strict => game.world_mut().load(save)?,
+            _ => self.left_out.extend(game.world_mut().load_known(save)?),
         }
         Ok(())
     }
@@ -69,14 +94,13 @@ impl Simulation {
         self.far.clear();
         self.near.clear();
         self.sound = false;
-        if self.left_out.is_none() {
-            check(replay, game)?;
-        }
+        self.check(replay, game)?;
         self.sound = true;
         Ok(())
     }
 
-    /// Simulates the next tick, even where a keyframe has it.
+    /// Simulates the next tick, even where a keyframe has it. Under other rules that keyframe then
+    /// takes its place, unless its checksum came out.
     pub(super) fn step(
         &mut self,
         replay: &mut Replay,
@@ -91,10 +115,38 @@ impl Simulation {
             keep(&mut self.far, game.world())?;
         }
         self.sound = false;
-        game.step(&inputs)?;
-        check(replay, game)?;
+        let next = Tick(tick.0 + 1);
+        if let Err(error) = game.step(&inputs) {
+            if self.mode == Mode::Corrected {
+                self.diverge(next);
+            }
+            return Err(error.into());
+        }
+        let is_confirmed = self.check(replay, game)?;
+        if self.mode == Mode::Corrected && !is_confirmed && replay.keyframe_before(next) == next {
+            let simulated = game.world().checksum();
+            self.show_keyframe(replay, game, next)?;
+            if game.world().checksum() != simulated {
+                self.diverge(next);
+            }
+        }
         self.sound = true;
         Ok(())
+    }
+
+    /// Whether the replay has a checksum for the world's tick, and it is the world's.
+    fn check(&mut self, replay: &Replay, game: &impl Game) -> Result<bool, ReplayError> {
+        let tick = game.world().tick();
+        let recorded = replay.checksum(tick).filter(|_| self.mode != Mode::Shown);
+        let Some(recorded) = recorded.map(Checksum::from_bits) else { return Ok(false) };
+        let found = game.world().checksum();
+        if found != recorded {
+            if self.mode == Mode::Strict {
+                return Err(ReplayError::Desync { tick, recorded, found });
+            }
+            self.diverge(tick);
+        }
+        Ok(found == recorded)
     }
 
     pub(super) fn seek(
@@ -137,16 +189,6 @@ fn keep(ring: &mut History, world: &World) -> Result<(), HistoryError> {
     match ring.record(world) {
         Err(HistoryError::OverBudget { .. }) => Ok(()),
         recorded => recorded,
-    }
-}
-
-/// Compares the world with the checksum that the replay has for its tick, if it has one.
-fn check(replay: &Replay, game: &impl Game) -> Result<(), ReplayError> {
-    let tick = game.world().tick();
-    let Some(recorded) = replay.checksum(tick).map(Checksum::from_bits) else { return Ok(()) };
-    match game.world().checksum() {
-        found if found == recorded => Ok(()),
-        found => Err(ReplayError::Desync { tick, recorded, found }),
     }
 }
 

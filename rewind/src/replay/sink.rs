@@ -11,6 +11,7 @@ use retick::Tick;
 use super::block::{Block, Kind, MAGIC, SIGNATURE_LEN, VERSION};
 use super::error::ReplayError;
 use super::frames;
+use super::output::{Output, Unfinished};
 
 /// How many blocks may wait. Past that the game waits for the disk, and memory stays bounded.
 const BACKLOG: usize = 16;
@@ -49,22 +50,28 @@ pub(super) struct Sink(Option<(SyncSender<Job>, Thread)>);
 
 impl Sink {
     /// Writes the header and the first state before it returns, so that the file plays from then.
-    pub(super) fn create(path: &Path, opening: [Job; 2]) -> Result<Self, ReplayError> {
-        let mut file = File::create(path)?;
-        file.write_all(&MAGIC)?;
-        file.write_all(&VERSION.to_le_bytes())?;
+    pub(super) fn create(
+        path: &Path,
+        unfinished: Unfinished,
+        opening: [Job; 2],
+    ) -> Result<Self, ReplayError> {
         let mut offset = SIGNATURE_LEN;
-        for job in opening {
-            offset = job.write(&mut file, offset)?;
-        }
+        let mut output = Output::create(path, unfinished, |file| {
+            file.write_all(&MAGIC)?;
+            file.write_all(&VERSION.to_le_bytes())?;
+            for job in opening {
+                offset = job.write(file, offset)?;
+            }
+            Ok(())
+        })?;
         let (jobs, queue) = sync_channel::<Job>(BACKLOG);
         let thread = std::thread::Builder::new().name("retick-replay".into()).spawn(move || {
             for job in queue {
-                offset = job.write(&mut file, offset)?;
-            }
-            // A pipe or a device has nothing to sync, and says so with an error.
-            if file.metadata()?.is_file() {
-                file.sync_all()?;
+                let is_last = matches!(job, Job::Plain { kind: Kind::End, .. });
+                offset = job.write(&mut output.file, offset).map_err(|it| output.explain(it))?;
+                if is_last {
+                    return Ok(output.finish()?);
+                }
             }
             Ok(())
         })?;

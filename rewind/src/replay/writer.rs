@@ -10,6 +10,7 @@ use super::block::{Kind, MAX_TICKS};
 use super::error::{ReplayError, in_range};
 use super::header::{ReplayHeader, ReplayKind};
 use super::log::{LogDraft, MAX_CHECKSUMS};
+use super::output::Unfinished;
 use super::sink::{Job, Sink};
 use crate::game::Input;
 
@@ -25,6 +26,7 @@ const NOTICE_CHARS: usize = 4096;
 /// writer finishes the file, but only [`finish`](Self::finish) reports a failure.
 pub struct ReplayWriter {
     sink: Sink,
+    unfinished: Unfinished,
     block_ticks: u32,
     start: Tick,
     /// The tick that the world has reached by what was written.
@@ -44,8 +46,8 @@ impl fmt::Debug for ReplayWriter {
 }
 
 impl ReplayWriter {
-    /// Creates the file, replacing any other. `save` holds the world at `start`; an empty one
-    /// stands for the game as newly built.
+    /// Creates the file, as [`Recorder::create`](crate::Recorder::create) does. `save` holds the
+    /// world at `start`; an empty one stands for the game as newly built.
     ///
     /// # Errors
     /// If the file cannot be written, or the header or the save is too large.
@@ -55,15 +57,14 @@ impl ReplayWriter {
         start: Tick,
         save: Vec<u8>,
     ) -> Result<Self, ReplayError> {
-        Self::of_kind(ReplayKind::Inputs, path.as_ref(), header, start, save)
+        Self::of_kind(ReplayKind::Inputs, path.as_ref(), Unfinished::Kept, (header, start, save))
     }
 
     pub(super) fn of_kind(
         kind: ReplayKind,
         path: &Path,
-        header: &ReplayHeader,
-        start: Tick,
-        save: Vec<u8>,
+        unfinished: Unfinished,
+        (header, start, save): (&ReplayHeader, Tick, Vec<u8>),
     ) -> Result<Self, ReplayError> {
         let body = header.encode(kind)?;
         Kind::Header.admit(body.len())?;
@@ -71,7 +72,8 @@ impl ReplayWriter {
         let opening =
             [Job::single(Kind::Header, start, body), Job::single(Kind::Keyframe, start, save)];
         Ok(Self {
-            sink: Sink::create(path, opening)?,
+            sink: Sink::create(path, unfinished, opening)?,
+            unfinished,
             block_ticks: header.tick_rate().clamp(1, MAX_TICKS),
             start,
             end: start,
@@ -195,7 +197,10 @@ impl ReplayWriter {
 
 impl Drop for ReplayWriter {
     fn drop(&mut self) {
-        if self.sink.is_open() {
+        if self.unfinished == Unfinished::Discarded {
+            // Waiting for the thread makes sure that its draft is gone.
+            let _ = self.sink.close();
+        } else if self.sink.is_open() {
             // There is nobody to tell of a failure; the file plays up to its last whole block.
             let _ = self.close("");
         }

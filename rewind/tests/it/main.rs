@@ -2,6 +2,7 @@
 
 mod budget;
 mod duel;
+mod other_rules;
 mod replay;
 mod replay_files;
 mod rewinder;

@@ -39,7 +39,7 @@ pub(crate) fn state() -> Recording {
     Recording::state().component::<Position>().event::<Hit>()
 }
 
-fn keyframes(ticks: u64) -> Recording {
+pub(crate) fn keyframes(ticks: u64) -> Recording {
     Recording::inputs().keyframes(Some(Duration::from_secs(ticks / RATE)))
 }
 
@@ -188,24 +188,6 @@ fn in_game_time_ten_slow_ticks_merge_into_one_frame_and_no_shot_is_lost() {
 }
 
 #[test]
-fn under_other_rules_a_replay_shows_its_keyframes_and_refuses_to_simulate() {
-    let (_dir, path) = scratch_file();
-    record(&path, Duel::new(), keyframes(60), 150, script);
-    let (checksums, _) = straight_run(150);
-    let mut player = Player::new(Replay::open(&path).unwrap(), under_other_rules()).unwrap();
-    let error = player.seek(Tick(1)).unwrap_err();
-    assert!(matches!(error, ReplayError::RulesDiffer(_)) && error.to_string().contains("walk"));
-    assert!(player.check_rules().is_err());
-    assert_eq!(player.world().checksum(), checksums[0]);
-    for tick in [60, 120] {
-        assert!(player.step_forward().unwrap());
-        assert_eq!(player.world().checksum(), checksums[tick]);
-    }
-    assert!(!player.step_forward().unwrap() && player.step_back().unwrap());
-    assert_eq!((player.tick(), player.game().steps), (Tick(60), 0));
-}
-
-#[test]
 fn a_system_that_changed_under_the_same_name_is_caught_by_the_next_checksum() {
     let (_dir, path) = scratch_file();
     record(&path, Duel::new(), Recording::inputs(), 150, script);
@@ -213,7 +195,7 @@ fn a_system_that_changed_under_the_same_name_is_caught_by_the_next_checksum() {
     duel.schedule.remove("walk").unwrap();
     duel.schedule.add_before("fly", "walk", || {}).unwrap();
     let mut player = Player::new(Replay::open(&path).unwrap(), duel).unwrap();
-    let error = player.seek(Tick(150)).unwrap_err();
+    let error = player.seek(Tick(149)).unwrap_err();
     assert!(matches!(error, ReplayError::Desync { tick: Tick(60), .. }), "{error}");
 }
 
@@ -250,6 +232,7 @@ fn a_viewer_shows_keyframes_without_the_types_that_it_lacks_and_names_them() {
     assert!(player.step_forward().unwrap());
     assert_eq!(player.world().get(duel.players[1]), Some(&duel.position(1)));
     assert!(player.left_out().any(|name| name == "Health"));
+    assert!(matches!(player.seek(Tick(1)), Err(ReplayError::RulesDiffer(_))));
 }
 
 #[test]

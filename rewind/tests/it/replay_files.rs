@@ -95,8 +95,8 @@ fn a_flipped_bit_at_any_byte_is_an_error() {
 #[test]
 fn a_corrupt_state_is_refused_when_it_is_reached_and_the_world_is_unchanged() {
     let (_dir, path) = scratch_file();
-    for (mut file, tick) in small_files(&path).into_iter().zip([125, 62]) {
-        // The last block that holds state: the keyframe of tick 120, or the frames after tick 60.
+    for (mut file, tick) in small_files(&path).into_iter().zip([130, 62]) {
+        // The last block that holds state: the keyframe of tick 130, or the frames after tick 60.
         let mut starts = block_ends(&file).into_iter();
         let at = starts.rfind(|at| matches!(file.get(*at), Some(2 | 4))).unwrap();
         file[at + HEAD] ^= 1;
@@ -198,4 +198,22 @@ fn a_recorder_that_is_dropped_finishes_its_file_and_one_with_no_folder_is_refuse
     assert_eq!((player.tick(), player.replay().warnings().len()), (Tick(1), 0));
     let refused = Recorder::create(dir.path().join("no/such.replay"), &duel, Recording::inputs());
     assert!(matches!(refused, Err(ReplayError::Io(_))));
+}
+
+#[test]
+fn a_recording_over_an_old_file_plays_beside_it_and_replaces_it_only_at_its_end() {
+    let (dir, path) = scratch_file();
+    let [crashed, part] = ["part", "2.part"].map(|ending| path.with_added_extension(ending));
+    fs::write(&path, "old").unwrap();
+    fs::write(&crashed, "left by a crash").unwrap();
+    let mut duel = Duel::new();
+    let mut recorder = Recorder::create(&path, &duel, Recording::inputs()).unwrap();
+    recorder.step(&mut duel, &[]).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert!(play_all(&part).unwrap().replay().warnings()[0].contains("not finished"));
+
+    recorder.finish(&duel).unwrap();
+    assert_eq!(play_all(&path).unwrap().tick(), Tick(1));
+    assert_eq!(fs::read(crashed).unwrap(), b"left by a crash");
+    assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 2);
 }

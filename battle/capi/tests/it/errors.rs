@@ -61,6 +61,7 @@ fn a_null_in_any_place_is_an_error() {
         retick_replay_finish([battle]);
         retick_replay_open([battle], [name]);
         retick_replay_seek([battle], 0);
+        retick_replay_check([battle]);
         retick_replay_close([battle]);
         retick_world_time([world], [&mut sized!(RetickTime)]);
         retick_world_random([world], 0, [name], [&mut 0]);

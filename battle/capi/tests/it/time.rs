@@ -174,14 +174,16 @@ fn a_replay_follows_a_restore_and_plays_in_another_battle() {
     ok!(retick_replay_finish(host.battle));
 
     let plain = Host::dungeon();
-    refused!(retick_replay_open(plain.battle, path.as_ptr()), RETICK_ERROR_DATA, "`grow`");
-    plain.step(1);
+    ok!(retick_replay_open(plain.battle, path.as_ptr()));
+    plain.step(70);
+    refused!(retick_replay_check(plain.battle), RETICK_ERROR_DATA, "`grow`");
 
     let (viewer, _) = glowing();
     ok!(retick_replay_open(viewer.battle, path.as_ptr()));
     assert_eq!((viewer.info().replay_end, viewer.info().flags), (70, RETICK_FLAG_REPLAYING));
     viewer.step(70);
     assert_eq!(viewer.checksum(), host.checksum());
+    ok!(retick_replay_check(viewer.battle));
     refused!(retick_battle_step(viewer.battle), RETICK_ERROR_STATE, "at its end");
     refused!(
         retick_world_despawn(viewer.world, viewer.hero()),
@@ -196,6 +198,30 @@ fn a_replay_follows_a_restore_and_plays_in_another_battle() {
     viewer.step(35);
     assert_eq!(viewer.checksum(), checksums[60]);
     refused!(retick_replay_close(viewer.battle), RETICK_ERROR_STATE, "no replay is open");
+}
+
+#[test]
+fn a_replay_plays_exactly_after_a_cell_is_edited_and_in_a_battle_that_is_made_from_it() {
+    let (host, folder) = (Host::dungeon(), tempfile::tempdir().unwrap());
+    let path = c_path(&folder.path().join("a.replay"));
+    ok!(retick_replay_record(host.battle, path.as_ptr()));
+    let checksums = play(&host, 70);
+    ok!(retick_replay_finish(host.battle));
+
+    let mut setup = retick_battle::Loader::new().load("dungeon").unwrap();
+    let hero = setup.scenario.players.seats[0].hero.character;
+    setup.tables.characters[hero].speed += 1.0;
+    let edited = folder.path().join("edited.pack");
+    std::fs::write(&edited, setup.pack().unwrap()).unwrap();
+    for scenario in [c_path(&edited), path.clone()] {
+        let viewer = Host::new(sized!(RetickConfig, scenario: scenario.as_ptr(), threads: 1));
+        ok!(retick_replay_open(viewer.battle, path.as_ptr()));
+        viewer.step(50);
+        assert_eq!(viewer.checksum(), checksums[50]);
+        ok!(retick_replay_check(viewer.battle));
+        ok!(retick_replay_close(viewer.battle));
+        viewer.step(1);
+    }
 }
 
 #[test]

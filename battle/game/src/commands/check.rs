@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use retick_battle::data::Tables;
-use retick_battle::{Loader, Problem, Problems, SheetText, TableFiles};
+use retick_battle::{Loader, Problem, Problems, Setup, SheetText, TableFiles};
 use serde::Serialize;
 
 use crate::console::{Console, count};
@@ -29,7 +29,7 @@ pub(crate) fn run(Args { path, cells }: Args, console: &Console) -> Result<(), F
         let (sheets, warnings) = SheetText::load(&path)?;
         console.warn(&warnings);
         console.report(&Cells { sheets })
-    } else if is_scenario(&path) {
+    } else if is_scenario(&path) || Setup::is_packed_file(&path) {
         let mut findings = Problems::default();
         let digests = check_scenario(&path, &mut findings);
         let warnings = without_errors(findings, console)?;

@@ -45,7 +45,7 @@ pub(crate) fn run(Args { dir, force }: Args, console: &Console) -> Result<(), Fa
     for (name, text) in built_in_files() {
         let path = dir.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&dir))
-            .and_then(|()| fs::write(&path, text))
+            .and_then(|()| retick::write_file(&path, text.as_bytes()))
             .map_err(|error| Failure::file(&path, format_args!("cannot be written: {error}")))?;
     }
     let files = built_in_files().map(|(name, _)| name).collect();

@@ -4,6 +4,7 @@ mod bot;
 mod check;
 mod diff;
 mod init;
+mod pack;
 mod path;
 #[cfg(feature = "window")]
 mod play;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Init(init::Args),
     Check(check::Args),
+    Pack(pack::Args),
     Replay(replay::Args),
     Serve(serve::Args),
     Bot(bot::Args),
@@ -39,6 +41,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, console),
             Self::Init(args) => init::run(args, console),
             Self::Check(args) => check::run(args, console),
+            Self::Pack(args) => pack::run(args, console),
             Self::Replay(args) => replay::run(args, console),
             Self::Serve(args) => serve::run(args, console),
             Self::Bot(args) => bot::run(args, console),

@@ -1,16 +1,17 @@
 //! `retick replay`
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use retick::Tick;
-use retick_battle::{Battle, Loader};
+use retick_battle::Battle;
 use retick_rewind::{Player, ReplayError, ReplayKind};
 use serde::Serialize;
 
 use crate::console::{Console, Warning, count};
 use crate::failure::Failure;
+use crate::fight::outputs;
 use crate::fight::replays::{self, Overrides};
 
 /// Play a replay with no window, and check it against its checksums
@@ -24,6 +25,9 @@ pub(crate) struct Args {
     /// Go to this tick from the keyframe before it, instead of playing every tick
     #[arg(long, value_name = "TICK")]
     to: Option<u64>,
+    /// Write it as a state replay, which no later rule can change
+    #[arg(long, value_name = "OUT", conflicts_with = "to")]
+    bake: Option<PathBuf>,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -38,30 +42,40 @@ struct Played {
     keyframes: usize,
     entities: usize,
     checksum: String,
+    exact: bool,
     warnings: Vec<Warning>,
 }
 
-pub(crate) fn run(Args { file, to, overrides }: Args, console: &Console) -> Result<(), Failure> {
+pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
+    let Args { file, to, bake, overrides } = args;
     let in_file = |error: ReplayError| Failure::file(&file, error);
     let mut replay = replays::read(&file, console)?;
     replay.check().map_err(in_file)?;
     let is_state = replay.kind() == ReplayKind::State;
-    let mut warnings = replay.warnings().to_vec();
-    let mut player = match is_state {
-        // With nothing to draw or simulate, it needs only the types, and a frontier has them all.
-        true => Player::new(replay, Loader::new().load("frontier")?.start()?).map_err(in_file)?,
-        false => replays::open(&file, replay, overrides, console)?,
-    };
-    match to {
-        Some(tick) => player.seek(Tick(tick)),
-        None => play_every_tick(&mut player),
+    if let Some(out) = &bake {
+        if is_state {
+            return Err(Failure::WrongCall(format!(
+                "{} is already a state replay",
+                file.display()
+            )));
+        }
+        outputs::check_apart([out.as_path()], [(file.as_path(), "is the replay that is baked")])?;
+        outputs::check_writable(out)?;
     }
-    .map_err(in_file)?;
+    let mut warnings = replay.warnings().to_vec();
+    let mut player = replays::open_unseen(&file, replay, overrides, console)?;
+    match (to, &bake) {
+        (Some(tick), _) => player.seek(Tick(tick)).map_err(in_file)?,
+        (None, None) => play_every_tick(&mut player).map_err(in_file)?,
+        (None, Some(out)) => bake_into(out, &mut player).map_err(|error| match error {
+            ReplayError::Io(cause) => outputs::unwritable(out, cause),
+            other => in_file(other),
+        })?,
+    }
 
-    let other_rules =
-        player.check_rules().err().map(|why| format!("this is only a keyframe: {why}"));
+    let divergence = player.divergence().map(|divergence| divergence.to_string());
     let left_out = player.left_out().map(|name| format!("the unknown type {name:?} was left out"));
-    for warning in other_rules.into_iter().chain(left_out) {
+    for warning in divergence.into_iter().chain(left_out) {
         console.note(format_args!("warning: {}: {warning}", file.display()));
         warnings.push(warning);
     }
@@ -73,21 +87,30 @@ pub(crate) fn run(Args { file, to, overrides }: Args, console: &Console) -> Resu
         keyframes: player.replay().keyframes().count(),
         entities: player.world().len(),
         checksum: player.world().checksum().to_string(),
+        exact: player.is_exact(),
         warnings: Warning::all(warnings),
     })
 }
 
-fn play_every_tick(player: &mut Player<Battle>) -> Result<(), ReplayError> {
-    player.check_rules()?;
+fn progress_bar(player: &Player<Battle>) -> ProgressBar {
     let layout =
         ProgressStyle::with_template("{wide_bar} tick {human_pos} of {human_len}, {eta} left");
-    let bar = ProgressBar::new(player.replay().end().0)
+    ProgressBar::new(player.replay().end().0)
         .with_style(layout.expect("the layout is valid"))
-        .with_finish(ProgressFinish::AndClear);
+        .with_finish(ProgressFinish::AndClear)
+}
+
+fn play_every_tick(player: &mut Player<Battle>) -> Result<(), ReplayError> {
+    let bar = progress_bar(player);
     while player.step_forward()? {
         bar.set_position(player.tick().0);
     }
     Ok(())
+}
+
+fn bake_into(out: &Path, player: &mut Player<Battle>) -> Result<(), ReplayError> {
+    let bar = progress_bar(player);
+    player.bake(out, &Battle::state_recording(), |player| bar.set_position(player.tick().0))
 }
 
 impl fmt::Display for Played {
@@ -96,6 +119,7 @@ impl fmt::Display for Played {
         let keyframes = count(self.keyframes, "keyframe");
         writeln!(f, "{kind} replay of ticks {first_tick} to {last_tick}, with {keyframes}\n")?;
         writeln!(f, "tick        {ticks}\nentities    {entities}")?;
-        write!(f, "checksum    {checksum}")
+        writeln!(f, "checksum    {checksum}")?;
+        write!(f, "exact       {}", if self.exact { "yes" } else { "no" })
     }
 }

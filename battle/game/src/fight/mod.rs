@@ -4,7 +4,7 @@ mod args;
 mod dump;
 mod metadata;
 mod meter;
-mod outputs;
+pub(crate) mod outputs;
 mod record;
 pub(crate) mod replays;
 mod report;

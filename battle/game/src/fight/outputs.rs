@@ -1,35 +1,37 @@
-//! Checks on the files that a fight is to write, made before it writes any.
+//! The files that a command writes, and the checks that are made before it writes any.
 
-use std::fs::File;
-use std::io;
+use std::fmt::Display;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
 
-pub(super) fn unwritable(path: &Path, error: io::Error) -> Failure {
-    Failure::file(path, format_args!("cannot be written: {error}"))
+pub(crate) fn unwritable(path: &Path, cause: impl Display) -> Failure {
+    Failure::file(path, format_args!("cannot be written: {cause}"))
 }
 
-/// Finds out before a long fight that its result could not be kept. It changes no file.
-pub(super) fn check_writable(path: &Path) -> Result<(), Failure> {
-    let outcome = match path.metadata() {
-        // Opening and closing a named pipe would end its reader.
-        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
-        Ok(_) => File::options().append(true).open(path).map(drop),
-        Err(_) => File::create_new(path).map(drop).and_then(|()| std::fs::remove_file(path)),
-    };
-    outcome.map_err(|error| unwritable(path, error))
+/// Replaces a file once the new one is whole. The reader of a pipe may stop early.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    match retick::write_file(path, bytes) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(unwritable(path, error)),
+        _ => Ok(()),
+    }
 }
 
-/// Refuses an output that would replace another, or the stored world.
-pub(super) fn check_apart<'a>(
-    outputs: impl Iterator<Item = &'a Path>,
-    world: Option<&Path>,
+/// Finds out before a long fight that its result could not be kept.
+pub(crate) fn check_writable(path: &Path) -> Result<(), Failure> {
+    retick::check_writable(path).map_err(|error| unwritable(path, error))
+}
+
+/// Refuses an output that would replace another, or a file that is `in_use` for the reason given.
+pub(crate) fn check_apart<'a>(
+    outputs: impl IntoIterator<Item = &'a Path>,
+    in_use: impl IntoIterator<Item = (&'a Path, &'static str)>,
 ) -> Result<(), Failure> {
     // Several may share a pipe or a device.
     let is_file = |path: &&Path| path.metadata().map_or(true, |found| found.is_file());
-    let mut taken = Vec::from_iter(world.map(|world| (place_of(world), "holds the world")));
-    for path in outputs.filter(is_file) {
+    let mut taken: Vec<_> = in_use.into_iter().map(|(path, why)| (place_of(path), why)).collect();
+    for path in outputs.into_iter().filter(is_file) {
         let place = place_of(path);
         if let Some((_, cause)) = taken.iter().find(|(other, _)| *other == place) {
             return Err(Failure::WrongCall(format!("{} {cause}", path.display())));

@@ -3,16 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use retick_battle::crowd::Position;
-use retick_battle::map::Footprint;
-use retick_battle::{
-    Animation, Battle, BattleEvent, Bullet, Command, Deposit, Facing, Gate, Ground, Health,
-    HealthBar, Loot, Mind, Roster, Stats, Statuses, Unit,
-};
+use retick_battle::{Battle, Command};
 use retick_rewind::{Input, Recorder, Recording, Stopped};
-use retick_streaming::Chunks;
 
 use super::metadata;
+use super::outputs::unwritable;
 use super::setup::SetupArgs;
 use crate::failure::Failure;
 
@@ -21,7 +16,7 @@ pub(crate) struct RecordArgs {
     /// Write a replay as the fight goes
     #[arg(long, value_name = "FILE")]
     pub(super) record: Option<PathBuf>,
-    /// Seconds between the replay's keyframes, from which it seeks; 0 for none [default: 10]
+    /// Seconds between the replay's keyframes, from which it seeks; 0 for none, and no copy of the content [default: 10]
     #[arg(long, value_name = "SECONDS", requires = "record")]
     keyframes: Option<u32>,
     /// Record what is drawn instead of the inputs: far larger, but it plays under any rules
@@ -32,41 +27,18 @@ pub(crate) struct RecordArgs {
 /// The recording of one fight, if one was asked for. Whatever ends it early is a failure.
 pub(crate) struct Tape(Option<(PathBuf, Recorder)>);
 
-/// All that it takes to draw a fight.
-fn what_is_drawn() -> Recording {
-    Recording::state()
-        .component::<Unit>()
-        .component::<Position>()
-        .component::<Facing>()
-        .component::<Health>()
-        .component::<Stats>()
-        .component::<Statuses>()
-        .component::<Mind>()
-        .component::<Animation>()
-        .component::<HealthBar>()
-        .component::<Footprint>()
-        .component::<Bullet>()
-        .component::<Loot>()
-        .component::<Gate>()
-        .component::<Ground>()
-        .component::<Deposit>()
-        .resource::<Chunks>()
-        .resource::<Roster>()
-        .event::<BattleEvent>()
-}
-
 impl RecordArgs {
     pub(crate) fn start(&self, battle: &Battle, setup: &SetupArgs) -> Result<Tape, Failure> {
         let Some(path) = &self.record else { return Ok(Tape(None)) };
         let recording = match self.keyframes {
-            _ if self.record_state => what_is_drawn(),
+            _ if self.record_state => Battle::state_recording(),
             None => Recording::inputs(),
             Some(0) => Recording::inputs().keyframes(None),
             Some(every) => Recording::inputs().keyframes(Some(Duration::from_secs(every.into()))),
         };
         let recorder =
             Recorder::create(path, battle, recording.metadata(metadata::write(setup, path)))
-                .map_err(|error| Failure::file(path, format_args!("cannot be written: {error}")))?;
+                .map_err(|error| unwritable(path, error))?;
         Ok(Tape(Some((path.clone(), recorder))))
     }
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use retick_battle::Battle;
-use retick_rewind::{Player, Replay};
+use retick_battle::{Battle, Loader, Setup};
+use retick_rewind::{Player, Replay, ReplayKind};
 
 use super::{SetupArgs, metadata};
 use crate::console::Console;
 use crate::failure::Failure;
 
-/// Where to find the files that a replay names, if they are no longer where they were.
+/// Other files to play a replay with. Given any of them, the content that it carries is not used.
 #[derive(clap::Args, Default)]
 pub(crate) struct Overrides {
     /// The scenario to use instead of the one that the replay names
@@ -52,16 +52,49 @@ pub(crate) fn open(
     overrides: Overrides,
     console: &Console,
 ) -> Result<Player<Battle>, Failure> {
+    let Overrides { scenario, map, tables } = &overrides;
+    let is_overridden = scenario.is_some() || map.is_some() || tables.is_some();
+    let replay = if is_overridden { replay.without_content() } else { replay };
+    let battle = match replay.header().content() {
+        Some(content) => (Setup::unpack(content).map_err(|error| Failure::file(path, error))?)
+            .start()
+            .map_err(|error| Failure::file(path, error))?,
+        None => from_files(path, &replay, overrides, console)?,
+    };
+    Player::new(replay, battle).map_err(|error| Failure::file(path, error))
+}
+
+/// As [`open`], for a caller that draws nothing, and so needs no files for a state replay.
+pub(crate) fn open_unseen(
+    path: &Path,
+    replay: Replay,
+    overrides: Overrides,
+    console: &Console,
+) -> Result<Player<Battle>, Failure> {
+    match (replay.kind(), replay.header().content()) {
+        (ReplayKind::Inputs, _) => open(path, replay, overrides, console),
+        (_, Some(_)) => open(path, replay, Overrides::default(), console),
+        // It needs only the types, and a frontier has them all.
+        (_, None) => Player::new(replay, Loader::new().load("frontier")?.start()?)
+            .map_err(|error| Failure::file(path, error)),
+    }
+}
+
+fn from_files(
+    path: &Path,
+    replay: &Replay,
+    overrides: Overrides,
+    console: &Console,
+) -> Result<Battle, Failure> {
     let mut setup = metadata::read(replay.header().metadata(), path, overrides.scenario)
         .map_err(|cause| Failure::file(path, cause))?;
     setup.map = overrides.map.or(setup.map);
     setup.tables = overrides.tables.or(setup.tables);
-    let battle = setup.battle(console).inspect_err(|_| {
+    setup.battle(console).inspect_err(|_| {
         console.note(format_args!(
             "{} needs the files that it was recorded with, and looks for them from its own folder; \
              if they are elsewhere, give --scenario, --map or --tables",
             path.display()
         ));
-    })?;
-    Player::new(replay, battle).map_err(|error| Failure::file(path, error))
+    })
 }

@@ -37,10 +37,11 @@ impl Fight {
         keeping: Keeping,
         console: &Console,
     ) -> Result<Self, Failure> {
-        let at_end = [&args.png, &args.save, &args.dump].into_iter().flat_map(Option::as_deref);
-        at_end.clone().try_for_each(outputs::check_writable)?;
-        let all = at_end.chain(args.record.record.as_deref());
-        outputs::check_apart(all, args.world.world.as_deref())?;
+        let all = [&args.png, &args.save, &args.dump, &args.record.record];
+        let mut all = all.iter().filter_map(|path| path.as_deref());
+        let world = args.world.world.as_deref().map(|world| (world, "holds the world"));
+        outputs::check_apart(all.clone(), world)?;
+        all.try_for_each(outputs::check_writable)?;
         let store = args.world.open(&mut args.setup, keeping != Keeping::Untouched)?;
         let mut battle = args.setup.battle(console)?;
         let stream = store.serve(&mut battle)?;
@@ -96,7 +97,7 @@ impl Fight {
             dump::write(path, &self.battle)?;
         }
         if let Some(path) = &self.args.png {
-            picture::write(path, &self.battle)?;
+            outputs::write(path, &picture::png(&self.battle)?)?;
         }
         Ok(Report::new(&self.battle, self.meter, history, self.args.setup.threads(), chunks))
     }

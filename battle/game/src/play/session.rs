@@ -61,11 +61,7 @@ impl Session {
     }
 
     pub(crate) fn replay(player: Player<Battle>) -> Self {
-        let differences = player.check_rules().err();
-        let mut session = Self::new(Box::new(Playback::new(player, None)));
-        let heading = "Only the keyframes can be shown";
-        session.trouble = differences.map(|error| Trouble { heading, text: error.to_string() });
-        session
+        Self::new(Box::new(Playback::new(player, None)))
     }
 
     pub(crate) fn online(online: Online) -> Self {

@@ -1,7 +1,5 @@
 //! `--png`: the whole map and all on it, drawn with no display.
 
-use std::path::Path;
-
 use retick_battle::Battle;
 use tiny_skia::{FillRule, Paint, Pixmap, Shader, Stroke, Transform};
 
@@ -11,7 +9,7 @@ use super::{Scene, Sprite, View, ground, land};
 use crate::failure::Failure;
 
 /// Of a frontier, it draws only the land that is loaded.
-pub(crate) fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
+pub(crate) fn png(battle: &Battle) -> Result<Vec<u8>, Failure> {
     let (min, max) = land::extent(battle).unwrap_or(ground::extent(battle.map()));
     let (mut image, scale) = ground::image(battle.map(), (min, max));
     let zoom = scale as f32;
@@ -27,9 +25,7 @@ pub(crate) fn write(path: &Path, battle: &Battle) -> Result<(), Failure> {
         image.stroke_path(&path, &paint(area.edge), &stroke, to_pixels, None);
     }
     draw(&mut image, &scene.sprites, to_pixels);
-    image
-        .save_png(path)
-        .map_err(|cause| Failure::file(path, format_args!("cannot be written: {cause}")))
+    Ok(image.encode_png()?)
 }
 
 fn draw(image: &mut Pixmap, sprites: &[Sprite], to_pixels: Transform) {

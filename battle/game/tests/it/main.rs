@@ -4,6 +4,8 @@ mod calls;
 mod content;
 mod fights;
 mod online;
+mod outputs;
+mod packs;
 mod paths;
 mod pictures;
 mod program;

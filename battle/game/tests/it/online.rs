@@ -108,13 +108,14 @@ fn sigterm_tells_the_players_and_finishes_the_replay() {
     bot.wait_to_hear("Playing in room");
     let replay = (0..3000).find_map(|_| {
         sleep(Duration::from_millis(10));
-        std::fs::read_dir(program.path("replays")).unwrap().next()
+        let mut files = std::fs::read_dir(program.path("replays")).unwrap().map(Result::unwrap);
+        files.find(|file| file.path().extension().is_some_and(|ending| ending == "replay"))
     });
     sleep(Duration::from_secs(1));
     server.signal("TERM");
     server.finish(0);
     let ending = bot.finish(1);
-    let name = replay.unwrap().unwrap().file_name();
+    let name = replay.unwrap().file_name();
     let played = program.run(&format!("replay replays/{} --json", name.display()));
     assert_eq!((played.status, played.errors.as_str()), (0, ""));
     let ticks = &played.out.parse::<Value>().unwrap()["ticks"];

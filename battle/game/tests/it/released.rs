@@ -51,6 +51,16 @@ fn a_released_replay_shows_its_keyframes_and_its_states_as_they_were() {
 }
 
 #[test]
+fn a_released_replay_is_baked_from_its_first_tick_to_its_last() {
+    let program = with_released_files();
+    let played = program.json("replay relay.replay --bake baked.replay");
+    let baked = program.json("replay baked.replay");
+    for key in ["first_tick", "ticks", "entities", "exact"] {
+        assert_eq!(baked[key], played[key], "{key}");
+    }
+}
+
+#[test]
 fn a_released_world_is_continued() {
     let program = with_released_files();
     let first = program.json("run strip.toml --ticks 0 --world strip.world");

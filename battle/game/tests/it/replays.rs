@@ -19,10 +19,11 @@ fn a_replay_ends_on_the_checksum_of_its_fight_and_seeks_to_that_of_a_shorter_one
         let ran = program.json(&format!("run {fight} --ticks 150 --record a.replay --keyframes 1"));
         assert_eq!(outcome(&ran), outcome(&program.json(&format!("run {fight} --ticks 150"))));
         let played = program.json("replay a.replay");
-        assert_eq!((outcome(&played), &played["keyframes"]), (outcome(&ran), &3.into()));
+        assert_eq!((outcome(&played), &played["keyframes"]), (outcome(&ran), &4.into()));
         let shorter = program.json(&format!("run {fight} --ticks 77"));
         assert_eq!(outcome(&program.json("replay a.replay --to 77")), outcome(&shorter));
     }
+    assert_eq!(program.json("replay a.replay")["exact"], true);
     assert!(program.refusal(1, "replay a.replay --to 151").contains("from 0 to 150"));
 }
 
@@ -36,10 +37,11 @@ fn verify_records_the_same_file_as_run() {
 }
 
 #[test]
-fn a_replay_finds_its_files_from_any_folder_and_is_told_where_they_have_moved() {
+fn a_replay_with_no_content_finds_its_files_from_any_folder_and_is_told_where_they_have_moved() {
     let program = Program::new();
     program.json("init game");
-    let ran = program.json("run game/scenarios/dungeon.toml --ticks 70 --record a.replay");
+    let ran =
+        program.json("run game/scenarios/dungeon.toml --ticks 70 --record a.replay --keyframes 0");
     let mut elsewhere = program.command("replay ../a.replay");
     assert!(elsewhere.current_dir(program.path("game")).output().unwrap().status.success());
 
@@ -56,7 +58,7 @@ fn a_replay_plays_after_moving_with_its_files_and_does_not_tell_where_they_were(
     program.json("init game");
     fs::create_dir(program.path("game/replays")).unwrap();
     let mut run = program.command("run --ticks 30 --record game/replays/a.replay --tables game/");
-    run.args(["--map", "game/scenarios/../maps/dungeon.map"]);
+    run.args(["--keyframes", "0", "--map", "game/scenarios/../maps/dungeon.map"]);
     assert!(
         run.arg(program.path("game/scenarios/dungeon.toml")).output().unwrap().status.success()
     );
@@ -81,25 +83,55 @@ fn a_replay_plays_after_moving_with_its_files_and_does_not_tell_where_they_were(
 }
 
 #[test]
-fn after_the_tables_change_only_keyframes_show_but_a_state_replay_plays() {
+fn a_replay_plays_exactly_after_its_files_are_edited_or_gone() {
     let program = Program::new();
     program.json("init game");
-    let fight = "run dungeon --tables game/tables --ticks 60";
-    let ran = program.json(&format!("{fight} --record inputs.replay --keyframes 1"));
+    let fight = "run game/scenarios/dungeon.toml --ticks 70";
+    let ran = program.json(&format!("{fight} --record inputs.replay"));
     program.json(&format!("{fight} --record state.replay --record-state"));
-    let before = program.json("replay state.replay");
-    program.edit("game/tables/characters.csv", "Goblin,monster,melee", "Goblin,monster,elite");
+    let played = ["inputs", "state"].map(|it| program.json(&format!("replay {it}.replay")));
+    assert_eq!((outcome(&played[0]), &played[0]["exact"]), (outcome(&ran), &true.into()));
+    assert_eq!((&played[1]["kind"], &played[1]["ticks"]), (&"state".into(), &70.into()));
 
-    for call in ["replay inputs.replay", "replay inputs.replay --to 1"] {
-        let refusal = program.refusal(1, call);
-        assert!(refusal.contains("other rules") && refusal.contains("Tables"), "{refusal}");
-    }
-    let keyframe = program.json("replay inputs.replay --to 60");
-    assert_eq!(outcome(&keyframe), outcome(&ran));
-    assert!(keyframe["warnings"][0]["message"].as_str().unwrap().contains("only a keyframe"));
+    program.edit("game/tables/characters.csv", "female,900", "female,500");
+    assert_eq!(program.json("replay inputs.replay"), played[0]);
     fs::remove_dir_all(program.path("game")).unwrap();
-    assert_eq!(program.json("replay state.replay"), before);
-    assert_eq!((&before["kind"], &before["ticks"]), (&"state".into(), &60.into()));
+    assert_eq!(["inputs", "state"].map(|it| program.json(&format!("replay {it}.replay"))), played);
+}
+
+#[test]
+fn under_other_tables_a_replay_plays_to_its_end_and_says_that_it_is_not_exact() {
+    let program = Program::new();
+    program.json("init game");
+    let fight = "run dungeon --tables game --ticks 130";
+    program.json(&format!("{fight} --record a.replay"));
+    program.json(&format!("{fight} --record bare.replay --keyframes 0"));
+    program.edit("game/tables/characters.csv", "female,900", "female,500");
+    for (call, words) in [
+        ("a.replay --tables game", "put back on each keyframe"),
+        ("a.replay --tables game --bake baked.replay", "put back on each keyframe"),
+        ("baked.replay", "baked under other rules"),
+        ("bare.replay", "cannot be corrected"),
+    ] {
+        let played = program.json(&format!("replay {call}"));
+        assert_eq!((&played["ticks"], &played["exact"]), (&130.into(), &false.into()), "{call}");
+        let warning = played["warnings"][0]["message"].as_str().unwrap();
+        assert!(warning.contains("not exact") && warning.contains(words), "{call}: {warning}");
+    }
+}
+
+#[test]
+fn a_baked_replay_is_the_state_replay_of_its_fight() {
+    let program = Program::new();
+    program.json("run brawl --ticks 70 --record inputs.replay");
+    program.json("run brawl --ticks 70 --record state.replay --record-state");
+    assert_eq!(program.json("replay inputs.replay --bake baked.replay")["exact"], true);
+    for to in [0, 33, 70] {
+        let shown = |name: &str| program.json(&format!("replay {name}.replay --to {to}"));
+        assert_eq!(shown("baked"), shown("state"));
+    }
+    assert!(program.refusal(2, "replay inputs.replay --bake ./inputs.replay").contains("is baked"));
+    assert!(program.refusal(2, "replay state.replay --bake b").contains("already a state replay"));
 }
 
 #[test]

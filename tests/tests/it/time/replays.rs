@@ -4,9 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use retick_battle::data::TeamId;
-use retick_rewind::{
-    Player, Recorder, Recording, Replay, ReplayError, Rewind, Rewindable, Rewinder,
-};
+use retick_rewind::{Player, Recorder, Recording, Replay, Rewind, Rewindable, Rewinder};
 use tempfile::NamedTempFile;
 
 use super::bout::*;
@@ -27,11 +25,12 @@ fn keyframes_every(seconds: u64) -> Recording {
     Recording::inputs().keyframes(Some(Duration::from_secs(seconds)))
 }
 
-/// `dungeon`, where the goblins hit harder.
+/// `dungeon`, where the goblins hit harder and see further.
 fn with_other_tables() -> Battle {
     let mut setup = Loader::new().load("dungeon").unwrap();
     let goblin = setup.tables.characters.find("goblin").unwrap();
     setup.tables.characters[goblin].power += 1;
+    setup.tables.characters[goblin].sight += 40.0;
     setup.start().unwrap()
 }
 
@@ -96,22 +95,38 @@ fn a_seek_either_way_gives_the_recorded_state_for_less_than_one_keyframe_interva
 }
 
 #[test]
-fn under_other_tables_simulation_is_refused_before_tick_0_and_the_keyframes_still_show() {
+fn a_replay_plays_exactly_after_a_cell_is_edited_and_the_battle_gets_its_own_tables_back() {
     let straight = Straight::run(&mut fight("dungeon"), 150);
     let file = NamedTempFile::new().unwrap();
     record(file.path(), &mut fight("dungeon"), keyframes_every(1), &straight.inputs);
     let mut player = open(&file, with_other_tables());
-    let refusal = player.seek(Tick(1)).unwrap_err();
-    assert!(matches!(refusal, ReplayError::RulesDiffer(_)));
-    assert!(refusal.to_string().contains("Tables"), "{refusal}");
-    assert_eq!(player.world().checksum(), straight.checksums[0]);
-    player.seek(Tick(120)).unwrap();
-    assert_eq!(player.world().checksum(), straight.checksums[120]);
+    player.check_rules().unwrap();
+    for checksum in &straight.checksums[1..] {
+        assert!(player.step_forward().unwrap());
+        assert_eq!(player.world().checksum(), *checksum);
+    }
+    let battle = player.close().unwrap();
+    assert_eq!((battle.world().tick(), battle.rules()), (Tick(150), with_other_tables().rules()));
+    assert!(battle.tables() == with_other_tables().tables());
+}
 
-    let mut battle = fight("dungeon");
-    battle.schedule_mut().disable("separation").unwrap();
-    let refusal = open(&file, battle).check_rules().unwrap_err();
-    assert!(refusal.to_string().contains("separation"), "{refusal}");
+#[test]
+fn under_other_systems_or_without_its_content_a_replay_names_what_differs_and_ends_as_it_did() {
+    let mut recorded = fight("dungeon");
+    let straight = Straight::run(&mut fight("dungeon"), 150);
+    let file = NamedTempFile::new().unwrap();
+    record(file.path(), &mut recorded, keyframes_every(1), &straight.inputs);
+    let mut unguided = fight("dungeon");
+    unguided.schedule_mut().disable("navigation").unwrap();
+    for (battle, cause) in [(unguided, "navigation"), (with_other_tables(), "Tables")] {
+        let replay = Replay::open(&file).unwrap().without_content();
+        let mut player = Player::new(replay, battle).unwrap();
+        while player.step_forward().unwrap() {}
+        assert!(player.divergence().unwrap().to_string().contains(cause), "{cause}");
+        for unit in recorded.units() {
+            assert_eq!(position(player.world(), unit.id()), unit.position());
+        }
+    }
 }
 
 #[test]

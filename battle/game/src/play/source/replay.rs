@@ -18,13 +18,15 @@ const LONGEST_FRAME: Duration = Duration::from_millis(100);
 pub(in crate::play) struct Playback {
     player: Player<Battle>,
     paused: bool,
+    /// Whether the viewer has been told that it is not exact.
+    has_warned: bool,
     /// The file, if it is to be deleted afterwards.
     _file: Option<TempPath>,
 }
 
 impl Playback {
     pub(in crate::play) fn new(player: Player<Battle>, file: Option<TempPath>) -> Self {
-        Self { player, paused: false, _file: file }
+        Self { player, paused: false, has_warned: false, _file: file }
     }
 
     fn is_at_end(&self) -> bool {
@@ -55,6 +57,12 @@ impl Source for Playback {
         if self.player.tick() < before {
             traces.poses.note(self.player.world());
         }
+        if !self.has_warned
+            && let Some(divergence) = self.player.divergence()
+        {
+            self.has_warned = true;
+            traces.news.tell(divergence.to_string());
+        }
         self.paused |= played.is_err();
         Ok(played?)
     }
@@ -69,11 +77,7 @@ impl Source for Playback {
             Request::TogglePause => self.paused = !self.paused,
             Request::Seek(tick) => {
                 self.paused = true;
-                let mut tick = Tick(tick).clamp(replay.start(), replay.end());
-                if self.player.check_rules().is_err() {
-                    // Under other rules only the keyframes can be shown.
-                    tick = replay.keyframes().rfind(|key| *key <= tick).unwrap_or(here);
-                }
+                let tick = Tick(tick).clamp(replay.start(), replay.end());
                 self.player.seek(tick)?;
                 if tick.0 == here.0 + 1 {
                     traces.tick(self.player.world(), self.player());
@@ -111,10 +115,10 @@ impl Source for Playback {
     }
 
     fn status(&self) -> Option<String> {
-        let status = match (self.player.check_rules(), self.player.pace()) {
-            (Err(_), _) => "replay, keyframes only",
-            (Ok(()), Pace::GameTime) => "replay at full speed",
-            (Ok(()), _) => "replay",
+        let status = match (self.player.is_exact(), self.player.pace()) {
+            (false, _) => "replay, not exact",
+            (true, Pace::GameTime) => "replay at full speed",
+            (true, _) => "replay",
         };
         Some(status.to_owned())
     }

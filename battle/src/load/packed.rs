@@ -1,0 +1,83 @@
+//! Packed content as a [`Setup`], and as a file that stands for a scenario.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use retick_rewind::Replay;
+
+use super::gather::Options;
+use super::{Loader, Setup, built_in_scenarios};
+use crate::packed::{self, MAGIC, MAX_MIB, PackError};
+use crate::problem::{Problem, Problems};
+
+impl Setup {
+    /// The scenario, the tables and the map as one run of bytes, which every later release unpacks.
+    ///
+    /// # Errors
+    /// If that is more than 64 MiB.
+    pub fn pack(&self) -> Result<Vec<u8>, PackError> {
+        packed::pack(&self.scenario, &self.tables, &self.map)
+    }
+
+    /// The setup that was [packed](Self::pack). Its values are checked by [`start`](Self::start).
+    ///
+    /// # Errors
+    /// If the bytes are not packed content, or are damaged, too large or from a newer release.
+    pub fn unpack(bytes: &[u8]) -> Result<Self, PackError> {
+        packed::unpack(bytes).map(|(scenario, tables, map)| Self::new(scenario, tables, map))
+    }
+
+    /// Whether this is a file that begins as packed content does.
+    pub fn is_packed_file(path: impl AsRef<Path>) -> bool {
+        let (path, mut start) = (path.as_ref(), [0; MAGIC.len()]);
+        let read = |mut file: File| file.read_exact(&mut start);
+        path.is_file() && File::open(path).and_then(read).is_ok() && start == MAGIC
+    }
+}
+
+impl Loader {
+    /// `None` unless the file is packed content or a replay.
+    pub(super) fn load_packed(&self, path: &Path) -> Option<Result<Setup, Problems>> {
+        let files = &self.options.files;
+        if built_in_scenarios().any(|name| path.as_os_str() == name) || !files.is_file(path) {
+            return None;
+        }
+        let content = match files.is_disk() {
+            true if Replay::is_replay(path) => content_of_replay(path).map(Cow::Owned),
+            true if !Setup::is_packed_file(path) => return None,
+            _ => match files.read(path, MAX_MIB) {
+                Ok(bytes) if !bytes.starts_with(&MAGIC) => return None,
+                read => read.map_err(|error| error.to_string()),
+            },
+        };
+        let setup = content.and_then(|content| self.unpack(path, &content));
+        Some(setup.map_err(|cause| Problem::in_file(path, cause).into()))
+    }
+
+    fn unpack(&self, path: &Path, content: &[u8]) -> Result<Setup, String> {
+        let Options { files, tables, map, collision_layer, units, seed } = &self.options;
+        if tables.is_some() || map.is_some() || collision_layer.is_some() {
+            return Err("is packed with its tables and its map, which cannot be replaced".into());
+        }
+        let mut setup = Setup::unpack(content).map_err(|error| error.to_string())?;
+        setup.scenario.seed = seed.unwrap_or(setup.scenario.seed);
+        match (*units, &mut setup.scenario.armies) {
+            (Some(units), Some(armies)) => armies.units = units,
+            (Some(_), None) => {
+                let message = "has no `[armies]`, so the number of units cannot be chosen";
+                setup.warnings = Problem::in_file(path, message).into_warning().into();
+            }
+            (None, _) => {}
+        }
+        setup.files.extend(files.is_disk().then(|| path.to_owned()));
+        Ok(setup)
+    }
+}
+
+fn content_of_replay(path: &Path) -> Result<Vec<u8>, String> {
+    let replay = Replay::open(path).map_err(|error| error.to_string())?;
+    let content = replay.header().content().ok_or("is a replay that carries no content")?;
+    Ok(content.to_vec())
+}
