@@ -77,16 +77,9 @@ impl Database {
         while path.exists() {
             path.add_extension("bak");
         }
-        let draft = path.with_added_extension("retick-new");
-        _ = fs::remove_file(&draft);
         // Record by record, since on Windows nothing else can read a file that is locked.
-        let copy = || {
-            let copy = Self::open(&draft)?;
-            self.with(|from| Ok(copy.with(|to| copy_records(from, to))?))
-        };
-        copy().and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| {
-            _ = fs::remove_file(&draft);
-        })?;
+        let fill = |to: &redb::Database| self.with(|from| copy_records(from, to));
+        write_database(&path, fill).map_err(|error| naming(&path, error))?;
         Ok(Some(path))
     }
 
@@ -182,22 +175,24 @@ fn create(path: &Path) -> io::Result<()> {
     let claim_path = destination(path)?.with_added_extension("retick-lock");
     let claim = File::options().write(true).create(true).truncate(false).open(&claim_path)?;
     claim.try_lock().map_err(|_| busy())?;
-    let created = if exists() { Ok(()) } else { create_empty(path) };
+    let created = if exists() { Ok(()) } else { write_database(path, |_| Ok(())) };
     _ = fs::remove_file(claim_path);
     created
 }
 
-fn create_empty(path: &Path) -> io::Result<()> {
+/// Builds an empty database, has `fill` add to it, and only then puts it at `path`.
+fn write_database(path: &Path, fill: impl Fn(&redb::Database) -> io::Result<()>) -> io::Result<()> {
     let draft = draft(path)?;
     let backend = FileBackend::new(draft.try_clone()?);
-    let build = || -> Result<(), redb::Error> {
+    let build = || -> Result<redb::Database, redb::Error> {
         let database = redb::Builder::new().create_with_backend(backend)?;
         let transaction = database.begin_write()?;
         transaction.open_table(CHUNKS)?;
         transaction.open_table(RESIDENT)?;
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        Ok(database)
     };
-    build().map_err(explain)?;
+    fill(&build().map_err(explain)?)?;
     draft.commit()
 }
 
