@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 
 use retick_battle::{Problem, Problems};
-use retick_net::text::{printable, printable_json};
+use retick_net::text::printable_json;
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -89,7 +89,7 @@ fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
 
 /// Results and messages quote other people's files and names, which must not steer the terminal.
 fn write_text(out: &mut dyn Write, text: impl Display) -> io::Result<()> {
-    let lines: Vec<_> = text.to_string().split('\n').map(printable).collect();
+    let lines: Vec<_> = text.to_string().split('\n').map(retick::printable).collect();
     out.write_all((lines.join("\n") + "\n").as_bytes())
 }
 

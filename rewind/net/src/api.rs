@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, fmt, net::SocketAddr};
 
-use retick::Rules;
+use retick::{Rules, printable};
 use retick_rewind::Game;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, PlayerId, RoomId, UserId, limits, text::printable};
+use crate::{Digest, PlayerId, RoomId, UserId, limits};
 
 /// Named values that mean something to the game alone, such as the map.
 pub type Properties = BTreeMap<String, String>;

@@ -12,7 +12,6 @@
 
 pub mod api;
 mod client;
-mod folder;
 #[cfg(feature = "server")]
 mod hall;
 mod hall_client;

@@ -1,22 +1,13 @@
 //! Showing text that came from somebody else, such as a player's name.
 
-/// Whether a character does more than print: it steers a terminal, breaks a line, or reverses the
-/// text after it.
-pub(crate) fn is_disruptive(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use retick::is_unprintable;
 
-/// The text with a space for each character that would steer a terminal, break the line, or reverse
-/// what follows.
-pub fn printable(text: &str) -> String {
-    text.replace(is_disruptive, " ")
-}
-
-/// The same JSON, with those characters as escapes. It must have no line breaks between its values.
+/// The same JSON, with an escape for each character that is [unprintable](is_unprintable).
+/// It must have no line breaks between its values.
 pub fn printable_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
-        match is_disruptive(character) {
+        match is_unprintable(character) {
             true => escaped.push_str(&format!("\\u{:04x}", u32::from(character))),
             false => escaped.push(character),
         }

@@ -13,8 +13,7 @@ use std::{collections::VecDeque, fmt, time::Duration};
 pub use recorder::MatchRecorder;
 use retick::{Component, Event, Tick, World};
 use retick_rewind::{
-    Advance, Correction, Delivery, Game, Notice, PlayerId, ReplayError, ReplayHeader, Rollback,
-    RollbackError,
+    Advance, Correction, Delivery, Game, Notice, PlayerId, ReplayError, Rollback, RollbackError,
 };
 pub use types::{ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusal, SendError};
 
@@ -182,9 +181,10 @@ impl<G: Game> Client<G> {
     /// Records the match from now on, in place of any earlier recording. Call it before the first
     /// update to have the whole match.
     pub fn record(&mut self, recorder: MatchRecorder) {
-        let header =
-            ReplayHeader::new(retick_rewind::rules_of(self.game()), self.world().time().rate());
-        self.recording = Ok(Some(Recording::new(recorder, header)));
+        match Recording::new(recorder, self.game()) {
+            Ok(recording) => self.recording = Ok(Some(recording)),
+            Err(error) => self.fail_recording(error),
+        }
     }
 
     /// Ends the recording at the settled tick, and waits until it is on disk. Dropping the client
@@ -305,9 +305,13 @@ impl<G: Game> Client<G> {
         if let Ok(Some(recording)) = &mut self.recording
             && let Err(error) = work(recording, self.session.world())
         {
-            self.note(ClientEvent::RecordingFailed(error.to_string()));
-            self.recording = Err(error);
+            self.fail_recording(error);
         }
+    }
+
+    fn fail_recording(&mut self, error: ReplayError) {
+        self.note(ClientEvent::RecordingFailed(error.to_string()));
+        self.recording = Err(error);
     }
 
     /// A record for a connection that is gone is dropped: the next welcome sets things straight.

@@ -1,16 +1,11 @@
 //! A client's own replay of its match.
 
-use std::{
-    collections::VecDeque,
-    io,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{collections::VecDeque, io, path::PathBuf, time::Duration};
 
 use retick::{Tick, World};
-use retick_rewind::{Input, ReplayError, ReplayHeader, ReplayWriter};
+use retick_rewind::{Game, Input, ReplayError, ReplayHeader, ReplayWriter, rules_of};
 
-use crate::{folder::check_writable, wire::Entry};
+use crate::wire::Entry;
 
 /// How long frames are kept after they are written. A desync is found within this time, and what
 /// was written since is then written again without the client's checksums.
@@ -32,15 +27,10 @@ impl MatchRecorder {
     /// A recorder with a keyframe every 10 s. No file is touched until there is a state to record.
     ///
     /// # Errors
-    /// The path is a folder, or no file can be made there.
+    /// No file can be written there.
     pub fn new(path: impl Into<PathBuf>) -> io::Result<Self> {
         let path = path.into();
-        match path.metadata() {
-            Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            // A pipe or a device is written in place.
-            Ok(found) if !found.is_file() => {}
-            _ => check_writable(path.parent().unwrap_or(Path::new(".")))?,
-        }
+        retick::check_writable(&path)?;
         Ok(Self { path, metadata: String::new(), keyframes: Some(Duration::from_secs(10)) })
     }
 
@@ -51,7 +41,8 @@ impl MatchRecorder {
         self
     }
 
-    /// Sets the time between keyframes. With `None`, the only states are the start and snapshots.
+    /// Sets the time between keyframes. With `None`, the replay is as small as it can be: its only
+    /// states are the start and snapshots, and it does not carry the game's content.
     #[must_use]
     pub fn keyframes(mut self, interval: Option<Duration>) -> Self {
         self.keyframes = interval;
@@ -81,18 +72,20 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    pub(super) fn new(recorder: MatchRecorder, header: ReplayHeader) -> Self {
+    pub(super) fn new(recorder: MatchRecorder, game: &impl Game) -> Result<Self, ReplayError> {
         let MatchRecorder { path, metadata, keyframes } = recorder;
-        let in_ticks = |time: Duration| (time.as_secs_f64() * f64::from(header.tick_rate())) as u64;
-        Self {
+        let rate = game.world().time().rate();
+        let content = if keyframes.is_some() { game.content()? } else { Vec::new() };
+        let header = ReplayHeader::new(rules_of(game), rate);
+        Ok(Self {
             path,
-            keyframe_ticks: keyframes.map(in_ticks),
-            header: header.with_metadata(metadata),
+            keyframe_ticks: keyframes.map(|time| (time.as_secs_f64() * f64::from(rate)) as u64),
+            header: header.with_metadata(metadata).with_content(content),
             file: None,
             frames: VecDeque::new(),
             first: u64::MAX,
             diverged: false,
-        }
+        })
     }
 
     fn next_frame(&self) -> u64 {

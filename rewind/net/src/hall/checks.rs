@@ -3,7 +3,6 @@
 use crate::{
     api::{Properties, Refusal, RefusalKind, Setup},
     limits,
-    text::is_disruptive,
 };
 
 pub(crate) fn refuse<T>(error: RefusalKind, message: impl Into<String>) -> Result<T, Refusal> {
@@ -22,7 +21,9 @@ pub(super) fn word(field: &str, text: &str) -> Result<(), Refusal> {
 /// A word that other people are shown.
 pub(super) fn label(field: &str, text: &str) -> Result<(), Refusal> {
     word(field, text)?;
-    let fault = match text.chars().find(|&character| is_disruptive(character)) {
+    // Right-to-left names need these marks, which override nothing.
+    let is_mark = |character| matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let fault = match text.chars().find(|&c| retick::is_unprintable(c) && !is_mark(c)) {
         Some(character) => {
             format!("holds U+{:04X}, which breaks or reverses text", u32::from(character))
         }

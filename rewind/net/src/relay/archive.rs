@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::{Match, budget::Folder};
 use crate::{
     RoomId,
-    folder::check_writable,
     snapshot::Snapshot,
     wire::{Down, Entry},
 };
@@ -107,7 +106,7 @@ impl Archive {
         replays.as_deref().map(make_folder).transpose()?;
         for folder in replays.iter().chain(&desyncs) {
             let existing = folder.ancestors().find(|path| path.symlink_metadata().is_ok());
-            check_writable(existing.unwrap_or(Path::new(".")))
+            retick::check_writable(existing.unwrap_or(Path::new(".")).join("retick-probe"))
                 .map_err(|error| ArchiveError::Io(folder.clone(), error))?;
         }
         Ok(Self {
@@ -182,8 +181,7 @@ impl Archive {
         reserve(folder, room, save.len())?;
         make_folder(&folder.path)?;
         let path = folder.path.join(format!("{room}-{name}.save"));
-        retick::write_save(&path, &save)
-            .map_err(|error| ArchiveError::Io(path.clone(), io::Error::other(error)))?;
+        retick::write_file(&path, &save).map_err(|error| ArchiveError::Io(path.clone(), error))?;
         tracing::warn!(path = %path.display(), "kept a save of a desync");
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! Why a connection ended.
 
+use retick::printable;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, text::printable};
+use crate::Digest;
 
 /// Why a client is no longer in its match.
 // The order of the variants is on the wire, and `Version` is first in every version.
