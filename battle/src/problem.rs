@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use retick::Escaped;
 pub(crate) use retick::nearest;
 
 /// The most problems that one report lists. The rest are counted.
@@ -97,7 +98,7 @@ impl fmt::Display for Problem {
         let is_table =
             self.sheet.is_some() || [".csv", ".tsv", ".txt"].iter().any(|end| file.ends_with(end));
         let (row_word, column_word) = if is_table { ("row", "column") } else { ("line", "key") };
-        write!(f, "{}", Printable(&self.file))?;
+        write!(f, "{}", Escaped(&self.file))?;
         if let Some(sheet) = &self.sheet {
             write!(f, ", sheet {}", quoted(sheet))?;
         }
@@ -107,7 +108,7 @@ impl fmt::Display for Problem {
         if let Some(column) = &self.column {
             write!(f, ", {column_word} {}", quoted(column))?;
         }
-        write!(f, ": {}", Printable(&self.message))?;
+        write!(f, ": {}", Escaped(&self.message))?;
         if let Some(name) = &self.suggestion {
             write!(f, "; did you mean {}?", quoted(name))?;
         }
@@ -218,23 +219,11 @@ impl fmt::Display for Problems {
 
 impl std::error::Error for Problems {}
 
-/// Text from a user's file, with the control characters that would drive a terminal escaped.
-struct Printable<'a>(&'a str);
-
-impl fmt::Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match retick::is_unprintable(c) {
-            true => write!(f, "{}", c.escape_default()),
-            false => write!(f, "{c}"),
-        })
-    }
-}
-
 /// A user's text as a message shows it: in backticks, and cut short if it is long.
 pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(60) {
-        Some((cut, _)) => format!("`{}…`", Printable(&text[..cut])),
-        None => format!("`{}`", Printable(text)),
+        Some((cut, _)) => format!("`{}…`", Escaped(&text[..cut])),
+        None => format!("`{}`", Escaped(text)),
     }
 }
 

@@ -94,7 +94,7 @@ pub use crate::system::{
     Cache, CacheMut, Const, EventReader, EventWriter, IntoSystem, Local, ParamSet, Removed, Res,
     ResMut, System, SystemParam,
 };
-pub use crate::text::{is_unprintable, nearest, printable};
+pub use crate::text::{Escaped, is_unprintable, nearest, printable};
 pub use crate::tick::{Tick, Ticks};
 pub use crate::time::Time;
 pub use crate::world::{

@@ -1,5 +1,7 @@
 //! Names and other people's text in messages.
 
+use std::fmt::{self, Write};
+
 /// How many candidates are compared in full, so that a file of nothing but mistakes is still
 /// reported at once.
 const MOST_CANDIDATES: usize = 256;
@@ -35,4 +37,18 @@ pub fn is_unprintable(letter: char) -> bool {
 /// [is unprintable](is_unprintable) becomes a space.
 pub fn printable(text: &str) -> String {
     text.replace(is_unprintable, " ")
+}
+
+/// Shows text with an escape, such as `\n`, for each character that [is unprintable](is_unprintable).
+/// It suits a name whose exact spelling matters.
+#[derive(Clone, Copy, Debug)]
+pub struct Escaped<'a>(pub &'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| match is_unprintable(letter) {
+            true => letter.escape_default().fmt(f),
+            false => f.write_char(letter),
+        })
+    }
 }

@@ -7,10 +7,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::links::Relinker;
-use super::roles::Component;
 use super::shape::Shape;
 use super::state::{State, encode_slice};
-use super::tracking::{Tracking, TrackingKind};
+use super::tracking::TrackingKind;
 use super::wire::{DecodeError, Reader};
 
 /// What a world knows of a type: its name, its fields and how to copy it.
@@ -47,10 +46,6 @@ impl Description {
             tracking: TrackingKind::Untracked,
             ops: Arc::new(Typed::<T>(PhantomData)),
         }
-    }
-
-    pub(crate) fn component<C: Component>() -> Self {
-        Self { tracking: C::Tracking::KIND, ..Self::of::<C>() }
     }
 
     /// The type's stable name.
@@ -123,7 +118,7 @@ struct Typed<T>(PhantomData<fn(T)>);
 
 impl<T> Typed<T> {
     unsafe fn slice<'a>(values: *const u8, count: usize) -> &'a [T] {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `values` points to `count` initialised values of `T`, as `Ops` requires.
         unsafe { std::slice::from_raw_parts(values.cast(), count) }
     }
 
@@ -135,7 +130,7 @@ impl<T> Typed<T> {
     where
         T: 'a,
     {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: both point to `count` initialised values of `T`, and they do not overlap.
         unsafe {
             std::slice::from_raw_parts_mut(to.cast(), count)
                 .iter_mut()
@@ -146,12 +141,13 @@ impl<T> Typed<T> {
 
 impl<T: State> Ops for Typed<T> {
     unsafe fn destroy(&self, values: *mut u8, count: usize) {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: the `count` values are initialised, and their owner gives them up.
         unsafe { std::ptr::slice_from_raw_parts_mut(values.cast::<T>(), count).drop_in_place() }
     }
 
     unsafe fn copy(&self, from: *const u8, to: *mut u8, count: usize) {
-        // SAFETY: the contract of `Ops`, and the promise of `PLAIN`.
+        // SAFETY: `from` holds `count` values and `to` has room for them. A plain value is
+        // copied by its bytes.
         unsafe {
             if T::PLAIN {
                 return from.cast::<T>().copy_to_nonoverlapping(to.cast(), count);
@@ -163,12 +159,12 @@ impl<T: State> Ops for Typed<T> {
     }
 
     unsafe fn copy_over(&self, from: *const u8, to: *mut u8, count: usize) {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: both point to `count` initialised values of `T`, and they do not overlap.
         unsafe { Self::pairs(to, from, count) }.for_each(|(to, from)| T::copy_from(to, from));
     }
 
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Vec<u8>) {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `values` points to `count` initialised values of `T`.
         encode_slice(unsafe { Self::slice(values, count) }, out);
     }
 
@@ -178,23 +174,23 @@ impl<T: State> Ops for Typed<T> {
     }
 
     unsafe fn decode(&self, reader: &mut Reader<'_>, to: *mut u8) -> Result<(), DecodeError> {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `to` is aligned and has room for a `T`.
         T::decode(reader).map(|value| unsafe { to.cast::<T>().write(value) })
     }
 
     unsafe fn blend(&self, values: *mut u8, toward: *const u8, count: usize, share: f32) {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: both point to `count` initialised values of `T`, and they do not overlap.
         let pairs = unsafe { Self::pairs(values, toward, count) };
         pairs.for_each(|(value, toward)| T::blend(value, toward, share));
     }
 
     unsafe fn heap_bytes(&self, values: *const u8, count: usize) -> usize {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `values` points to `count` initialised values of `T`.
         unsafe { Self::slice(values, count) }.iter().map(T::heap_bytes).sum()
     }
 
     unsafe fn first_nan(&self, values: *const u8, count: usize) -> Option<usize> {
-        // SAFETY: the contract of `Ops`.
+        // SAFETY: `values` points to `count` initialised values of `T`.
         unsafe { Self::slice(values, count) }.iter().position(T::has_nan)
     }
 }

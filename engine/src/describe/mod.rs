@@ -37,6 +37,6 @@ pub use tracking::{ByRow, Managed, Mut, Tracked, Tracking, Untracked};
 pub(crate) use tracking::{RowChanges, TrackingKind};
 pub(crate) use value::kind;
 pub use value::{Value, ValueError};
-pub(crate) use walk::{FixedPath, walk};
+pub(crate) use walk::{FixedPath, skip, walk};
 pub(crate) use wire::put_len;
 pub use wire::{DecodeError, Link, Reader, Sink, put_tag};

@@ -18,6 +18,12 @@ pub trait Component: State {
     type Tracking: Tracking;
 }
 
+impl Description {
+    pub(crate) fn component<C: Component>() -> Self {
+        Self { tracking: C::Tracking::KIND, ..Self::of::<C>() }
+    }
+}
+
 /// State of which a world holds at most one value. Derive it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",

@@ -88,7 +88,7 @@ macro_rules! tracking {
 tracking!(Untracked, &'w mut T, &'w mut [T], |value, _, _| value);
 tracking!(Managed, &'w T, &'w [T], |value, _, _| value);
 tracking!(ByRow, Mut<'w, T>, &'w mut [T], |value, changes, now| {
-    // SAFETY: the caller's promise.
+    // SAFETY: `changes` is the row's own, and is valid and unaliased for `'w`.
     Mut { value, changed: unsafe { &mut (*changes).changed }, now }
 });
 

@@ -9,47 +9,51 @@ use super::wire::{DecodeError, Reader};
 use crate::entity::Entity;
 use crate::nearest::nearest;
 
+/// Checks one value of `shape` and reads past it. `before` is shown that value and each within it,
+/// with the reader at its start, and can stop the walk.
+pub(crate) fn skip<E: From<DecodeError>>(
+    shape: &Shape,
+    reader: &mut Reader<'_>,
+    before: &mut impl FnMut(&Shape, &Reader<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    before(shape, reader)?;
+    let mut each = |fields: &[Field], reader: &mut Reader<'_>| {
+        fields.iter().try_for_each(|field| skip(&field.shape, reader, before))
+    };
+    match shape {
+        Shape::U8 | Shape::I8 => _ = reader.bytes(1)?,
+        Shape::U16 | Shape::I16 => _ = reader.bytes(2)?,
+        Shape::U32 | Shape::I32 | Shape::F32 | Shape::Angle => _ = reader.bytes(4)?,
+        Shape::U64 | Shape::I64 | Shape::F64 => _ = reader.bytes(8)?,
+        Shape::Bool => _ = bool::decode(reader)?,
+        Shape::Char => _ = char::decode(reader)?,
+        Shape::Entity => _ = Entity::decode(reader)?,
+        Shape::String => {
+            str::from_utf8(reader.blob()?).map_err(|_| DecodeError::Invalid("string"))?;
+        }
+        Shape::Opaque => _ = reader.blob()?,
+        Shape::Struct(fields) => each(fields, reader)?,
+        Shape::Enum(variants) => each(&variants[reader.tag(variants.len())?].fields, reader)?,
+        Shape::Option(item) => (0..reader.tag(2)?).try_for_each(|_| skip(item, reader, before))?,
+        Shape::Array(item, count) => (0..*count).try_for_each(|_| skip(item, reader, before))?,
+        Shape::List(item) => (0..reader.count()?).try_for_each(|_| skip(item, reader, before))?,
+        Shape::Map(key, value) => (0..reader.count()?).try_for_each(|_| {
+            skip(key, reader, before).and_then(|()| skip(value, reader, before))
+        })?,
+    }
+    Ok(())
+}
+
 /// Reads past one value of `shape`, and shows `on_entity` each entity in it.
 pub(crate) fn walk(
     shape: &Shape,
     reader: &mut Reader<'_>,
     on_entity: &mut impl FnMut(Entity),
 ) -> Result<(), DecodeError> {
-    let size = match shape {
-        Shape::Bool | Shape::U8 | Shape::I8 => 1,
-        Shape::U16 | Shape::I16 => 2,
-        Shape::U32 | Shape::I32 | Shape::F32 | Shape::Angle | Shape::Char => 4,
-        Shape::U64 | Shape::I64 | Shape::F64 => 8,
-        Shape::String | Shape::Opaque => return reader.blob().map(drop),
-        Shape::Entity => return Entity::decode(reader).map(on_entity),
-        Shape::Option(inner) => {
-            return (0..reader.tag(2)?).try_for_each(|_| walk(inner, reader, on_entity));
-        }
-        Shape::Array(item, count) => {
-            return (0..*count).try_for_each(|_| walk(item, reader, on_entity));
-        }
-        Shape::List(item) => {
-            return (0..reader.count()?).try_for_each(|_| walk(item, reader, on_entity));
-        }
-        Shape::Map(key, value) => {
-            return (0..reader.count()?).try_for_each(|_| {
-                walk(key, reader, on_entity).and_then(|()| walk(value, reader, on_entity))
-            });
-        }
-        Shape::Struct(fields) => return walk_fields(fields, reader, on_entity),
-        Shape::Enum(variants) => {
-            return walk_fields(&variants[reader.tag(variants.len())?].fields, reader, on_entity);
-        }
-    };
-    reader.bytes(size).map(drop)
-}
-
-fn walk_fields(
-    fields: &[Field],
-    reader: &mut Reader<'_>,
-    on_entity: &mut impl FnMut(Entity),
-) -> Result<(), DecodeError> {
-    fields.iter().try_for_each(|field| walk(&field.shape, reader, on_entity))
+    skip(shape, reader, &mut |shape, at| match shape {
+        Shape::Entity => Entity::decode(&mut at.clone()).map(&mut *on_entity),
+        _ => Ok(()),
+    })
 }
 
 /// A place that every value of some shape has: the position of a struct's field or of an array's

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::path::Printable;
 use crate::describe::DecodeError;
 use crate::error::WorldError;
 use crate::nearest::hint;
+use crate::text::Escaped;
 
 /// Why a save could not be written or read. The world, and any file, is as it was before the call.
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +17,7 @@ pub enum SaveError {
     #[error(transparent)]
     World(#[from] WorldError),
     /// A file could not be read or written.
-    #[error("{}: {cause}", Printable(&path.to_string_lossy()))]
+    #[error("{}: {cause}", Escaped(&path.to_string_lossy()))]
     File { path: PathBuf, cause: io::Error },
     /// The bytes do not start as a save does.
     #[error("this is not a Retick save")]
@@ -29,7 +29,7 @@ pub enum SaveError {
     #[error("the save is cut short: it has {found} bytes, and needs {expected}")]
     Truncated { found: u64, expected: u64 },
     /// Its hash is wrong, or it contradicts itself.
-    #[error("the save is corrupt: {}", Printable(cause))]
+    #[error("the save is corrupt: {}", Escaped(cause))]
     Corrupt { cause: String },
     /// It is past one of the format's limits.
     #[error("the save is too large: the limit is {limit} {what}")]
@@ -38,7 +38,7 @@ pub enum SaveError {
     #[error(
         "the save holds the {role} `{}`, which this world does not know{}. Register it, or declare \
          a former name, a migration or a discard",
-        Printable(name),
+        Escaped(name),
         hint(nearest)
     )]
     UnknownType { role: &'static str, name: String, nearest: Option<String> },
@@ -47,53 +47,53 @@ pub enum SaveError {
         "the save holds `{}` for the system `{}`, which this world does not know. Add that \
          system before loading (and call `Schedule::prepare`, if the schedule is your own), or \
          discard its state",
-        Printable(local),
-        Printable(system)
+        Escaped(local),
+        Escaped(system)
     )]
     UnknownLocal { system: String, local: String },
     /// A later release of the game wrote it.
     #[error(
         "the save holds version {found} of `{}`, which is newer than version {known}",
-        Printable(name)
+        Escaped(name)
     )]
     NewerType { name: String, found: u32, known: u32 },
     /// A type's version was raised, and no migration leads from the saved one.
     #[error(
         "the save holds version {found} of `{}`, and no migration leads from it to version {known}",
-        Printable(name)
+        Escaped(name)
     )]
     NoMigration { name: String, found: u32, known: u32 },
     /// The migrations from a type lead round in a circle.
-    #[error("the migrations from `{}` go round in a circle", Printable(name))]
+    #[error("the migrations from `{}` go round in a circle", Escaped(name))]
     MigrationCycle { name: String },
     /// It holds a field or a variant that the type no longer has.
     #[error(
         "the save holds `{}`, which its type no longer has. Declare a former name with \
          `#[retick(was = \"...\")]`, or register a migration",
-        Printable(field)
+        Escaped(field)
     )]
     UnknownField { field: String },
     /// It lacks a field that has no default.
     #[error(
         "the save has no `{}`. Mark the field `#[retick(default)]`, or register a migration",
-        Printable(field)
+        Escaped(field)
     )]
     MissingField { field: String },
     /// A saved value does not fit the type that its field has now.
     #[error(
         "the save's `{}` is {}, which does not fit {expected}. Register a migration",
-        Printable(field),
-        Printable(found)
+        Escaped(field),
+        Escaped(found)
     )]
     Mismatch { field: String, found: String, expected: String },
     /// Renames or migrations turn two saved values into one, so that one would be lost.
-    #[error("two values in the save would both become `{}`", Printable(name))]
+    #[error("two values in the save would both become `{}`", Escaped(name))]
     Clash { name: String },
     /// It refers to a row that its table no longer has.
     #[error(
         "the save uses `{}` (in `{holder}`), which `{table}` no longer has. Put that row back, or \
          declare its former id if it was renamed",
-        Printable(id)
+        Escaped(id)
     )]
     MissingRow { table: &'static str, id: String, holder: String },
     /// A hook of [`World::on_load`](crate::World::on_load) refused it.

@@ -1,6 +1,6 @@
 //! Naming a place in a saved value, for people to read.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 /// Field names and item numbers, which are joined by dots only if they are ever shown.
 #[derive(Clone, Copy)]
@@ -21,17 +21,5 @@ impl fmt::Display for Path<'_> {
             Some((Path(None), step)) => step.fmt(f),
             Some((parent, step)) => write!(f, "{parent}.{step}"),
         }
-    }
-}
-
-/// Text from a file, with whatever a terminal would act on escaped.
-pub(crate) struct Printable<'a>(pub(crate) &'a str);
-
-impl fmt::Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| {
-            let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if c.is_control() || reorders { c.escape_default().fmt(f) } else { f.write_char(c) }
-        })
     }
 }

@@ -2,8 +2,7 @@
 
 use super::error::SaveError;
 use super::limits;
-use crate::describe::{DecodeError, Field, Reader, Shape, State, Value};
-use crate::entity::Entity;
+use crate::describe::{self, Field, Reader, Shape, Value};
 
 /// How many more values may be visited. A value can take no bytes, so without this a short file
 /// could describe an endless one.
@@ -23,32 +22,7 @@ impl Budget {
 
 /// Checks one value, and moves past it.
 fn skip(shape: &Shape, reader: &mut Reader<'_>, budget: &mut Budget) -> Result<(), SaveError> {
-    budget.spend()?;
-    let mut each = |fields: &[Field], reader: &mut Reader<'_>| {
-        fields.iter().try_for_each(|field| skip(&field.shape, reader, budget))
-    };
-    match shape {
-        Shape::U8 | Shape::I8 => _ = reader.bytes(1)?,
-        Shape::U16 | Shape::I16 => _ = reader.bytes(2)?,
-        Shape::U32 | Shape::I32 | Shape::F32 | Shape::Angle => _ = reader.bytes(4)?,
-        Shape::U64 | Shape::I64 | Shape::F64 => _ = reader.bytes(8)?,
-        Shape::Bool => _ = bool::decode(reader)?,
-        Shape::Char => _ = char::decode(reader)?,
-        Shape::Entity => _ = Entity::decode(reader)?,
-        Shape::String => {
-            str::from_utf8(reader.blob()?).map_err(|_| DecodeError::Invalid("string"))?;
-        }
-        Shape::Opaque => _ = reader.blob()?,
-        Shape::Struct(fields) => each(fields, reader)?,
-        Shape::Enum(variants) => each(&variants[reader.tag(variants.len())?].fields, reader)?,
-        Shape::Option(item) => (0..reader.tag(2)?).try_for_each(|_| skip(item, reader, budget))?,
-        Shape::Array(item, count) => (0..*count).try_for_each(|_| skip(item, reader, budget))?,
-        Shape::List(item) => (0..reader.count()?).try_for_each(|_| skip(item, reader, budget))?,
-        Shape::Map(key, value) => (0..reader.count()?).try_for_each(|_| {
-            skip(key, reader, budget).and_then(|()| skip(value, reader, budget))
-        })?,
-    }
-    Ok(())
+    describe::skip(shape, reader, &mut |_, _| budget.spend())
 }
 
 /// The bytes of one value, which are known to have its shape.

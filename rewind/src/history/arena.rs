@@ -184,7 +184,7 @@ impl Arena {
         helpers: Option<(Workers<'_>, &mut Transfers)>,
         columns: impl Iterator<Item = (Stored, &'a [MaybeUninit<u8>])>,
     ) {
-        // SAFETY: a part fits its extent, the extents are apart by the caller's promise, and the
+        // SAFETY: a part fits its extent, no two of the extents overlap, and the
         // arena is borrowed exclusively.
         unsafe {
             match helpers {

@@ -20,7 +20,7 @@ pub(super) struct Memory {
 
 // SAFETY: it owns its bytes, as a `Box` would.
 unsafe impl Send for Memory {}
-// SAFETY: as above.
+// SAFETY: it owns its bytes, and a write through a shared reference takes `unsafe`.
 unsafe impl Sync for Memory {}
 
 impl Memory {

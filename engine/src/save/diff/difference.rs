@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::entity::Entity;
-use crate::save::path::Printable;
+use crate::text::Escaped;
 
 /// What a [`Difference`] is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, name, path) = (self.kind, Printable(&self.name), Printable(&self.path));
+        let (kind, name, path) = (self.kind, Escaped(&self.name), Escaped(&self.path));
         match (self.entity, kind) {
             (Some(entity), DifferenceKind::Entity) => write!(f, "entity {entity}")?,
             (Some(entity), _) => write!(f, "entity {entity}, {kind}")?,
@@ -90,8 +90,8 @@ impl fmt::Display for Difference {
             _ if kind == DifferenceKind::RowOrder => write!(f, " of `{name}` at {path}")?,
             (false, false) => write!(f, " `{name}.{path}`")?,
         }
-        let [first, second] = [&self.first, &self.second]
-            .map(|value| Printable(value.as_deref().unwrap_or("absent")));
+        let [first, second] =
+            [&self.first, &self.second].map(|value| Escaped(value.as_deref().unwrap_or("absent")));
         write!(f, ": {first} against {second}")
     }
 }
