@@ -13,7 +13,7 @@ use redb::{
 use retick::__private::{destination, draft};
 use retick::{SaveInfo, digest};
 
-use super::untouched::Untouched;
+use super::untouched::{Untouched, busy};
 use super::{Key, Provider};
 use crate::journal::lock;
 
@@ -154,10 +154,6 @@ fn explain(error: redb::Error) -> io::Error {
         }
         other => io::Error::other(other.to_string()),
     }
-}
-
-pub(super) fn busy() -> io::Error {
-    io::Error::new(io::ErrorKind::ResourceBusy, "it is in use by another program")
 }
 
 fn naming(path: &Path, error: io::Error) -> io::Error {

@@ -12,7 +12,6 @@ use std::sync::Mutex;
 use redb::backends::FileBackend;
 use redb::{BackendError, StorageBackend};
 
-use super::database::busy;
 use crate::journal::lock;
 
 #[derive(Debug)]
@@ -91,4 +90,9 @@ impl StorageBackend for Untouched {
     fn close(&self) -> Result<(), BackendError> {
         self.file.close()
     }
+}
+
+/// The error for a file that another program has locked.
+pub(super) fn busy() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "it is in use by another program")
 }
