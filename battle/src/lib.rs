@@ -15,6 +15,7 @@ mod effects;
 mod error;
 mod events;
 mod frontier;
+pub mod invariants;
 mod life;
 mod load;
 mod looks;
