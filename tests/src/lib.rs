@@ -21,4 +21,5 @@ samples!(saves, "docs/saves.md");
 samples!(navigation, "docs/navigation.md");
 samples!(streaming, "docs/streaming.md");
 samples!(hosting, "docs/hosting.md");
+samples!(testing, "docs/testing.md");
 samples!(readme, "README.md");

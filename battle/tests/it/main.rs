@@ -4,6 +4,7 @@ mod allocations;
 mod built_in_scenarios;
 mod frontier;
 mod packed;
+mod properties;
 mod reading_scenarios;
 mod reading_tables;
 mod rules;

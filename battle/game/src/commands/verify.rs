@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use retick_battle::invariants::{self, Snapshot};
 use retick_rewind::Verifier;
 use serde::Serialize;
 
@@ -9,7 +10,7 @@ use crate::console::{Console, count};
 use crate::failure::Failure;
 use crate::fight::{Fight, FightArgs, Keeping, Report, Spread};
 
-/// Fight as `run` does, but roll back before every tick and check that the past repeats
+/// Fight as `run` does, but roll back before every tick, and check that it repeats and makes sense
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  retick verify dungeon --rollback 8 --drop-caches")]
 pub(crate) struct Args {
@@ -41,8 +42,11 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         verifier = verifier.with_cache_drops(fight.battle.scenario().seed);
     }
     let mut frames = Vec::new();
+    invariants::check(&fight.battle)?;
     fight.play(console, |battle, inputs| {
+        let before = Snapshot::of(battle);
         let time = verifier.step(battle, &inputs)?;
+        invariants::check_step(&before, battle)?;
         frames.push(time);
         Ok(time.step())
     })?;
@@ -61,8 +65,10 @@ impl fmt::Display for Verified {
         let caches = if self.drop_caches { ", with caches dropped at random" } else { "" };
         let frame =
             format!("{} (a restore, {} and their records)", self.frame_ms, count(steps, "step"));
-        let verdict =
-            format!("every tick repeated after a rollback of {}{caches}", count(depth, "tick"));
+        let depth = count(depth, "tick");
+        let verdict = format!(
+            "every tick repeated after a rollback of {depth}{caches}, and kept the invariants"
+        );
         self.report.write(f, &[("frame", frame), ("verified", verdict)])
     }
 }
