@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = retick_fuzz::saves::run(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| drop(retick_fuzz::saves::run(data)));

@@ -14,7 +14,7 @@ const MOST_UNITS: u64 = 2_000;
 pub(crate) fn files_with(changed: &[(&str, &[u8])]) -> Files {
     let built_in = built_in_files().map(|(name, text)| (name, text.as_bytes()));
     let kept = built_in.filter(|(name, _)| changed.iter().all(|(other, _)| name != other));
-    Files::in_memory(kept.map(|it| -> (&str, &[u8]) { it }).chain(changed.iter().copied()))
+    Files::in_memory(kept.chain(changed.iter().copied()))
 }
 
 /// The built-in files in one folder.
