@@ -20,14 +20,17 @@ fn continued(old: &Fight, stage: &Stage) -> Fight {
 
 #[test]
 fn an_unused_row_may_go_and_one_in_use_is_refused_by_name_unless_it_was_renamed() {
-    let mut old =
-        stage("characters elf: health=5\ncharacters imp: health=7", &["post", "imp"]).start();
+    let mut old = stage(
+        "characters elf: kind=monster, health=5\ncharacters imp: kind=monster, health=7",
+        &["post", "imp"],
+    )
+    .start();
     old.run(2);
-    let mut fight = continued(&old, &stage("characters imp: health=7", &["post"]));
+    let mut fight = continued(&old, &stage("characters imp: kind=monster, health=7", &["post"]));
     fight.run(2);
     assert_eq!(fight.healths("imp"), [7]);
 
-    let mut renamed = stage("characters fiend: health=7", &["post"]);
+    let mut renamed = stage("characters fiend: kind=monster, health=7", &["post"]);
     let mut fight = renamed.start();
     let (before, save) = (fight.world().checksum(), old.world().save().unwrap());
     let refusal = fight.load(&save).unwrap_err().to_string();
@@ -41,8 +44,8 @@ fn an_unused_row_may_go_and_one_in_use_is_refused_by_name_unless_it_was_renamed(
 
 #[test]
 fn a_unit_whose_kind_has_changed_is_refused_by_name() {
-    let old = stage("characters imp: kind=monster", &["post", "imp"]).start();
-    let mut fight = stage("characters imp: kind=building", &["post"]).start();
+    let old = stage("characters imp: kind=monster, health=7", &["post", "imp"]).start();
+    let mut fight = stage("characters imp: kind=building, health=7", &["post"]).start();
     let refusal = fight.load(&old.world().save().unwrap()).unwrap_err().to_string();
     assert!(refusal.ends_with("the kind monster as `imp`, whose kind is building"), "{refusal}");
 }
@@ -77,8 +80,8 @@ fn a_cooldown_stays_with_its_skill_and_a_monster_that_gains_one_uses_it() {
             "skills shout: aim=self, cooldown=10
             skills wave: aim=self, cooldown=20
             skills spit: aim=unit, range=60, effects=hit
-            characters elf: kind=hero, skills={elf}
-            characters imp: sight=60, attack=jab, skills={imp}"
+            characters elf: kind=hero, health=9, skills={elf}
+            characters imp: kind=monster, health=9, sight=60, attack=jab, skills={imp}"
         )
     };
     let mut old = stage(&rows("shout|wave", ""), &["elf", "imp"]).start();
@@ -97,7 +100,9 @@ fn a_cooldown_stays_with_its_skill_and_a_monster_that_gains_one_uses_it() {
 #[test]
 fn a_buff_that_has_lost_its_period_stops_and_an_item_moves_to_its_new_slot() {
     let start = |buff, slot| {
-        let rows = format!("buffs rot: duration=9{buff}\nitems charm: slot={slot}");
+        let rows = format!(
+            "buffs rot: duration=9{buff}\nitems charm: price=1, slot={slot}, modifiers=power +1"
+        );
         let mut stage = stage(&rows, &["post"]);
         stage.scenario.players.seats[0].items = vec![stage.tables.items.find("charm").unwrap()];
         stage
@@ -107,14 +112,11 @@ fn a_buff_that_has_lost_its_period_stops_and_an_item_moves_to_its_new_slot() {
     old.buff(post, post, "rot");
     old.run(2);
 
-    let mut new = start(", period=1, pulse=hit", "gem");
-    let rot = new.tables.buffs.find("rot").unwrap();
-    new.tables.buffs[rot].period = 0.0;
-    let mut fight = continued(&old, &new);
+    let mut fight = continued(&old, &start("", "gem"));
     fight.run(90);
     let inventory = fight.view(post).inventory().unwrap();
     assert_eq!([Slot::Ring, Slot::Gem].map(|slot| inventory.worn(slot).is_some()), [false, true]);
-    assert_eq!(fight.health(post), 1000);
+    assert_eq!((fight.health(post), fight.buffs(post)), (1000, vec![("rot", 1)]));
 }
 
 #[test]
@@ -144,13 +146,18 @@ fn teams_groups_objectives_and_deaths_are_matched_by_name() {
         }
         stage
     };
-    let mut old =
-        start(["party", "horde", "folk"], &["camp"], "characters imp: health=7", false).start();
+    let mut old = start(
+        ["party", "horde", "folk"],
+        &["camp"],
+        "characters imp: kind=monster, health=7",
+        false,
+    )
+    .start();
     let imps = old.all("imp");
     old.hurt(imps[0], imps[0], 99);
     old.run(2);
 
-    let rows = "characters elf: health=5\ncharacters imp: health=7";
+    let rows = "characters elf: kind=monster, health=5\ncharacters imp: kind=monster, health=7";
     let mut fight =
         continued(&old, &start(["folk", "party", "horde"], &["den", "camp"], rows, true));
     let met = |fight: &Fight| fight.objectives().map(|it| it.1).collect::<Vec<_>>();
@@ -170,8 +177,14 @@ fn a_games_own_components_follow_their_rows() {
     struct Bounty(Vec<CharacterId>, #[retick(serde)] Option<CharacterId>);
     let bounty = |stage: &Stage| Bounty(vec![stage.character("imp")], Some(stage.character("elf")));
 
-    let first = stage("characters elf: health=5\ncharacters imp: health=7", &["post"]);
-    let second = stage("characters imp: health=7\ncharacters elf: health=5", &["post"]);
+    let first = stage(
+        "characters elf: kind=monster, health=5\ncharacters imp: kind=monster, health=7",
+        &["post"],
+    );
+    let second = stage(
+        "characters imp: kind=monster, health=7\ncharacters elf: kind=monster, health=5",
+        &["post"],
+    );
     let (mut old, mut fight) = (first.start(), second.start());
     let notice = old.world_mut().spawn(bounty(&first));
     fight.world_mut().register::<Bounty>().unwrap();

@@ -56,7 +56,8 @@ fn a_save_on_a_map_that_was_misread_loads_with_its_units_out_of_the_walls() {
     // It was saved at 3.5, where the wall is once its layer's offset is heeded.
     let hero = battle.units().next().unwrap();
     assert!(battle.map().walls().fits(hero.position(), hero.radius()));
-    assert!((0.9..1.1).contains(&(hero.position().x - 3.5).abs()), "{:?}", hero.position());
+    let way_out = (hero.position().x - 3.5).abs();
+    assert!((way_out - (0.5 + hero.radius())).abs() < 0.05, "{way_out}");
 }
 
 #[test]
