@@ -1,28 +1,35 @@
 //! Time that runs both ways, for any game on the Retick engine.
 //!
 //! A [`History`] copies a world's columns into a ring arena, and brings any of its frames back.
-//! What simulates again is generic over [`Game`].
+//! What simulates again is generic over [`Game`], and a [`Session`] runs one in a host's main loop.
 
 #![warn(missing_debug_implementations)]
 
+mod events;
 mod game;
 mod history;
+mod observer;
 mod replay;
 mod rewinder;
 mod rollback;
+mod session;
 mod trail;
 mod verify;
 
+pub use crate::events::{Delivery, Notice};
 pub use crate::game::{Action, Game, Input, PlayerId, rules_of};
 pub use crate::history::{History, HistoryError, HistoryStats};
+pub use crate::observer::Observer;
 pub use crate::replay::{
     Divergence, Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind,
     ReplayWriter, Stopped, Viewer,
 };
 pub use crate::rewinder::{Easing, Phase, Rewind, RewindError, RewindEvent, Rewindable, Rewinder};
 pub use crate::rollback::{
-    Advance, Correction, DEFAULT_WINDOW, Delivery, Notice, Rollback, RollbackError, RollbackStats,
-    Settled, Smoother,
+    Advance, Correction, DEFAULT_WINDOW, Rollback, RollbackError, RollbackStats, Settled, Smoother,
+};
+pub use crate::session::{
+    Hooks, MatchClient, NextTick, PlayState, Session, SessionBuilder, SessionError,
 };
 pub use crate::trail::Trail;
 pub use crate::verify::{FrameTime, Mismatch, Verifier, VerifyError};
@@ -30,5 +37,5 @@ pub use crate::verify::{FrameTime, Mismatch, Verifier, VerifyError};
 /// What Retick's other crates use. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::rollback::Watches;
+    pub use crate::events::Watches;
 }

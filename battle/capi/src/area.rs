@@ -5,9 +5,9 @@ use retick_battle::crowd::{Filter, SpatialIndex};
 use crate::arguments::{Growing, Out, finite, given, null, unused};
 use crate::catalog::Catalog;
 use crate::components::{RetickEntity, RetickVec2};
+use crate::context::undeclared;
 use crate::handles::{Caller, RetickWorld, in_world};
 use crate::status::*;
-use crate::turn::undeclared;
 
 /// A circle, and whom to look for in it.
 #[repr(C)]
@@ -32,8 +32,8 @@ unsafe impl Growing for RetickArea {}
 
 fn index_for<'a>(caller: &'a mut Caller<'_, '_>, catalog: &Catalog) -> Outcome<&'a SpatialIndex> {
     match caller {
-        Caller::System(turn) => turn.index.ok_or_else(|| undeclared("RETICK_USES_AREA")),
-        Caller::Host(session) => session.index.of(session.stage.battle_mut(), catalog),
+        Caller::System(context) => context.index.ok_or_else(|| undeclared("RETICK_USES_AREA")),
+        Caller::Host(instance) => instance.index.of(&mut instance.session, catalog),
     }
 }
 

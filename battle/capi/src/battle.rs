@@ -5,16 +5,14 @@ use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, RwLock};
 
 use retick_battle::{BattleState, Loader, Provenance, Setup};
-use retick_rewind::{History, PlayerId, Rewinder};
+use retick_rewind::{History, Player, PlayerId, Rewinder, SessionBuilder};
 
 use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
 use crate::catalog::Catalog;
 use crate::components::RetickEntity;
 use crate::handles::{RetickBattle, RetickWorld, in_battle};
-use crate::session::Session;
-use crate::stage::Stage;
+use crate::instance::Instance;
 use crate::status::*;
-use crate::tape::Tape;
 
 /// It has not been stepped.
 pub const RETICK_STATE_LOADING: u32 = 1;
@@ -127,7 +125,7 @@ unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, Provenance)> {
     Ok((loader.load(scenario)?, Provenance::new(&loader, scenario.as_ref())))
 }
 
-fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outcome<Session> {
+fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outcome<Instance> {
     let budget = if config.budget == 0 { History::DEFAULT_BUDGET } else { config.budget };
     let frames = match config.history_frames {
         0 => DEFAULT_HISTORY_FRAMES,
@@ -143,13 +141,15 @@ fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outc
     for ty in catalog.built_in.iter().map(|entry| &entry.ty).chain([&catalog.body]) {
         battle.world_mut().register_dynamic(ty)?;
     }
-    let mut session = Session {
-        stage: Stage::new(battle),
+    let history = History::new(frames).with_budget(budget);
+    let mut instance = Instance {
+        session: SessionBuilder::new()
+            .manual()
+            .history(history)
+            .rewinder(rewinder)
+            .start(battle)?,
+        provenance,
         catalog: Arc::new(RwLock::new(catalog)),
-        history: History::new(frames).with_budget(budget),
-        rewinder,
-        tape: Tape::new(provenance),
-        inputs: Vec::new(),
         events_taken: usize::MAX,
         index: Default::default(),
         save: Vec::new(),
@@ -157,8 +157,8 @@ fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outc
         load_warnings: Default::default(),
         threads: Default::default(),
     };
-    session.threads.start(session.stage.battle_mut().schedule_mut(), config.threads)?;
-    Ok(session)
+    instance.threads.start(instance.session.game_mut()?.schedule_mut(), config.threads)?;
+    Ok(instance)
 }
 
 /// Makes a battle at tick 0.
@@ -171,10 +171,10 @@ pub unsafe extern "C" fn retick_battle_create(
         // SAFETY: the caller's promise.
         let (config, out) = unsafe { (given(config, "config")?, Out::new(battle, "battle")?) };
         // SAFETY: as above.
-        let session = Mutex::new(open(&config, unsafe { load(&config)? })?);
+        let instance = Mutex::new(open(&config, unsafe { load(&config)? })?);
         let place = NonNull::from(Box::leak(Box::<RetickBattle>::new_uninit())).cast();
         // SAFETY: the place is a new allocation of this type.
-        unsafe { place.write(RetickBattle { session, world: RetickWorld::of_host(place) }) };
+        unsafe { place.write(RetickBattle { instance, world: RetickWorld::of_host(place) }) };
         out.set(place.as_ptr());
         Ok(())
     })
@@ -187,7 +187,7 @@ pub unsafe extern "C" fn retick_battle_destroy(battle: *mut RetickBattle) -> Ret
         // SAFETY: the caller's promise. The lock shows that no call is using the battle.
         unsafe {
             if let Some(handle) = battle.as_ref() {
-                drop(handle.session()?);
+                drop(handle.instance()?);
                 drop(Box::from_raw(battle));
             }
         }
@@ -213,7 +213,7 @@ pub unsafe extern "C" fn retick_battle_world(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_step(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, Session::step)
+    in_battle(unsafe { battle.as_ref() }, Instance::step)
 }
 
 /// Gives a hash of the whole state, the same as in Rust and on every platform.
@@ -224,8 +224,8 @@ pub unsafe extern "C" fn retick_battle_checksum(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, checksum) = unsafe { (battle.as_ref(), Out::new(checksum, "checksum")) };
-    in_battle(battle, |session| {
-        checksum.map(|out| out.set(session.stage.battle().world().checksum().to_bits()))
+    in_battle(battle, |instance| {
+        checksum.map(|out| out.set(instance.session.world().checksum().to_bits()))
     })
 }
 
@@ -238,10 +238,10 @@ pub unsafe extern "C" fn retick_battle_hero(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, hero) = unsafe { (battle.as_ref(), Out::new(hero, "hero")) };
-    in_battle(battle, |session| {
-        let (hero, found) = (hero?, session.stage.battle().hero(PlayerId(player)));
+    in_battle(battle, |instance| {
+        let (hero, found) = (hero?, instance.session.game().hero(PlayerId(player)));
         (found.map(|unit| hero.set(unit.id().to_bits()))).ok_or_else(|| {
-            let is_in = session.stage.battle().player(PlayerId(player)).is_some();
+            let is_in = instance.session.game().player(PlayerId(player)).is_some();
             let why = if is_in { "" } else { ", as it has not entered; send `RETICK_INPUT_ENTER`" };
             Failure::new(RETICK_ERROR_MISSING, format!("player {player} has no hero{why}"))
         })
@@ -256,29 +256,28 @@ pub unsafe extern "C" fn retick_battle_info(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, info) = unsafe { (battle.as_ref(), Blank::new(info, "info")) };
-    in_battle(battle, |session| info.map(|info| info.fill(describe(session))))
+    in_battle(battle, |instance| info.map(|info| info.fill(describe(instance))))
 }
 
-fn describe(
-    Session { stage, history, rewinder, tape, warnings, .. }: &Session,
-) -> RetickBattleInfo {
-    let (battle, (replay_start, replay_end)) = (stage.battle(), stage.replay_span());
+fn describe(Instance { session, warnings, .. }: &Instance) -> RetickBattleInfo {
+    let (battle, history) = (session.game(), session.history());
+    let replay = session.replay().map(Player::replay);
     let flags = [
-        (RETICK_FLAG_REWINDING, rewinder.is_rewinding()),
-        (RETICK_FLAG_REPLAYING, stage.is_replaying()),
-        (RETICK_FLAG_RECORDING, tape.is_recording()),
+        (RETICK_FLAG_REWINDING, session.is_rewinding()),
+        (RETICK_FLAG_REPLAYING, replay.is_some()),
+        (RETICK_FLAG_RECORDING, session.is_recording()),
         (RETICK_FLAG_BROKEN, battle.world().is_broken()),
     ];
     RetickBattleInfo {
         size: 0,
         tick: battle.world().tick().0,
-        history_oldest: history.oldest().map_or(0, |tick| tick.0),
-        history_newest: history.newest().map_or(0, |tick| tick.0),
-        replay_start,
-        replay_end,
+        history_oldest: history.and_then(History::oldest).map_or(0, |tick| tick.0),
+        history_newest: history.and_then(History::newest).map_or(0, |tick| tick.0),
+        replay_start: replay.map_or(0, |replay| replay.start().0),
+        replay_end: replay.map_or(0, |replay| replay.end().0),
         warnings: warnings.as_ptr(),
-        history_frames: history.len() as u32,
-        rewind_seconds: rewinder.available().as_secs_f32(),
+        history_frames: history.map_or(0, History::len) as u32,
+        rewind_seconds: session.rewinder().map_or(0.0, |it| it.available().as_secs_f32()),
         state: match battle.state() {
             BattleState::Loading => RETICK_STATE_LOADING,
             BattleState::Paused => RETICK_STATE_PAUSED,

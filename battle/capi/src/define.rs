@@ -152,17 +152,17 @@ unsafe fn define(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, out) = unsafe { (battle.as_ref(), Out::new(out, "type")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         // SAFETY: as above.
         let (out, (ty, defaults)) = (out?, unsafe { build(&given(definition, "definition")?)? });
-        let (catalog, name) = (Arc::clone(&session.catalog), ty.description().name());
+        let (catalog, name) = (Arc::clone(&instance.catalog), ty.description().name());
         let mut catalog = catalog.write().unwrap_or_else(PoisonError::into_inner);
         let is_taken = catalog.defined.iter().any(|entry| entry.ty.description().name() == name);
         if is_taken || name.starts_with("battle::") {
             let why = if is_taken { "is taken" } else { "is kept for the library" };
             return Err(Failure::new(RETICK_ERROR_NAME, format!("the name `{name}` {why}")));
         }
-        register(session.edit()?.world_mut(), &ty, &defaults)?;
+        register(instance.edit()?.world_mut(), &ty, &defaults)?;
         out.set(catalog.add(Entry { ty, role }));
         Ok(())
     })

@@ -138,8 +138,8 @@ pub unsafe extern "C" fn retick_world_spawn_unit(
         let values = unsafe { instances(spawn.values, spawn.value_count, catalog)? };
         let spawn = placement(&spawn, catalog)?;
         let mut is_queued = false;
-        if let Caller::System(turn) = caller {
-            turn.sites.check(&spawn)?;
+        if let Caller::System(context) = caller {
+            context.sites.check(&spawn)?;
             is_queued = true;
         }
         let unit = caller.edit(move |world| {

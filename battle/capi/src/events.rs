@@ -9,9 +9,9 @@ use retick_rewind::PlayerId;
 
 use crate::arguments::{Blank, Growing};
 use crate::components::{RetickEntity, RetickVec2};
+use crate::context::undeclared;
 use crate::handles::{Caller, RetickWorld, in_world};
 use crate::status::RetickStatus;
-use crate::turn::undeclared;
 
 /// No event is left.
 pub const RETICK_EVENT_NONE: u32 = 0;
@@ -255,10 +255,12 @@ pub unsafe extern "C" fn retick_world_next_event(
     in_world(world, |caller, _| {
         let out = out?;
         let (events, taken) = match caller {
-            Caller::Host(session) => (session.stage.battle().events(), &mut session.events_taken),
-            Caller::System(turn) => {
+            Caller::Host(instance) => {
+                (instance.session.game().events(), &mut instance.events_taken)
+            }
+            Caller::System(context) => {
                 let (events, taken) =
-                    turn.events.as_mut().ok_or_else(|| undeclared("RETICK_USES_EVENTS"))?;
+                    context.events.as_mut().ok_or_else(|| undeclared("RETICK_USES_EVENTS"))?;
                 (&**events, taken)
             }
         };

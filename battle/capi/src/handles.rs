@@ -10,13 +10,13 @@ use retick::{Birth, Entity, World, WorldError};
 use crate::arguments::{entity, null};
 use crate::catalog::Catalog;
 use crate::components::{RETICK_TYPE_POSITION, RetickEntity, RetickType};
-use crate::session::Session;
+use crate::context::SystemContext;
+use crate::instance::Instance;
 use crate::status::*;
-use crate::turn::Turn;
 
 /// One fight, with its history and its threads. Any thread may use it, one at a time.
 pub struct RetickBattle {
-    pub(crate) session: Mutex<Session>,
+    pub(crate) instance: Mutex<Instance>,
     pub(crate) world: RetickWorld,
 }
 
@@ -35,17 +35,17 @@ fn enter<T>(lock: &Mutex<T>) -> Outcome<MutexGuard<'_, T>> {
 }
 
 impl RetickBattle {
-    pub(crate) fn session(&self) -> Outcome<MutexGuard<'_, Session>> {
-        enter(&self.session)
+    pub(crate) fn instance(&self) -> Outcome<MutexGuard<'_, Instance>> {
+        enter(&self.instance)
     }
 }
 
 /// Runs the body of a call on a battle.
 pub(crate) fn in_battle(
     battle: Option<&RetickBattle>,
-    body: impl FnOnce(&mut Session) -> Outcome,
+    body: impl FnOnce(&mut Instance) -> Outcome,
 ) -> RetickStatus {
-    guard(|| body(&mut *battle.ok_or_else(|| null("battle"))?.session()?))
+    guard(|| body(&mut *battle.ok_or_else(|| null("battle"))?.instance()?))
 }
 
 /// Entities, components and resources. The host gets one from `retick_battle_world`, and may do
@@ -55,8 +55,8 @@ pub struct RetickWorld(Owner);
 enum Owner {
     /// The battle that this handle is part of.
     Host(NonNull<RetickBattle>),
-    /// The system's turn, while one is under way.
-    System(Mutex<Option<NonNull<Turn<'static>>>>),
+    /// The system's context, while it runs.
+    System(Mutex<Option<NonNull<SystemContext<'static>>>>),
 }
 
 // SAFETY: what either pointer leads to is reached only under a lock.
@@ -73,51 +73,55 @@ impl RetickWorld {
         Self(Owner::System(Mutex::new(None)))
     }
 
-    /// Makes a system's handle lead to `turn` while `body` runs.
-    pub(crate) fn during<R>(&self, turn: &mut Turn<'_>, body: impl FnOnce(*mut Self) -> R) -> R {
-        struct Lent<'a>(&'a RetickWorld);
-        impl Lent<'_> {
-            fn point_at(&self, turn: Option<NonNull<Turn<'static>>>) {
+    /// Makes a system's handle lead to `context` while `body` runs.
+    pub(crate) fn during<R>(
+        &self,
+        context: &mut SystemContext<'_>,
+        body: impl FnOnce(*mut Self) -> R,
+    ) -> R {
+        struct Loan<'a>(&'a RetickWorld);
+        impl Loan<'_> {
+            fn point_at(&self, context: Option<NonNull<SystemContext<'static>>>) {
                 if let Owner::System(slot) = &self.0.0 {
-                    *slot.lock().unwrap_or_else(PoisonError::into_inner) = turn;
+                    *slot.lock().unwrap_or_else(PoisonError::into_inner) = context;
                 }
             }
         }
-        impl Drop for Lent<'_> {
+        impl Drop for Loan<'_> {
             fn drop(&mut self) {
                 self.point_at(None);
             }
         }
-        let lent = Lent(self);
-        lent.point_at(Some(NonNull::from(turn).cast()));
+        let loan = Loan(self);
+        loan.point_at(Some(NonNull::from(context).cast()));
         body(std::ptr::from_ref(self).cast_mut())
     }
 }
 
 /// Who is calling.
 pub(crate) enum Caller<'a, 'w> {
-    Host(&'a mut Session),
-    System(&'a mut Turn<'w>),
+    Host(&'a mut Instance),
+    System(&'a mut SystemContext<'w>),
 }
 
 impl Caller<'_, '_> {
     /// A view from which addresses will be taken in this mode.
     pub(crate) fn view(&mut self, mode: Mode) -> Outcome<View<'_>> {
         match self {
-            Self::System(turn) => Ok(turn.view),
-            Self::Host(session) => {
+            Self::System(context) => Ok(context.view),
+            Self::Host(instance) => {
                 if mode == Mode::Write {
-                    session.check_live()?;
+                    instance.session.check_editable()?;
                 }
-                Ok(session.stage.battle_mut().world_mut().view())
+                Ok(instance.session.dynamic_view()?)
             }
         }
     }
 
     /// Notes that C is about to get an address of this type, with which it might move a unit.
     pub(crate) fn lend(&mut self, ty: RetickType, mode: Mode) {
-        if let (Self::Host(session), RETICK_TYPE_POSITION, Mode::Write) = (self, ty, mode) {
-            session.index.expose();
+        if let (Self::Host(instance), RETICK_TYPE_POSITION, Mode::Write) = (self, ty, mode) {
+            instance.index.expose();
         }
     }
 
@@ -134,9 +138,9 @@ impl Caller<'_, '_> {
         edit: impl FnOnce(&mut World) -> Outcome<R> + Send + 'static,
     ) -> Outcome<Option<R>> {
         match self {
-            Self::Host(session) => edit(session.edit()?.world_mut()).map(Some),
-            Self::System(turn) => {
-                turn.commands.run(|world| match edit(world) {
+            Self::Host(instance) => edit(instance.edit()?.world_mut()).map(Some),
+            Self::System(context) => {
+                context.commands.run(|world| match edit(world) {
                     Err(failure) if !failure.is_absence() => failure.fail_step(),
                     _ => {}
                 });
@@ -154,23 +158,23 @@ pub(crate) fn in_world(
     guard(|| match &world.ok_or_else(|| null("world"))?.0 {
         Owner::Host(battle) => {
             // SAFETY: the handle is a field of that battle.
-            let session = &mut *unsafe { battle.as_ref() }.session()?;
-            let catalog = Arc::clone(&session.catalog);
+            let instance = &mut *unsafe { battle.as_ref() }.instance()?;
+            let catalog = Arc::clone(&instance.catalog);
             body(
-                &mut Caller::Host(session),
+                &mut Caller::Host(instance),
                 &catalog.read().unwrap_or_else(PoisonError::into_inner),
             )
         }
         Owner::System(slot) => {
             let mut slot = enter(slot)?;
-            let turn = slot.as_mut().ok_or_else(|| {
+            let context = slot.as_mut().ok_or_else(|| {
                 Failure::new(RETICK_ERROR_STATE, "a callback's world was used after it returned")
             })?;
-            // SAFETY: `during` keeps the turn alive and unused while the slot holds it, and must
+            // SAFETY: `during` keeps the context alive and unused while the slot holds it, and must
             // take this lock to end it.
-            let turn = unsafe { turn.as_mut() };
-            let catalog = turn.catalog;
-            body(&mut Caller::System(turn), catalog)
+            let context = unsafe { context.as_mut() };
+            let catalog = context.catalog;
+            body(&mut Caller::System(context), catalog)
         }
     })
 }

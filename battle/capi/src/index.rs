@@ -8,6 +8,7 @@ use retick_battle::Battle;
 use retick_battle::crowd::{Body, Position, SpatialIndex};
 use retick_battle::map::Map;
 use retick_battle::math::Vec2;
+use retick_rewind::Session;
 
 use crate::catalog::Catalog;
 use crate::components::RETICK_TYPE_POSITION;
@@ -75,10 +76,14 @@ impl HostIndex {
     }
 
     /// The index as the battle now stands.
-    pub(crate) fn of(&mut self, battle: &mut Battle, catalog: &Catalog) -> Outcome<&SpatialIndex> {
+    pub(crate) fn of(
+        &mut self,
+        session: &mut Session<Battle>,
+        catalog: &Catalog,
+    ) -> Outcome<&SpatialIndex> {
         let Self(index, freshness) = self;
         if *freshness != Freshness::Fresh {
-            rebuild(index, extent(battle.map()), battle.world_mut().view(), catalog)?;
+            rebuild(index, extent(session.game().map()), session.dynamic_view()?, catalog)?;
         }
         if *freshness == Freshness::Outdated {
             *freshness = Freshness::Fresh;

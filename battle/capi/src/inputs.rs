@@ -171,17 +171,15 @@ pub unsafe extern "C" fn retick_battle_send(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, input) = unsafe { (battle.as_ref(), given(input, "input")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         let input = input?;
         // SAFETY: as above.
         let action = unsafe { input.action()? };
-        session.check_live()?;
         let action = match action {
-            Action::Play(command) => Action::Play(command.keyed(session.stage.battle().world())),
+            Action::Play(command) => Action::Play(command.keyed(instance.session.world())),
             other => other,
         };
-        session.inputs.push(Input { player: PlayerId(input.player), action });
-        Ok(())
+        Ok(instance.session.push_input(Input { player: PlayerId(input.player), action })?)
     })
 }
 
@@ -195,10 +193,10 @@ pub unsafe extern "C" fn retick_world_next_custom_input(
     // SAFETY: the caller's promise.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(input, "input")) };
     in_world(world, |caller, _| {
-        let (out, Caller::System(turn)) = (out?, caller) else {
+        let (out, Caller::System(context)) = (out?, caller) else {
             return Err(Failure::new(RETICK_ERROR_STATE, "only a callback can read inputs"));
         };
-        let (inputs, seen) = &mut turn.inputs;
+        let (inputs, seen) = &mut context.inputs;
         let next = inputs.all()[*seen..].iter().inspect(|_| *seen += 1).find_map(|input| {
             let Action::Play(Command::Custom { kind, data }) = &input.action else { return None };
             Some(RetickInput {

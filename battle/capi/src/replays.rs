@@ -3,11 +3,25 @@
 use std::ffi::c_char;
 
 use retick::Tick;
-use retick_rewind::ReplayError;
+use retick_battle::Battle;
+use retick_rewind::{Player, Recording, Replay, ReplayError, SessionError};
 
 use crate::arguments::text;
 use crate::handles::{RetickBattle, in_battle};
-use crate::status::{Failure, RETICK_ERROR_DATA, RetickStatus};
+use crate::instance::Instance;
+use crate::status::{Failure, Outcome, RETICK_ERROR_DATA, RetickStatus};
+
+fn player(instance: &Instance) -> Outcome<&Player<Battle>> {
+    Ok(instance.session.replay().ok_or(SessionError::NotReplaying)?)
+}
+
+/// Names the file in a failure that is about it.
+fn about(path: &str, error: SessionError) -> Failure {
+    match error {
+        SessionError::Replay(_) | SessionError::StateReplay => Failure::from(error).in_file(path),
+        refusal => refusal.into(),
+    }
+}
 
 /// Starts to record every step in a file. Restores and rewinds are followed. Any edit by the host,
 /// to the world or to the systems, ends the recording there. An old file is replaced only when the
@@ -19,10 +33,11 @@ pub unsafe extern "C" fn retick_replay_record(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         let path = path?;
-        session.check_live()?;
-        session.tape.start(path, session.stage.battle())
+        let notes = serde_json::Value::from_iter(instance.provenance.notes(path.as_ref()));
+        let recording = Recording::inputs().metadata(notes.to_string());
+        instance.session.start_recording(path, recording).map_err(|error| about(path, error))
     })
 }
 
@@ -31,7 +46,7 @@ pub unsafe extern "C" fn retick_replay_record(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_finish(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| session.tape.finish(session.stage.battle()))
+    in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.finish_recording()?))
 }
 
 /// Puts the battle at the start of a replay, which `retick_battle_step` then plays and checks. Until
@@ -48,11 +63,17 @@ pub unsafe extern "C" fn retick_replay_open(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         let path = path?;
-        session.check_live().and(session.tape.check_idle())?;
-        session.stage.open(path).map_err(|failure| failure.in_file(path))?;
-        session.replaced();
+        instance.session.check_editable()?;
+        if instance.session.is_recording() || instance.session.recording_stopped().is_some() {
+            return Err(SessionError::AlreadyRecording.into());
+        }
+        let replay = Replay::open(path).map_err(SessionError::Replay);
+        replay
+            .and_then(|it| instance.session.open_replay(it))
+            .map_err(|error| about(path, error))?;
+        instance.jumped();
         Ok(())
     })
 }
@@ -61,10 +82,11 @@ pub unsafe extern "C" fn retick_replay_open(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_seek(battle: *mut RetickBattle, tick: u64) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        let sought = session.stage.player()?.seek(Tick(tick));
-        if !matches!(sought, Err(ReplayError::OutOfRange { .. })) {
-            session.jumped();
+    in_battle(unsafe { battle.as_ref() }, |instance| {
+        player(instance)?;
+        let sought = instance.session.seek(Tick(tick));
+        if !matches!(sought, Err(SessionError::Replay(ReplayError::OutOfRange { .. }))) {
+            instance.jumped();
         }
         Ok(sought?)
     })
@@ -76,8 +98,8 @@ pub unsafe extern "C" fn retick_replay_seek(battle: *mut RetickBattle, tick: u64
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_check(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: `battle` is null or a live handle, as the header requires of every call.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        let divergence = session.stage.player()?.divergence();
+    in_battle(unsafe { battle.as_ref() }, |instance| {
+        let divergence = player(instance)?.divergence();
         divergence.map_or(Ok(()), |it| Err(Failure::new(RETICK_ERROR_DATA, it)))
     })
 }
@@ -87,8 +109,8 @@ pub unsafe extern "C" fn retick_replay_check(battle: *mut RetickBattle) -> Retic
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_close(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        session.index.outdate();
-        session.stage.close()
+    in_battle(unsafe { battle.as_ref() }, |instance| {
+        instance.index.outdate();
+        Ok(instance.session.close_replay()?)
     })
 }

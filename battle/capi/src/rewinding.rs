@@ -7,7 +7,7 @@ use retick_rewind::{Easing, Phase, Rewind};
 
 use crate::arguments::{Growing, Out, duration, given, unused};
 use crate::handles::{RetickBattle, in_battle};
-use crate::session::Session;
+use crate::instance::Instance;
 use crate::status::*;
 
 /// Playback keeps an even pace from frame to frame.
@@ -54,10 +54,7 @@ impl RetickRewind {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_history_record(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        session.check_live()?;
-        Ok(session.history.record(session.stage.battle().world())?)
-    })
+    in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.snapshot()?))
 }
 
 /// Makes the world exactly what it was at a recorded tick, and mends it if it was broken. No frame
@@ -68,10 +65,10 @@ pub unsafe extern "C" fn retick_history_restore(
     tick: u64,
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        session.check_live()?;
-        session.history.restore(session.stage.battle_mut().world_mut(), Tick(tick))?;
-        session.jumped();
+    in_battle(unsafe { battle.as_ref() }, |instance| {
+        instance.session.check_editable()?;
+        instance.session.seek(Tick(tick))?;
+        instance.jumped();
         Ok(())
     })
 }
@@ -81,10 +78,7 @@ pub unsafe extern "C" fn retick_history_restore(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_rewind_record(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        session.check_live()?;
-        Ok(session.rewinder.record(session.stage.battle().world())?)
-    })
+    in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.snapshot_for_rewind()?))
 }
 
 /// Starts to play the world backwards. Until that ends, the world can be read but not changed.
@@ -95,25 +89,21 @@ pub unsafe extern "C" fn retick_rewind_start(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, rewind) = unsafe { (battle.as_ref(), given(rewind, "rewind")) };
-    in_battle(battle, |session| {
-        let request = rewind?.request()?;
-        session.check_live()?;
-        Ok(session.rewinder.start(session.stage.battle().world(), request)?)
-    })
+    in_battle(battle, |instance| Ok(instance.session.start_rewind(rewind?.request()?)?))
 }
 
-fn advance(session: &mut Session, elapsed: Duration) -> Outcome<f32> {
-    if !session.rewinder.is_rewinding() {
+fn advance(instance: &mut Instance, elapsed: Duration) -> Outcome<f32> {
+    if !instance.session.is_rewinding() {
         return Ok(0.0);
     }
-    session.jumped();
-    let news = session.rewinder.advance(session.stage.battle_mut().world_mut(), elapsed)?;
-    let left = news.iter().find_map(|event| match event.phase {
+    instance.jumped();
+    instance.session.advance(elapsed)?;
+    let left = instance.session.rewind_events().iter().find_map(|event| match event.phase {
         Phase::Progress(left) if left > 0.0 => Some(left),
         _ => None,
     });
     // An eased curve can round to 0 just before the end.
-    Ok(if session.rewinder.is_rewinding() { left.unwrap_or(f32::MIN_POSITIVE) } else { 0.0 })
+    Ok(if instance.session.is_rewinding() { left.unwrap_or(f32::MIN_POSITIVE) } else { 0.0 })
 }
 
 /// Plays backwards for `seconds` of the host's time, blending floats between frames. `left` gets
@@ -127,17 +117,17 @@ pub unsafe extern "C" fn retick_rewind_advance(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, give) = unsafe { (battle.as_ref(), Out::optional(left)) };
-    in_battle(battle, |session| advance(session, duration(seconds, "seconds")?).map(give))
+    in_battle(battle, |instance| advance(instance, duration(seconds, "seconds")?).map(give))
 }
 
 /// Ends the rewind under way, if there is one, on the frame that it was moving toward.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_rewind_stop(battle: *mut RetickBattle) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
-        if session.rewinder.is_rewinding() {
-            session.jumped();
-            session.rewinder.stop(session.stage.battle_mut().world_mut())?;
+    in_battle(unsafe { battle.as_ref() }, |instance| {
+        if instance.session.is_rewinding() {
+            instance.jumped();
+            instance.session.stop_rewind()?;
         }
         Ok(())
     })

@@ -6,19 +6,19 @@ use retick_battle::TableFiles;
 
 use crate::arguments::{Out, bytes, text};
 use crate::handles::{RetickBattle, in_battle};
-use crate::session::Session;
-use crate::status::{Outcome, RetickStatus, c_string};
+use crate::instance::Instance;
+use crate::status::{Failure, Outcome, RetickStatus, c_string};
 
-fn save(session: &Session) -> Outcome<Vec<u8>> {
-    if session.rewinder.is_rewinding() {
-        session.check_live()?;
+fn save(instance: &Instance) -> Outcome<Vec<u8>> {
+    if instance.session.is_rewinding() {
+        instance.session.check_editable()?;
     }
-    Ok(session.stage.battle().world().save()?)
+    Ok(instance.session.world().save()?)
 }
 
-fn load(session: &mut Session, save: &[u8]) -> Outcome {
-    session.edit()?.load(save)?;
-    session.replaced();
+fn load(instance: &mut Instance, save: &[u8]) -> Outcome {
+    instance.session.reset(|battle| battle.load(save).map_err(Failure::from))?;
+    instance.jumped();
     Ok(())
 }
 
@@ -33,11 +33,11 @@ pub unsafe extern "C" fn retick_battle_save(
     // SAFETY: the caller's promise.
     let (battle, data, size) =
         unsafe { (battle.as_ref(), Out::new(data, "data"), Out::new(data_size, "data_size")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         let (data, size) = (data?, size?);
-        session.save = save(session)?;
-        data.set(session.save.as_ptr().cast());
-        size.set(session.save.len());
+        instance.save = save(instance)?;
+        data.set(instance.save.as_ptr().cast());
+        size.set(instance.save.len());
         Ok(())
     })
 }
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn retick_battle_load(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, save) = unsafe { (battle.as_ref(), bytes(data, data_size, "data")) };
-    in_battle(battle, |session| load(session, save?))
+    in_battle(battle, |instance| load(instance, save?))
 }
 
 /// Saves to a file. After a crash or an error it holds either the old save or the new one.
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn retick_battle_save_file(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
-    in_battle(battle, |session| Ok(retick::write_save(path?, &save(session)?)?))
+    in_battle(battle, |instance| Ok(retick::write_save(path?, &save(instance)?)?))
 }
 
 /// As `retick_battle_load`, from a file.
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn retick_battle_load_file(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
-    in_battle(battle, |session| load(session, &retick::read_save(path?)?))
+    in_battle(battle, |instance| load(instance, &retick::read_save(path?)?))
 }
 
 /// Names the folder or workbook of tables that saves of Retick 0.1 were made with. Those hold no
@@ -88,9 +88,9 @@ pub unsafe extern "C" fn retick_battle_assume_saved_with(
 ) -> RetickStatus {
     // SAFETY: by the header's contract, each pointer is null or valid, and the text ends in a NUL.
     let (battle, path) = unsafe { (battle.as_ref(), text(tables, "tables")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         let tables = TableFiles::load(path?)?.tables;
-        session.edit()?.assume_saved_with(&tables);
+        instance.edit()?.assume_saved_with(&tables);
         Ok(())
     })
 }
@@ -104,10 +104,10 @@ pub unsafe extern "C" fn retick_battle_load_warnings(
 ) -> RetickStatus {
     // SAFETY: by the header's contract, each pointer is null or valid, and `warnings` is writable.
     let (battle, out) = unsafe { (battle.as_ref(), Out::new(warnings, "warnings")) };
-    in_battle(battle, |session| {
-        let (out, lines) = (out?, session.stage.battle().world().load_warnings().join("\n"));
-        session.load_warnings = c_string(&lines);
-        out.set(session.load_warnings.as_ptr());
+    in_battle(battle, |instance| {
+        let (out, lines) = (out?, instance.session.world().load_warnings().join("\n"));
+        instance.load_warnings = c_string(&lines);
+        out.set(instance.load_warnings.as_ptr());
         Ok(())
     })
 }

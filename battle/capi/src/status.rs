@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use retick::dynamic::DynamicError;
 use retick::{SaveError, ScheduleError, StepError, WorldError};
 use retick_battle::{BattleError, LoadError, Problems};
-use retick_rewind::{HistoryError, ReplayError, RewindError};
+use retick_rewind::{HistoryError, ReplayError, RewindError, SessionError};
 
 use crate::float_mode::with_exact_floats;
 
@@ -159,6 +159,31 @@ impl From<StepError> for Failure {
                 Self::new(RETICK_ERROR_SYSTEM, format!("`{system}` failed: {message}"))
             }
             _ => Self::new(RETICK_ERROR_SYSTEM, error),
+        }
+    }
+}
+
+impl From<SessionError> for Failure {
+    fn from(error: SessionError) -> Self {
+        let refusal = |message| Self::new(RETICK_ERROR_STATE, message);
+        match error {
+            SessionError::Rewinding => {
+                refusal("a rewind is under way; let it end, or call `retick_rewind_stop`")
+            }
+            SessionError::Replaying => {
+                refusal("a replay is open; call `retick_replay_close` to play on")
+            }
+            SessionError::AlreadyRecording => {
+                refusal("a recording has been started; call `retick_replay_finish`")
+            }
+            SessionError::Step(inner) => inner.into(),
+            SessionError::History(inner) => inner.into(),
+            SessionError::Rewind(inner) => inner.into(),
+            SessionError::Replay(inner) => inner.into(),
+            SessionError::Stopped(_) | SessionError::StateReplay => {
+                Self::new(RETICK_ERROR_DATA, error)
+            }
+            _ => Self::new(RETICK_ERROR_STATE, error),
         }
     }
 }

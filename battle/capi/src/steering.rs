@@ -9,9 +9,9 @@ use retick_battle::{Effects, Mind, Source, Stats, Unit};
 use crate::arguments::{entity, finite, narrow};
 use crate::catalog::{Catalog, RETICK_TABLE_BUFFS, RETICK_TABLE_EFFECTS};
 use crate::components::*;
+use crate::context::undeclared;
 use crate::handles::{Caller, RetickWorld, in_world};
 use crate::status::*;
-use crate::turn::undeclared;
 
 /// The unit goes nowhere, but makes way for others.
 pub const RETICK_GOAL_STAND: u32 = 1;
@@ -94,10 +94,10 @@ pub unsafe extern "C" fn retick_world_set_target(
 
 fn queue_of<'a>(caller: &'a mut Caller<'_, '_>) -> Outcome<&'a mut Effects> {
     match caller {
-        Caller::System(turn) => {
-            turn.effects.as_deref_mut().ok_or_else(|| undeclared("RETICK_USES_EFFECTS"))
+        Caller::System(context) => {
+            context.effects.as_deref_mut().ok_or_else(|| undeclared("RETICK_USES_EFFECTS"))
         }
-        Caller::Host(session) => (session.edit()?.world_mut().resource_mut())
+        Caller::Host(instance) => (instance.edit()?.world_mut().resource_mut())
             .ok_or_else(|| Failure::new(RETICK_ERROR_MISSING, "the world has no queue of effects")),
     }
 }

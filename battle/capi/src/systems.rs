@@ -13,12 +13,12 @@ use retick_battle::{BattleEvent, Effects, Inputs, Sites};
 use crate::arguments::{Growing, given, items, null, optional_text, text, unused};
 use crate::catalog::Catalog;
 use crate::components::{RETICK_TYPE_STATS, RETICK_TYPE_UNIT};
+use crate::context::SystemContext;
 use crate::handles::{RetickBattle, RetickWorld, in_battle};
 use crate::index;
+use crate::instance::Instance;
 use crate::query::{Plan, RetickBatch, RetickTerm};
-use crate::session::Session;
 use crate::status::*;
-use crate::turn::Turn;
 
 /// The system calls `retick_world_find_in_area`. That reads every unit's position.
 pub const RETICK_USES_AREA: u32 = 1;
@@ -90,7 +90,7 @@ unsafe impl Send for Callback {}
 unsafe impl Sync for Callback {}
 
 impl Callback {
-    fn take_turn<'w>(&self, view: View<'w>, mut params: Params<'w>) -> Outcome {
+    fn run_once<'w>(&self, view: View<'w>, mut params: Params<'w>) -> Outcome {
         let catalog = &*self.catalog.read().unwrap_or_else(PoisonError::into_inner);
         let mut index = None;
         if let Some((scratch, extent)) = &self.index {
@@ -98,7 +98,7 @@ impl Callback {
             index::rebuild(index, *extent, view, catalog)?;
         }
         let mut gather = || {
-            Some(Turn {
+            Some(SystemContext {
                 view,
                 catalog,
                 commands: params.take::<Commands>()?,
@@ -112,9 +112,9 @@ impl Callback {
                 index: index.as_deref(),
             })
         };
-        let mut turn =
+        let mut context =
             gather().ok_or_else(|| Failure::new(RETICK_ERROR_MISSING, "the world has no time"))?;
-        self.world.during(&mut turn, |world| {
+        self.world.during(&mut context, |world| {
             let call = |batch: RetickBatch| {
                 // SAFETY: the host vouches for its callback, and both pointers outlive the call.
                 call_back(|| unsafe { (self.run)(world, &batch, self.user) })
@@ -148,21 +148,21 @@ fn declare(plan: &Plan, uses: u32, catalog: &Catalog) -> Outcome<Declaration> {
     Ok(declaration)
 }
 
-fn build(given: &RetickSystem, terms: &[RetickTerm], session: &Session) -> Outcome<System> {
+fn build(given: &RetickSystem, terms: &[RetickTerm], instance: &Instance) -> Outcome<System> {
     unused(given.reserved, "reserved")?;
-    let catalog = session.catalog.read().unwrap_or_else(PoisonError::into_inner);
+    let catalog = instance.catalog.read().unwrap_or_else(PoisonError::into_inner);
     let plan = Plan::new(terms, &catalog)?;
     let declaration = declare(&plan, given.uses, &catalog)?;
-    let extent = index::extent(session.stage.battle().map());
+    let extent = index::extent(instance.session.game().map());
     let callback = Callback {
         run: given.run.ok_or_else(|| null("run"))?,
         user: given.user,
         plan,
-        catalog: Arc::clone(&session.catalog),
+        catalog: Arc::clone(&instance.catalog),
         world: RetickWorld::of_system(),
         index: (given.uses & RETICK_USES_AREA != 0).then(|| (Mutex::default(), extent)),
     };
-    let system = declaration.into_system(move |view, params| Ok(callback.take_turn(view, params)?));
+    let system = declaration.into_system(move |view, params| Ok(callback.run_once(view, params)?));
     Ok(system.every(given.every.max(1)).version(given.version.max(1)))
 }
 
@@ -177,7 +177,7 @@ unsafe fn install(
     place: impl FnOnce(&mut Schedule, Names<'_>, System) -> Outcome,
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
-    in_battle(unsafe { battle.as_ref() }, |session| {
+    in_battle(unsafe { battle.as_ref() }, |instance| {
         // SAFETY: as above.
         let (given, names, terms) = unsafe {
             let it = given(system, "system")?;
@@ -185,8 +185,8 @@ unsafe fn install(
                 (optional_text(it.before, "before")?, optional_text(it.after, "after")?);
             (it, (text(it.name, "name")?, before, after), items(it.terms, it.term_count, "terms")?)
         };
-        let system = build(&given, terms, session)?;
-        let battle = session.edit()?;
+        let system = build(&given, terms, instance)?;
+        let battle = instance.edit()?;
         place(battle.schedule_mut(), names, system)?;
         // A save may hold the system's place in the events, so a load must know of it at once.
         let mut schedule = std::mem::take(battle.schedule_mut());
@@ -237,9 +237,9 @@ pub unsafe extern "C" fn retick_battle_enable_system(
 ) -> RetickStatus {
     // SAFETY: the caller's promise.
     let (battle, name) = unsafe { (battle.as_ref(), text(name, "name")) };
-    in_battle(battle, |session| {
+    in_battle(battle, |instance| {
         let switch: fn(&mut Schedule, &str) -> Result<(), ScheduleError> =
             if enabled { Schedule::enable } else { Schedule::disable };
-        Ok(switch(session.edit()?.schedule_mut(), name?)?)
+        Ok(switch(instance.edit()?.schedule_mut(), name?)?)
     })
 }

@@ -39,9 +39,9 @@ pub unsafe extern "C" fn retick_world_time(
     let (world, out) = unsafe { (world.as_ref(), Blank::new(time, "time")) };
     in_world(world, |caller, _| {
         let (tick, time) = match caller {
-            Caller::System(turn) => (turn.tick, &*turn.time),
-            Caller::Host(session) => {
-                let world = session.stage.battle().world();
+            Caller::System(context) => (context.tick, &*context.time),
+            Caller::Host(instance) => {
+                let world = instance.session.world();
                 (world.tick(), world.time())
             }
         };
@@ -64,8 +64,8 @@ pub unsafe extern "C" fn retick_world_random(
         unsafe { (world.as_ref(), text(purpose, "purpose"), Out::new(bits, "bits")) };
     in_world(world, |caller, _| {
         let random = match caller {
-            Caller::System(turn) => turn.random,
-            Caller::Host(session) => session.stage.battle().world().random(),
+            Caller::System(context) => context.random,
+            Caller::Host(instance) => instance.session.world().random(),
         };
         bits?.set(random.for_key(key, purpose?).next_u64());
         Ok(())

@@ -1,4 +1,4 @@
-//! The whole loop of a game that hosts a battle: clock, inputs, step, side table, events, rewind.
+//! The whole loop of a game that hosts a battle: inputs, time, events, sprites and a rewind key.
 //!
 //! It prints where a game would draw, and a script stands in for the keyboard.
 
@@ -9,7 +9,7 @@ use retick::prelude::*;
 use retick_battle::crowd::Position;
 use retick_battle::math::Vec2;
 use retick_battle::{Battle, BattleEvent, Command, Direction, Loader, Target, Unit};
-use retick_rewind::{Action, Easing, Input, PlayerId, Rewind, Rewinder};
+use retick_rewind::{Delivery, PlayerId, Rewinder, Session, SessionBuilder};
 
 const ME: PlayerId = PlayerId(0);
 /// The display has its own rate, which is not the 60 ticks a second of the fight.
@@ -18,8 +18,6 @@ const FRAME: Duration = Duration::from_millis(7);
 /// What the renderer keeps for a unit. It is not state, so it stays out of the world.
 struct Sprite {
     name: String,
-    /// Where the unit was a tick ago.
-    before: Vec2,
 }
 
 /// The commands that the keys give in a frame, and whether the rewind key is down.
@@ -34,67 +32,53 @@ fn keyboard(frame: u32) -> (Option<Command>, bool) {
 }
 
 /// Makes a sprite for each new unit, and frees those of units that died or were rewound away.
-fn sync(sprites: &mut SideTable<Sprite>, battle: &Battle) -> Result<(), Box<dyn Error>> {
-    let changes = sprites.sync::<With<Unit>>(battle.world());
+fn sync(sprites: &mut SideTable<Sprite>, session: &Session<Battle>) -> Result<(), Box<dyn Error>> {
+    let (battle, changes) = (session.game(), session.sync::<With<Unit>, _>(sprites));
     for sprite in changes.vanished.into_iter().filter_map(|(_, sprite)| sprite) {
         println!("  free the sprite of {}", sprite.name);
     }
     for unit in changes.appeared.into_iter().filter_map(|entity| battle.unit(entity)) {
         println!("  make a sprite for {}", unit.nickname());
-        let sprite = Sprite { name: unit.nickname().to_owned(), before: unit.position() };
+        let sprite = Sprite { name: unit.nickname().to_owned() };
         sprites.insert(battle.world(), unit.id(), sprite)?;
     }
     Ok(())
 }
 
-fn remember_places(sprites: &mut SideTable<Sprite>, world: &World) {
-    for (entity, sprite) in sprites.iter_mut() {
-        sprite.before = world.get::<Position>(entity).map_or(sprite.before, |now| now.0);
-    }
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut battle = Loader::new().load("dungeon")?.start()?;
-    let mut clock = FixedStep::new(battle.scenario().tick_rate);
-    let (mut sprites, mut inputs) = (SideTable::new(), Vec::new());
-    let (mut rewinder, mut was_held) = (Rewinder::new(), false);
-    rewinder.record(battle.world())?;
+    let battle = Loader::new().load("dungeon")?.start()?;
+    let mut session = SessionBuilder::new().player(ME).rewinder(Rewinder::new()).start(battle)?;
+    session.watch::<BattleEvent>(Delivery::Predicted);
+    session.interpolate::<Position>();
+    let mut sprites = SideTable::new();
 
     for frame in 0..2400 {
-        // Inputs wait for the next tick, since a frame may have none.
+        // An input waits for the next tick, since a frame may have none.
         let (command, is_held) = keyboard(frame);
-        inputs.extend(command.map(|command| Input { player: ME, action: Action::Play(command) }));
+        if let Some(command) = command {
+            session.send(command)?;
+        }
+        session.set_speed(if is_held { -1.0 } else { 1.0 })?;
+        session.advance(FRAME)?;
 
-        if is_held {
-            // Playback writes into the world, so it is drawn as always.
-            if !was_held {
-                rewinder.start(battle.world(), Rewind::world().easing(Easing::Linear))?;
-            }
-            rewinder.advance(battle.world_mut(), FRAME)?;
-            remember_places(&mut sprites, battle.world());
-        } else {
-            rewinder.stop(battle.world_mut())?;
-            for _ in 0..clock.advance(FRAME) {
-                remember_places(&mut sprites, battle.world());
-                battle.step(&std::mem::take(&mut inputs))?;
-                rewinder.record(battle.world())?;
-                // Events last for one tick, so they are read after each.
-                for event in battle.events() {
-                    if let BattleEvent::Died { character, at, .. } = *event {
-                        let name = &battle.tables().characters[character].name;
-                        println!("  play the death of {name} at {:.1}, {:.1}", at.x, at.y);
-                    }
-                }
+        // Each event comes once, however many ticks the frame had.
+        let notices: Vec<_> = session.drain_events::<BattleEvent>().collect();
+        for notice in notices.into_iter().filter(|notice| !notice.withdrawn) {
+            if let BattleEvent::Died { character, at, .. } = notice.event {
+                let name = &session.game().tables().characters[character].name;
+                println!("  play the death of {name} at {:.1}, {:.1}", at.x, at.y);
             }
         }
-        was_held = is_held;
 
         // Drawing only reads: each sprite goes between its last two places.
-        sync(&mut sprites, &battle)?;
-        let hero = battle.hero(ME).ok_or("the hero is gone")?;
-        if let Some(sprite) = sprites.get(hero.id()).filter(|_| frame % 200 == 0) {
-            let at = sprite.before.lerp(hero.position(), clock.fraction());
-            let (tick, kills) = (battle.world().tick(), battle.statistics().kills);
+        sync(&mut sprites, &session)?;
+        let hero = session.game().hero(ME).ok_or("the hero is gone")?.id();
+        if frame % 200 == 0
+            && let Some(sprite) = sprites.get(hero)
+            && let Some((before, now)) = session.between::<Position>(hero)
+        {
+            let at = before.0.lerp(now.0, session.fraction());
+            let (tick, kills) = (session.tick(), session.game().statistics().kills);
             println!("tick {tick}: draw {} at {:.1}, {:.1}; {kills} dead", sprite.name, at.x, at.y);
         }
     }

@@ -127,11 +127,19 @@ impl<G: Game> Player<G> {
     /// # Errors
     /// If the first state is corrupt or cannot be loaded, or under the same rules is not the one
     /// whose checksum was recorded. Other rules are no error: see [`is_exact`](Self::is_exact).
-    pub fn new(mut replay: Replay, mut game: G) -> Result<Self, ReplayError> {
+    pub fn new(replay: Replay, mut game: G) -> Result<Self, ReplayError> {
+        Ok(Self::prepare(replay, &mut game)?(game))
+    }
+
+    /// The part of [`new`](Self::new) that can fail, so that the caller keeps its game if it does.
+    pub(crate) fn prepare(
+        mut replay: Replay,
+        game: &mut G,
+    ) -> Result<impl FnOnce(G) -> Self + use<G>, ReplayError> {
         let own_content = replay.header().content().and_then(|carried| {
             game.content().ok().filter(|own| own != carried && game.set_content(carried))
         });
-        let (recorded, rules) = (replay.header().rules(), rules_of(&game));
+        let (recorded, rules) = (replay.header().rules(), rules_of(game));
         // A header with no layouts cannot show that the rules are the same.
         let is_known = recorded.clone().with_input::<G::Input>() == rules;
         let (mode, differences) = match recorded.differences(&rules) {
@@ -139,11 +147,13 @@ impl<G: Game> Player<G> {
             none if is_known => (Mode::Strict, none),
             some => (Mode::Corrected, some.iter().map(|it| printable(it)).collect()),
         };
-        let simulation = start(&mut replay, &mut game, mode).inspect_err(|_| {
-            // The game may be only lent.
+        let simulation = start(&mut replay, game, mode).inspect_err(|_| {
             own_content.iter().for_each(|own| _ = game.set_content(own));
         })?;
-        Ok(Self { own_content, ..Self::at_start(replay, game, simulation, differences) })
+        Ok(move |game| Self {
+            own_content,
+            ..Self::at_start(replay, game, simulation, differences)
+        })
     }
 
     fn at_start(replay: Replay, game: G, simulation: Simulation, differences: Vec<String>) -> Self {
@@ -247,6 +257,20 @@ impl<G: Game> Player<G> {
         elapsed: Duration,
         mut on_tick: impl FnMut(&World),
     ) -> Result<(), ReplayError> {
+        let forwards = self.speed > 0.0;
+        self.advance_each(elapsed, |world| {
+            if forwards {
+                on_tick(world);
+            }
+        })
+    }
+
+    /// As [`advance`](Self::advance), but `on_move` also sees the ticks that are played backwards.
+    pub(crate) fn advance_each(
+        &mut self,
+        elapsed: Duration,
+        mut on_move: impl FnMut(&World),
+    ) -> Result<(), ReplayError> {
         if self.paused {
             return Ok(());
         }
@@ -261,9 +285,7 @@ impl<G: Game> Player<G> {
             if owed == Ticks::ZERO || !(if forwards { self.forward() } else { self.back() })? {
                 break;
             }
-            if forwards {
-                on_tick(self.game.world());
-            }
+            on_move(self.game.world());
             self.last_move = Ticks::from_raw(self.clock().abs_diff(before));
             self.lead = self.last_move.saturating_sub(owed);
             owed = owed.saturating_sub(self.last_move);
@@ -337,6 +359,10 @@ impl<G: Game> Player<G> {
         &self.game
     }
 
+    pub(crate) fn game_mut(&mut self) -> &mut G {
+        &mut self.game
+    }
+
     /// The file being played.
     pub fn replay(&self) -> &Replay {
         &self.replay
@@ -353,13 +379,17 @@ impl<G: Game> Player<G> {
     /// # Errors
     /// If the state shown cannot be loaded with that content.
     pub fn close(mut self) -> Result<G, ReplayError> {
-        let Some(own) = self.own_content else { return Ok(self.game) };
+        self.restore_content()?;
+        Ok(self.game)
+    }
+
+    pub(crate) fn restore_content(&mut self) -> Result<(), ReplayError> {
+        let Some(own) = self.own_content.take() else { return Ok(()) };
         // Loading lets the game bring its state in line with its content. A broken world has no
         // save, and waits for a load as it is.
         let save = self.game.world().save().ok();
         self.game.set_content(&own);
-        save.map_or(Ok(()), |save| self.game.world_mut().load(&save))?;
-        Ok(self.game)
+        Ok(save.map_or(Ok(()), |save| self.game.world_mut().load(&save))?)
     }
 
     /// The world's place on the clock that is followed, in raw [`Ticks`].

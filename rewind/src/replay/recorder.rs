@@ -18,9 +18,9 @@ use crate::game::{Game, Input, rules_of};
 /// What a [`Recorder`] writes.
 #[derive(Clone, Debug)]
 pub struct Recording {
-    pub(super) kind: ReplayKind,
-    pub(super) metadata: String,
-    keyframes: Option<Duration>,
+    pub(crate) kind: ReplayKind,
+    pub(crate) metadata: String,
+    pub(crate) keyframes: Option<Duration>,
     selection: Selection,
 }
 

@@ -85,6 +85,10 @@ impl Rewind {
         Self { from_ago, to_ago, ..self }
     }
 
+    pub(crate) fn is_of_world(&self) -> bool {
+        self.scope == Scope::World
+    }
+
     /// Sets the curve.
     #[must_use]
     pub fn easing(self, easing: Easing) -> Self {

@@ -7,9 +7,10 @@ use retick::StepError;
 use retick::prelude::*;
 
 use super::corrections::{Correction, Corrections};
-use super::events::{Delivery, Notice, Watches};
+use crate::events::{Delivery, Notice};
 use crate::game::{Game, Input};
 use crate::history::{History, HistoryError};
+use crate::observer::Observer;
 
 /// How many ticks a session usually runs ahead of its confirmed inputs.
 pub const DEFAULT_WINDOW: u32 = 8;
@@ -118,7 +119,7 @@ pub struct Rollback<G: Game> {
     present: Tick,
     /// The first tick that was simulated with other inputs than it has now.
     wrong_from: Option<Tick>,
-    watches: Watches,
+    observer: Observer,
     corrections: Corrections,
     stats: RollbackStats,
 }
@@ -150,7 +151,7 @@ impl<G: Game> Rollback<G> {
             confirmed: start,
             present: start,
             wrong_from: None,
-            watches: Watches::default(),
+            observer: Observer::default(),
             corrections: Corrections::default(),
             stats: RollbackStats::default(),
         }
@@ -237,7 +238,8 @@ impl<G: Game> Rollback<G> {
         self.scratch = None;
         self.history.clear();
         self.inputs.clear();
-        self.watches.abandon();
+        self.observer.watches.abandon();
+        self.observer.jumped(self.game.world());
         self.corrections.clear();
         Ok(value)
     }
@@ -245,13 +247,13 @@ impl<G: Game> Rollback<G> {
     /// Collects the events of type `E` from now on, for [`drain_events`](Self::drain_events).
     /// A type keeps the delivery that it was first watched with.
     pub fn watch<E: Event + Clone>(&mut self, delivery: Delivery) {
-        self.watches.add::<E>(delivery);
+        self.observer.watches.add::<E>(delivery);
     }
 
     /// Takes what has been collected for a watched type. Each event shows once, however often its
     /// tick was simulated.
     pub fn drain_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
-        self.watches.drain::<E>()
+        self.observer.watches.drain::<E>()
     }
 
     /// Compares component `C` before and after each rollback from now on, for
@@ -263,6 +265,16 @@ impl<G: Game> Rollback<G> {
     /// How the last call of `advance` changed the past of a tracked component.
     pub fn corrections<C: Component + Clone + PartialEq>(&self) -> &[Correction<C>] {
         self.corrections.get::<C>()
+    }
+
+    /// What a [`MatchClient`](crate::MatchClient) that is built on this lends to its session.
+    pub fn observer(&self) -> &Observer {
+        &self.observer
+    }
+
+    /// As [`observer`](Self::observer).
+    pub fn observer_mut(&mut self) -> &mut Observer {
+        &mut self.observer
     }
 
     /// The world's tick.
@@ -330,6 +342,7 @@ impl<G: Game> Rollback<G> {
             self.corrections.note_before(self.game.world());
         }
         self.history.restore(self.game.world_mut(), from)?;
+        self.observer.jumped(self.game.world());
         self.wrong_from = None;
         let depth = (self.present.0 - from.0) as u32;
         self.stats.rollbacks += 1;
@@ -360,7 +373,11 @@ impl<G: Game> Rollback<G> {
             return Err(error.into());
         }
         self.present = self.present.max(self.tick());
-        self.watches.stepped(self.game.world());
+        self.observer.watches.stepped(self.game.world());
+        // Only the last two ticks of a repair are drawn.
+        if self.present.0 - self.tick().0 <= 1 {
+            self.observer.moved(self.game.world());
+        }
         self.settle(on_settled);
         Ok(())
     }
@@ -370,7 +387,7 @@ impl<G: Game> Rollback<G> {
         while self.settled < sound_until {
             let inputs = self.inputs.remove(&self.settled).unwrap_or_default();
             self.settled.0 += 1;
-            self.watches.settled(self.settled);
+            self.observer.watches.settled(self.settled);
             // A step that failed leaves the world half changed, with its tick as it was.
             let is_present = self.tick() == self.settled && self.wrong_from.is_none();
             on_settled(&mut Settled {

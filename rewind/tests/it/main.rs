@@ -7,5 +7,6 @@ mod replay;
 mod replay_files;
 mod rewinder;
 mod rollback;
+mod session;
 mod trail;
 mod verify;

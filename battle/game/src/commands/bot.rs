@@ -1,21 +1,22 @@
 //! `retick bot`
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish};
 use retick::Tick;
-use retick_battle::{Provenance, ScriptedPlayers};
-use retick_net::{ClientState, MatchRecorder, RoomId};
+use retick_battle::{Battle, ScriptedPlayers};
+use retick_net::{ClientState, RoomId};
+use retick_rewind::Session;
 use serde::Serialize;
 
 use crate::console::{Console, count};
 use crate::failure::Failure;
 use crate::fight::SetupArgs;
-use crate::online::{self, MatchArgs, Online};
+use crate::online::{self, MatchArgs};
+use crate::timer::FrameTimer;
 
 const FRAME: Duration = Duration::from_millis(4);
 
@@ -37,9 +38,6 @@ pub(crate) struct Args {
     /// The tick of the match to play up to
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..))]
     ticks: u32,
-    /// Write a replay of the match, from the tick at which this bot came into it
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
     #[command(flatten)]
     matching: MatchArgs,
 }
@@ -62,60 +60,53 @@ struct Played {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    let battle = args.setup.battle(console)?;
     let last = Tick(args.ticks.into());
-    let recorder = args.record.as_deref().map(|path| recorder(path, &args.setup)).transpose()?;
-    let mut online = online::join(&args.hall, &args.matching, battle, Some(last), console)?;
-    recorder.into_iter().for_each(|recorder| online.client.record(recorder));
-    let played = play(&mut online, last, console);
-    online.leave();
-    let recorded = online.client.finish_recording();
-    let played = played?;
-    recorded.map_err(|error| Failure::file(&args.record.unwrap_or_default(), error))?;
-    console.report(&played)
+    let (mut session, mut seat) =
+        online::join(&args.hall, &args.matching, &args.setup, Some(last), console)?;
+    let played = play(&mut session, seat.room, last, console);
+    let left = seat.leave(&mut session);
+    console.report(&played.and_then(|played| left.map(|()| played))?)
 }
 
-fn recorder(path: &Path, setup: &SetupArgs) -> Result<MatchRecorder, Failure> {
-    let recorder = MatchRecorder::new(path)
-        .map_err(|error| Failure::file(path, format_args!("cannot be written: {error}")))?;
-    let provenance = Provenance::new(&setup.loader(), &setup.scenario);
-    Ok(recorder.metadata(serde_json::Value::from_iter(provenance.notes(path)).to_string()))
-}
-
-fn play(online: &mut Online, last: Tick, console: &Console) -> Result<Played, Failure> {
-    let script = ScriptedPlayers::new(online.client.game());
+fn play(
+    session: &mut Session<Battle>,
+    room: RoomId,
+    last: Tick,
+    console: &Console,
+) -> Result<Played, Failure> {
+    let script = ScriptedPlayers::new(session.game());
     let progress = ProgressBar::new(last.0).with_finish(ProgressFinish::AndClear);
-    let (mut decided_at, mut inputs) = (None, 0);
-    while online.client.settled() < last {
-        let settled = online.client.settled();
-        online.update()?;
-        let client = &mut online.client;
-        client.drain_client_events().filter_map(|e| online::news(&e)).for_each(|n| console.note(n));
+    let (mut timer, mut decided_at, mut inputs) = (FrameTimer::start(), None, 0);
+    while online::client(session).settled() < last {
+        let settled = online::client(session).settled();
+        session.advance(timer.lap())?;
+        online::messages(session).for_each(|message| console.note(message));
         // The frames that had arrived are simulated first, which may yet reach the last tick.
-        if let ClientState::Closed(reason) = client.state()
-            && client.settled() == settled
+        if let ClientState::Closed(reason) = online::client(session).state()
+            && online::client(session).settled() == settled
         {
             return Err(Failure::Failed(format!(
                 "the match ended at tick {}: {reason}",
                 settled.0
             )));
         }
-        let tick = client.game().world().tick();
+        let (tick, me) = (session.tick(), session.local_player());
         if decided_at.replace(tick) != Some(tick)
-            && let Some(command) = client.player().and_then(|me| script.command(client.game(), me))
+            && let Some(command) = me.and_then(|me| script.command(session.game(), me))
         {
-            inputs += u64::from(client.send(&command).is_ok());
+            inputs += u64::from(session.send(command).is_ok());
         }
         progress.set_position(tick.0);
         sleep(FRAME);
     }
-    let (client, stats) = (&online.client, online.client.stats());
+    let client = online::client(session);
+    let stats = client.stats();
     if client.settled() > last {
         let (tick, last) = (client.settled().0, last.0);
         return Err(Failure::Failed(format!("the match is at tick {tick}, past --ticks {last}")));
     }
     Ok(Played {
-        room: online.room,
+        room,
         player: client.player().map(|player| player.0),
         ticks: last.0,
         checksum: client.game().world().checksum().to_string(),

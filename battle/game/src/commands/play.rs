@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::fight::{SetupArgs, WorldArgs, replays};
+use crate::fight::{Access, SetupArgs, WorldArgs, replays};
 use crate::online::{self, MatchArgs};
-use crate::play::{self, Recipe, Session};
+use crate::play::{self, AppState, Launch};
 
 /// Open a window, to play a scenario or a match, or to watch a replay
 ///
@@ -38,27 +38,32 @@ pub(crate) struct Args {
     matching: MatchArgs,
 }
 
-fn open(args: Args, console: &Console) -> Result<Session, Failure> {
+fn open(args: Args, console: &Console) -> Result<AppState, Failure> {
     let Args { mut setup, world, hall, matching } = args;
-    let store = world.open(&mut setup, true)?;
+    let store = world.open(&mut setup, Access::ReadWrite)?;
     let scenario = setup.scenario.clone();
     if let Some(url) = hall {
-        let battle = setup.battle(console)?;
-        Ok(Session::online(online::join(&url, &matching, battle, None, console)?))
+        let (session, seat) = online::join(&url, &matching, &setup, None, console)?;
+        Ok(AppState::online(session, seat))
     } else if Replay::is_replay(&scenario) {
         let (overrides, replay) = (setup.try_into()?, replays::read(&scenario, console)?);
-        Ok(Session::replay(replays::open(&scenario, replay, overrides, console)?))
+        Ok(AppState::replay(replays::open(&scenario, replay, overrides, console)?))
     } else {
-        Session::live(Recipe { scenario, loader: setup.loader(), threads: setup.threads(), store })
+        AppState::local(Launch {
+            scenario,
+            loader: setup.loader(),
+            threads: setup.threads(),
+            store,
+        })
     }
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     play::check_display()?;
-    let mut session = open(args, console)?;
-    let (shown, closed) = (play::show(&mut session), session.close());
+    let mut state = open(args, console)?;
+    let (shown, closed) = (play::show(&mut state), state.close());
     shown.and(closed)?;
-    console.report(&Played::of(&session))
+    console.report(&Played::of(&state))
 }
 
 #[derive(Serialize)]
@@ -80,9 +85,9 @@ struct Hero {
 }
 
 impl Played {
-    fn of(session: &Session) -> Self {
-        let (battle, totals) = (session.battle(), session.battle().statistics());
-        let hero = session.hero().map(|hero| {
+    fn of(state: &AppState) -> Self {
+        let (battle, totals) = (state.battle(), state.battle().statistics());
+        let hero = state.hero().map(|hero| {
             let [x, y] = hero.position().to_array();
             Hero { x, y, health: hero.health().current }
         });

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use retick::Tick;
 use retick_battle::Battle;
-use retick_rewind::{Player, ReplayError, ReplayKind};
+use retick_rewind::{Player, ReplayError, ReplayKind, Session, SessionError};
 use serde::Serialize;
 
 use crate::console::{Console, Warning, count};
@@ -64,14 +64,19 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     }
     let mut warnings = replay.warnings().to_vec();
     let mut player = replays::open_unseen(&file, replay, overrides, console)?;
-    match (to, &bake) {
-        (Some(tick), _) => player.seek(Tick(tick)).map_err(in_file)?,
-        (None, None) => play_every_tick(&mut player).map_err(in_file)?,
-        (None, Some(out)) => bake_into(out, &mut player).map_err(|error| match error {
+    if let Some(out) = &bake {
+        bake_into(out, &mut player).map_err(|error| match error {
             ReplayError::Io(cause) => outputs::unwritable(out, cause),
             other => in_file(other),
-        })?,
+        })?;
     }
+    let (end, mut session) = (player.replay().end(), Session::from_replay(player));
+    match to {
+        Some(tick) => session.seek(Tick(tick)),
+        None => play_until(end, &mut session),
+    }
+    .map_err(|error| Failure::file(&file, error))?;
+    let player = session.replay().ok_or(SessionError::NotReplaying)?;
 
     let divergence = player.divergence().map(|divergence| divergence.to_string());
     let left_out = player.left_out().map(|name| format!("the unknown type {name:?} was left out"));
@@ -92,24 +97,24 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     })
 }
 
-fn progress_bar(player: &Player<Battle>) -> ProgressBar {
+fn progress_bar(end: Tick) -> ProgressBar {
     let layout =
         ProgressStyle::with_template("{wide_bar} tick {human_pos} of {human_len}, {eta} left");
-    ProgressBar::new(player.replay().end().0)
+    ProgressBar::new(end.0)
         .with_style(layout.expect("the layout is valid"))
         .with_finish(ProgressFinish::AndClear)
 }
 
-fn play_every_tick(player: &mut Player<Battle>) -> Result<(), ReplayError> {
-    let bar = progress_bar(player);
-    while player.step_forward()? {
-        bar.set_position(player.tick().0);
+fn play_until(end: Tick, session: &mut Session<Battle>) -> Result<(), SessionError> {
+    let bar = progress_bar(end);
+    while session.step()? {
+        bar.set_position(session.tick().0);
     }
     Ok(())
 }
 
 fn bake_into(out: &Path, player: &mut Player<Battle>) -> Result<(), ReplayError> {
-    let bar = progress_bar(player);
+    let bar = progress_bar(player.replay().end());
     player.bake(out, &Battle::state_recording(), |player| bar.set_position(player.tick().0))
 }
 

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::time::Instant;
 
+use retick::Tick;
 use retick_battle::{Battle, Command};
-use retick_rewind::{History, Input};
+use retick_rewind::{History, Input, Session, SessionBuilder};
 use serde::Serialize;
 
 use crate::console::{Console, count};
 use crate::failure::Failure;
-use crate::fight::{Fight, FightArgs, Keeping, Report, Spread};
+use crate::fight::{Access, Fight, FightArgs, Report, Spread};
 
 /// Fight with no window, recording every tick; then rewind, and fight again to the same checksum
 #[derive(clap::Args)]
@@ -34,40 +35,40 @@ struct Ran {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    let mut fight = Fight::new(args.fight, Keeping::Behind(args.history), console)?;
-    let mut history = History::new(args.history as usize + 1);
-    history.record(fight.battle.world())?;
-    // The inputs of the ticks that the ring holds.
+    let builder = SessionBuilder::new().history(History::new(args.history as usize + 1));
+    let mut fight = Fight::new(args.fight, builder, Access::ReadWrite, console)?;
+    // The inputs of the ticks that the ring may hold.
     let mut recent = VecDeque::new();
-    let mut records = Vec::new();
     fight.play(console, |battle, inputs| {
-        let started = Instant::now();
-        battle.step(&inputs)?;
-        let stepped = Instant::now();
-        history.record(battle.world())?;
-        records.push(stepped.elapsed());
-        recent.push_back(inputs);
-        while recent.len() >= history.len() {
+        if recent.len() == args.history as usize {
             recent.pop_front();
         }
-        Ok(stepped - started)
+        recent.push_back(inputs.to_vec());
+        let started = Instant::now();
+        battle.step(inputs)?;
+        Ok(started.elapsed())
     })?;
-    fight_again(&mut fight.battle, &mut history, &recent)?;
-    let report = fight.finish(&history)?;
-    console.report(&Ran { report, record_ms: Spread::of(records), rewound_ticks: recent.len() })
+    let ring = fight.session.history().map(History::stats).unwrap_or_default();
+    // Past its budget, the ring holds fewer.
+    let rewound_ticks = ring.frames.saturating_sub(1);
+    fight_again(&mut fight.session, recent.split_off(recent.len() - rewound_ticks))?;
+    let record_ms = Spread::of(std::mem::take(&mut fight.snapshot_times));
+    console.report(&Ran { report: fight.finish(ring)?, record_ms, rewound_ticks })
 }
 
-/// Goes back to the oldest frame, and checks that the same inputs lead to the same end.
+/// Goes back to before the last ticks, and checks that their inputs lead to the same end.
 fn fight_again(
-    battle: &mut Battle,
-    history: &mut History,
-    inputs: &VecDeque<Vec<Input<Command>>>,
+    session: &mut Session<Battle>,
+    ticks: VecDeque<Vec<Input<Command>>>,
 ) -> Result<(), Failure> {
-    let first = battle.world().checksum();
-    let oldest = history.oldest().unwrap_or(battle.world().tick());
-    history.restore(battle.world_mut(), oldest)?;
-    inputs.iter().try_for_each(|inputs| battle.step(inputs))?;
-    match battle.world().checksum() {
+    let first = session.world().checksum();
+    let oldest = Tick(session.tick().0 - ticks.len() as u64);
+    session.seek(oldest)?;
+    for inputs in ticks {
+        inputs.into_iter().try_for_each(|input| session.push_input(input))?;
+        session.step()?;
+    }
+    match session.world().checksum() {
         second if second == first => Ok(()),
         second => Err(Failure::Failed(format!(
             "the fight ended with checksum {first}, but with {second} after a rewind to tick {}; \

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use retick_battle::invariants::{self, Snapshot};
-use retick_rewind::Verifier;
+use retick_rewind::{SessionBuilder, Verifier};
 use serde::Serialize;
 
 use crate::console::{Console, count};
 use crate::failure::Failure;
-use crate::fight::{Fight, FightArgs, Keeping, Report, Spread};
+use crate::fight::{Access, Fight, FightArgs, Report, Spread};
 
 /// Fight as `run` does, but roll back before every tick, and check that it repeats and makes sense
 #[derive(clap::Args)]
@@ -36,16 +36,17 @@ struct Verified {
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let Args { fight, rollback, drop_caches } = args;
-    let mut fight = Fight::new(fight, Keeping::Untouched, console)?;
+    // The verifier keeps the ring that it rolls back with.
+    let mut fight = Fight::new(fight, SessionBuilder::new(), Access::ReadOnly, console)?;
     let mut verifier = Verifier::new(rollback);
     if drop_caches {
-        verifier = verifier.with_cache_drops(fight.battle.scenario().seed);
+        verifier = verifier.with_cache_drops(fight.session.game().scenario().seed);
     }
     let mut frames = Vec::new();
     invariants::check(&fight.battle)?;
     fight.play(console, |battle, inputs| {
         let before = Snapshot::of(battle);
-        let time = verifier.step(battle, &inputs)?;
+        let time = verifier.step(battle, inputs)?;
         invariants::check_step(&before, battle)?;
         frames.push(time);
         Ok(time.step())
@@ -55,7 +56,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         frames.retain(|time| time.is_full());
     }
     let frame_ms = Spread::of(frames.iter().map(|time| time.frame()).collect());
-    let report = fight.finish(verifier.history())?;
+    let report = fight.finish(verifier.history().stats())?;
     console.report(&Verified { report, rollback, drop_caches, frame_ms })
 }
 

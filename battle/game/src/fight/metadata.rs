@@ -9,7 +9,7 @@ use retick_battle::{Provenance, built_in_scenarios};
 
 use super::setup::SetupArgs;
 
-pub(super) fn write(setup: &SetupArgs, replay: &Path) -> String {
+pub(crate) fn write(setup: &SetupArgs, replay: &Path) -> String {
     let provenance = Provenance::new(&setup.loader(), &setup.scenario);
     serde_json::Value::from_iter(provenance.notes(replay)).to_string()
 }

@@ -2,21 +2,21 @@
 
 mod args;
 mod dump;
-mod metadata;
+pub(crate) mod metadata;
 mod meter;
 pub(crate) mod outputs;
 mod record;
 pub(crate) mod replays;
 mod report;
-mod session;
+mod runner;
 mod setup;
 mod stream;
 
 pub(crate) use args::FightArgs;
 pub(crate) use meter::Spread;
 pub(crate) use report::Report;
-pub(crate) use session::Fight;
+pub(crate) use runner::Fight;
 pub(crate) use setup::SetupArgs;
-pub(crate) use stream::Keeping;
+pub(crate) use stream::Access;
 #[cfg(feature = "window")]
 pub(crate) use stream::{Store, Stream, WorldArgs};

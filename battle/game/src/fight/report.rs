@@ -3,7 +3,7 @@
 use std::fmt;
 
 use retick_battle::{Battle, BattleState};
-use retick_rewind::History;
+use retick_rewind::HistoryStats;
 use serde::Serialize;
 
 use super::meter::{Meter, OPENING_SECONDS, Spread, game_seconds, milliseconds, share};
@@ -67,11 +67,11 @@ impl Report {
     pub(super) fn new(
         battle: &Battle,
         meter: Meter,
-        history: &History,
+        ring: HistoryStats,
         threads: usize,
         chunks: Option<Streamed>,
     ) -> Self {
-        let (census, totals, ring) = (battle.census(), battle.statistics(), history.stats());
+        let (census, totals) = (battle.census(), battle.statistics());
         let armies = battle.scenario().armies.as_ref();
         let units = armies.map_or(meter.most_alive.max(census.alive), |armies| armies.units);
         let seconds = game_seconds(battle);

@@ -27,22 +27,11 @@ pub(crate) struct WorldArgs {
     saved_with: Option<PathBuf>,
 }
 
-/// What a headless fight does with the file.
+/// What a command may do with the file.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Keeping {
-    /// It commits, this many ticks behind the present.
-    Behind(u32),
-    /// It only reads.
-    Untouched,
-}
-
-impl Keeping {
-    pub(super) fn horizon(self, present: Tick) -> Tick {
-        match self {
-            Self::Behind(ticks) => Tick(present.0.saturating_sub(ticks.into())),
-            Self::Untouched => Tick(0),
-        }
-    }
+pub(crate) enum Access {
+    ReadWrite,
+    ReadOnly,
 }
 
 /// Where a frontier's chunks are kept.
@@ -55,7 +44,7 @@ pub(crate) struct Store {
 
 impl WorldArgs {
     /// Opens the file, if there is one, and gives `setup` the seed of the world in it.
-    pub(crate) fn open(&self, setup: &mut SetupArgs, is_writable: bool) -> Result<Store, Failure> {
+    pub(crate) fn open(&self, setup: &mut SetupArgs, access: Access) -> Result<Store, Failure> {
         let Some(path) = &self.world else { return Ok(Store::default()) };
         if setup.loader().load(&setup.scenario)?.scenario.frontier.is_none() {
             let advice = "--world needs a scenario with a `[frontier]`, such as frontier";
@@ -63,6 +52,7 @@ impl WorldArgs {
         }
         let saved_with = self.saved_with.as_ref().map(TableFiles::load).transpose()?;
         let saved_with = saved_with.map(|files| files.tables);
+        let is_writable = access == Access::ReadWrite;
         let file = if is_writable { Database::open(path) } else { Database::open_read_only(path) }?;
         if let Some(save) = file.read(Key::Resident)? {
             let seed = SaveInfo::read(&save).map_err(|error| Failure::file(path, error))?.seed();

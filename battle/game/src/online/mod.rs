@@ -2,8 +2,9 @@
 
 mod guest;
 
+use std::path::PathBuf;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::value_parser;
 use retick::Tick;
@@ -14,9 +15,12 @@ use retick_net::{
     Client, ClientConfig, ClientEvent, ClientState, Digest, HallClient, MatchRefusal, Reason,
     RoomId, limits,
 };
+use retick_rewind::{Recording, Session};
 
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::fight::{SetupArgs, metadata, outputs};
+use crate::timer::FrameTimer;
 use guest::Guest;
 
 /// A token from a game's backend, for a hall that admits no guests.
@@ -54,24 +58,28 @@ pub(crate) struct MatchArgs {
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     #[arg(value_parser = value_parser!(u32).range(1..=600))]
     search_timeout: u32,
+    /// Write a replay of the match, from the tick at which this player came into it
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
-/// A seat in a match.
-pub(crate) struct Online {
-    pub(crate) client: Client<Battle>,
+/// A seat in a match, to be given up when its session is over.
+pub(crate) struct Seat {
     pub(crate) room: RoomId,
     guest: Option<Guest>,
-    began: Instant,
+    record: Option<PathBuf>,
 }
 
 /// Logs in and finds a room, blocking until its match has started.
 pub(crate) fn join(
     url: &str,
     args: &MatchArgs,
-    battle: Battle,
+    fight: &SetupArgs,
     last_tick: Option<Tick>,
     console: &Console,
-) -> Result<Online, Failure> {
+) -> Result<(Session<Battle>, Seat), Failure> {
+    let battle = fight.battle(console)?;
+    args.record.iter().try_for_each(|path| outputs::check_writable(path))?;
     let scenario = battle.scenario();
     if scenario.frontier.is_some() {
         // The client would refuse it too, but only after others had been matched with this player.
@@ -99,7 +107,15 @@ pub(crate) fn join(
     (config.window, config.input_delay) = (args.rollback, args.input_delay);
     config.last_tick = last_tick;
     let client = Client::new(battle, UdpTransport::new(hall, room), config)?;
-    Ok(Online { client, room, guest, began: Instant::now() })
+    let mut session = Session::from_match(client);
+    let mut seat = Seat { room, guest, record: args.record.clone() };
+    if let Some(path) = &args.record {
+        let recording = Recording::inputs().metadata(metadata::write(fight, path));
+        if let Err(error) = session.start_recording(path, recording) {
+            return seat.leave(&mut session).and(Err(outputs::unwritable(path, error)));
+        }
+    }
+    Ok((session, seat))
 }
 
 /// Whether a seat left by a crash is this command's. A spectator must not take a player's.
@@ -180,8 +196,21 @@ fn find_room(
     }
 }
 
-/// What a player should be told of an event, if anything.
-pub(crate) fn news(event: &ClientEvent) -> Option<String> {
+/// The client of a session that [`join`] gave.
+pub(crate) fn client(session: &Session<Battle>) -> &Client<Battle> {
+    session.client().expect("the session is a match")
+}
+
+fn client_mut(session: &mut Session<Battle>) -> &mut Client<Battle> {
+    session.client_mut().expect("the session is a match")
+}
+
+/// Takes what the player should be told of the match.
+pub(crate) fn messages(session: &mut Session<Battle>) -> impl Iterator<Item = String> {
+    client_mut(session).drain_client_events().filter_map(|event| message(&event))
+}
+
+fn message(event: &ClientEvent) -> Option<String> {
     Some(match event {
         ClientEvent::Dropped(player) => format!("Player {player} has lost the connection"),
         ClientEvent::Desync { tick, player } => format!("Player {player} diverged by tick {tick}"),
@@ -192,26 +221,26 @@ pub(crate) fn news(event: &ClientEvent) -> Option<String> {
     })
 }
 
-impl Online {
-    /// Call it once a frame. It does not block.
-    pub(crate) fn update(&mut self) -> Result<(), Failure> {
-        self.client.update(self.began.elapsed())?;
-        Ok(())
-    }
-
-    /// Gives up the seat, which takes a round trip, or 2 s if the relay does not answer.
-    pub(crate) fn leave(&mut self) {
-        self.client.leave();
-        while !matches!(self.client.state(), ClientState::Closed(_)) && self.update().is_ok() {
+impl Seat {
+    /// Gives up the seat, which takes a round trip, or 2 s if the relay does not answer. Then it ends
+    /// the recording.
+    pub(crate) fn leave(&mut self, session: &mut Session<Battle>) -> Result<(), Failure> {
+        client_mut(session).leave();
+        let mut timer = FrameTimer::start();
+        while !matches!(client(session).state(), ClientState::Closed(_))
+            && session.advance(timer.lap()).is_ok()
+        {
             sleep(Duration::from_millis(2));
         }
         // The relay holds the seat of one who could not keep up, so the key is still of use.
-        let state = self.client.state();
+        let state = client(session).state();
         if !matches!(
             state,
             ClientState::Closed(Reason::Behind | Reason::NoSnapshot | Reason::Unloadable(_))
         ) {
             self.guest.take().into_iter().for_each(Guest::forget);
         }
+        let Some(path) = self.record.take() else { return Ok(()) };
+        session.finish_recording().map_err(|error| Failure::file(&path, error))
     }
 }

@@ -1,98 +1,101 @@
 //! One frame of the window.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use eframe::egui::{CentralPanel, Context, Frame, InputState, Key, Panel, Ui, ViewportCommand};
 use retick_battle::BattleState;
+use retick_rewind::PlayState;
 
 use super::controls::{Controls, is_held, is_tapped};
 use super::field::Field;
 use super::panels::{Sidebar, header, hero, keys, overlays, timeline};
-use super::session::{Session, Wish};
-use super::source::{Flow, Request};
+use super::source::Request;
+use super::state::{AppState, UiAction};
 use super::theme::{self, tint};
 use crate::scene::palette::NIGHT;
+use crate::timer::FrameTimer;
 
 /// The time between frames while the fight is paused and no key is down.
 const IDLE_FRAME: Duration = Duration::from_millis(50);
 
 pub(super) struct App<'a> {
-    session: &'a mut Session,
+    state: &'a mut AppState,
     field: Field,
     sidebar: Sidebar,
     controls: Controls,
-    /// The session's count of restarts, as last seen.
+    /// The state's count of restarts, as last seen.
     restarts: u32,
-    last_frame: Instant,
+    timer: FrameTimer,
     title: String,
 }
 
 impl<'a> App<'a> {
-    pub(super) fn new(context: &Context, session: &'a mut Session) -> Self {
+    pub(super) fn new(context: &Context, state: &'a mut AppState) -> Self {
         theme::install(context);
         Self {
-            session,
+            state,
             field: Field::new(context),
             sidebar: Sidebar::default(),
             controls: Controls::default(),
             restarts: 0,
-            last_frame: Instant::now(),
+            timer: FrameTimer::start(),
             title: String::new(),
         }
     }
 
-    fn read_keys(&mut self, input: &InputState, wishes: &mut Vec<Wish>) {
-        let (source, tick) = (&self.session.source, self.session.battle().world().tick().0);
+    fn read_keys(&mut self, input: &InputState, actions: &mut Vec<UiAction>) {
+        let (source, tick) = (&self.state.source, self.state.battle().world().tick().0);
         if is_tapped(input, Key::P) {
-            wishes.push(Wish::Source(Request::TogglePause));
+            actions.push(UiAction::Source(Request::TogglePause));
         }
         let steps = |key| input.num_presses(key) as u64;
         let (back, on) = (steps(Key::ArrowLeft), steps(Key::ArrowRight));
         let earlier = (tick.saturating_sub(back)..tick).rev();
         let ticks = earlier.chain((1..=on).map(|step| tick.saturating_sub(back) + step));
-        wishes.extend(ticks.map(|tick| Wish::Source(Request::Seek(tick))));
+        actions.extend(ticks.map(|tick| UiAction::Source(Request::Seek(tick))));
         if is_tapped(input, Key::Enter) {
-            wishes.push(Wish::Restart);
+            actions.push(UiAction::Restart);
         }
         self.sidebar.is_hidden ^= is_tapped(input, Key::I);
 
-        let hero =
-            source.hero().filter(|_| source.is_playable() && source.flow() == Flow::Forwards);
+        let hero = source
+            .hero()
+            .filter(|_| source.is_playable() && source.session.play_state() == PlayState::Playing);
         match hero.filter(|hero| hero.is_alive()) {
             Some(hero) => {
                 let commands =
                     self.controls.commands(input, self.field.mouse, source.battle(), &hero);
-                wishes.extend(commands.into_iter().map(Wish::Hero));
+                actions.extend(commands.into_iter().map(UiAction::Hero));
             }
             None => self.controls.forget(),
         }
     }
 
-    fn draw(&mut self, ui: &mut Ui, seconds: f32, wishes: &mut Vec<Wish>) {
-        let session = &mut *self.session;
-        Panel::top("header").frame(theme::panel()).show(ui, |ui| header::show(ui, session, wishes));
+    fn draw(&mut self, ui: &mut Ui, seconds: f32, actions: &mut Vec<UiAction>) {
+        let state = &mut *self.state;
+        Panel::top("header").frame(theme::panel()).show(ui, |ui| header::show(ui, state, actions));
         Panel::bottom("timeline").frame(theme::panel()).show(ui, |ui| {
-            timeline::show(ui, &*session.source, wishes);
-            keys::show(ui, session);
+            timeline::show(ui, &state.source, actions);
+            keys::show(ui, state);
         });
-        self.sidebar.show(ui, &*session.source, self.field.selected, wishes);
+        self.sidebar.show(ui, &state.source, self.field.selected, actions);
         CentralPanel::no_frame().frame(Frame::new().fill(tint(NIGHT))).show(ui, |ui| {
             let over = ui.max_rect();
-            if self.field.show(ui, session, seconds) {
+            if self.field.show(ui, state, seconds) {
                 self.sidebar.show_unit();
             }
-            hero::show(ui, over, &*session.source, wishes);
-            overlays::show(ui, over, session);
+            hero::show(ui, over, &state.source, actions);
+            overlays::show(ui, over, state);
         });
     }
 
     fn retitle(&mut self, context: &Context) {
-        let (battle, source) = (self.session.battle(), &self.session.source);
+        let (battle, source) = (self.state.battle(), &self.state.source);
         let (tick, scenario) = (battle.world().tick().0, battle.scenario());
-        let flow = match source.flow() {
-            Flow::Forwards => String::new(),
-            Flow::Paused => format!(", paused at tick {tick}"),
-            Flow::Backwards => ", rewinding".to_owned(),
+        let flow = match source.session.play_state() {
+            PlayState::Playing => String::new(),
+            PlayState::Paused => format!(", paused at tick {tick}"),
+            PlayState::Rewinding => ", rewinding".to_owned(),
         };
         let (name, time) = (scenario.name.escape_debug(), theme::clock(tick, scenario.tick_rate));
         let outcome = match battle.state() {
@@ -111,24 +114,23 @@ impl<'a> App<'a> {
 impl eframe::App for App<'_> {
     /// This runs even while the window is hidden, and a match does not wait.
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
-        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        self.session.advance(elapsed, context.input(|input| is_held(input, Key::R)));
-        let is_idle = self.session.source.flow() == Flow::Paused
+        self.state.advance(self.timer.lap(), context.input(|input| is_held(input, Key::R)));
+        let is_idle = self.state.source.session.play_state() == PlayState::Paused
             && context.input(|input| input.keys_down.is_empty());
         context.request_repaint_after(if is_idle { IDLE_FRAME } else { Duration::ZERO });
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        if std::mem::replace(&mut self.restarts, self.session.restarts) != self.restarts {
+        if std::mem::replace(&mut self.restarts, self.state.restarts) != self.restarts {
             self.controls.forget();
-            self.field.forget(self.session.battle());
+            self.field.forget(self.state.battle());
         }
-        let mut wishes = Vec::new();
-        self.draw(ui, ui.input(|input| input.unstable_dt), &mut wishes);
+        let mut actions = Vec::new();
+        self.draw(ui, ui.input(|input| input.unstable_dt), &mut actions);
         // A focused button would take Space, Enter and the arrows for itself.
         ui.memory_mut(|memory| memory.stop_text_input());
-        ui.input(|input| self.read_keys(input, &mut wishes));
-        wishes.into_iter().for_each(|wish| self.session.grant(wish));
+        ui.input(|input| self.read_keys(input, &mut actions));
+        actions.into_iter().for_each(|action| self.state.apply(action));
         self.retitle(ui.ctx());
     }
 }

@@ -57,7 +57,7 @@ pub(super) struct Controls {
     /// The heading last sent, or `None` if the hero may be following another.
     steering: Option<Vec2>,
     /// A skill's slot, or `None` for the attack, with the tick at which it was asked for.
-    wish: Option<(Option<u8>, Tick)>,
+    buffered: Option<(Option<u8>, Tick)>,
     /// The tick at which what is held was last acted on.
     seen: Option<Tick>,
 }
@@ -93,15 +93,15 @@ impl Controls {
 
         let slots = (0..).zip(SKILL_KEYS).take(hero.skills().len());
         if let Some((slot, _)) = slots.into_iter().find(|(_, key)| is_tapped(input, *key)) {
-            self.wish = Some((Some(slot), tick));
+            self.buffered = Some((Some(slot), tick));
         }
-        self.wish.take_if(|(_, asked)| tick.0 > asked.0 + PATIENCE);
+        self.buffered.take_if(|(_, asked)| tick.0 > asked.0 + PATIENCE);
         let is_free = is_new_tick && !hero.is_busy();
         let can_attack = hero.attack_cooldown() == 0.0;
         if (mouse.attacks || is_held(input, Key::Space)) && !hero.is_busy() && can_attack {
-            self.wish.get_or_insert((None, tick));
+            self.buffered.get_or_insert((None, tick));
         }
-        if let Some((slot, _)) = self.wish.take_if(|_| is_free) {
+        if let Some((slot, _)) = self.buffered.take_if(|_| is_free) {
             let target = mouse.at.map_or(Target::Ahead, Target::Point);
             commands
                 .push(slot.map_or(Command::Attack(target), |slot| Command::Cast { slot, target }));

@@ -7,12 +7,12 @@ use retick::Entity;
 use retick_battle::data::{Kind, Rank};
 use retick_battle::math::Vec2;
 use retick_battle::{Battle, UnitView};
+use retick_rewind::PlayState;
 
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::controls::{Mouse, heading, is_tapped};
-use super::session::Session;
-use super::source::Flow;
+use super::state::AppState;
 use super::theme::shadowed;
 use crate::scene::palette::{GOLD, WHITE};
 use crate::scene::{Glyph, Pose, Scene};
@@ -43,11 +43,11 @@ impl Field {
     }
 
     /// Returns whether a unit was clicked.
-    pub(super) fn show(&mut self, ui: &mut Ui, session: &Session, seconds: f32) -> bool {
-        let Session { source, traces, .. } = session;
-        let (battle, share) = (source.battle(), source.fraction());
+    pub(super) fn show(&mut self, ui: &mut Ui, state: &AppState, seconds: f32) -> bool {
+        let AppState { source, feedback, .. } = state;
+        let (battle, share) = (source.battle(), source.session.fraction());
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-        let pose = |entity, now| traces.poses.between(entity, now, share);
+        let pose = |entity, now| source.pose(entity, now, share);
         let place = |unit: &UnitView| {
             pose(unit.id(), Pose { at: unit.position(), facing: unit.facing() }).at
         };
@@ -56,9 +56,11 @@ impl Field {
         let (_, camera) = self.camera.get_or_insert_with(|| {
             (battle.map().digest(), Camera::new(screen, battle.map(), focus))
         });
-        let is_fighting = hero.is_some() && source.is_playable() && source.flow() == Flow::Forwards;
+        let is_fighting = hero.is_some()
+            && source.is_playable()
+            && source.session.play_state() == PlayState::Playing;
         // Keys that are still down from walking should not carry the view off in a rewind.
-        let is_held = hero.is_some() && source.flow() == Flow::Backwards;
+        let is_held = hero.is_some() && source.session.play_state() == PlayState::Rewinding;
         steer(camera, ui, &response, is_fighting || is_held, seconds);
         camera.update(screen, focus, seconds);
 
@@ -76,14 +78,14 @@ impl Field {
         }
 
         let mut scene = Scene::of(battle, camera.view(), &pose);
-        traces.marks.add_flashes(battle, camera.view(), &mut scene);
+        feedback.marks.add_flashes(battle, camera.view(), &mut scene);
         if let Some(unit) = self.selected.and_then(|unit| battle.unit(unit)) {
             let radius = 1.3 * unit.radius() + CLICK_SLACK / camera.zoom();
             scene.dot(Glyph::Ring, place(&unit), radius, GOLD);
         }
         self.canvas.draw(&painter, camera, battle.map(), &scene);
         write_names(&painter, camera, battle, &place);
-        traces.marks.write(battle, hero.map(|hero| hero.id()), camera, &painter);
+        feedback.marks.write(battle, hero.map(|hero| hero.id()), camera, &painter);
         clicked.is_some()
     }
 }

@@ -8,6 +8,7 @@ use retick_battle::crowd::Position;
 use retick_battle::data::{ItemId, SkillId};
 use retick_battle::math::Vec2;
 use retick_battle::{Battle, BattleEvent};
+use retick_rewind::Notice;
 
 use super::camera::Camera;
 use super::theme::shadowed;
@@ -21,7 +22,7 @@ const MOST_MARKS: usize = 100_000;
 const MOST_TEXTS: usize = 150;
 const TEXT_ZOOM: f32 = 14.0;
 
-enum Sort {
+enum MarkKind {
     Hit { target: Entity, amount: i32, critical: bool },
     Healed(i32),
     Found(ItemId),
@@ -35,7 +36,7 @@ struct Mark {
     tick: Tick,
     time: Ticks,
     at: Vec2,
-    sort: Sort,
+    kind: MarkKind,
 }
 
 /// Oldest first.
@@ -48,30 +49,34 @@ impl Marks {
         self.0.truncate(self.0.partition_point(|mark| mark.tick < tick));
     }
 
-    pub(super) fn note(&mut self, world: &World, event: &BattleEvent) {
+    pub(super) fn note(&mut self, world: &World, notice: &Notice<BattleEvent>) {
         let place = |unit| world.get::<Position>(unit).map(|position| position.0);
-        let (at, sort) = match *event {
+        let (at, kind) = match notice.event {
             BattleEvent::Hit { target, amount, critical, at, .. } => {
-                (Some(at), Sort::Hit { target, amount, critical })
+                (Some(at), MarkKind::Hit { target, amount, critical })
             }
             BattleEvent::Healed { target, amount, .. } if amount > 0 => {
-                (place(target), Sort::Healed(amount))
+                (place(target), MarkKind::Healed(amount))
             }
-            BattleEvent::PickedUp { hero, item } => (place(hero), Sort::Found(item)),
+            BattleEvent::PickedUp { hero, item } => (place(hero), MarkKind::Found(item)),
             BattleEvent::Struck { skill, at, facing, .. } => {
-                (Some(at), Sort::Struck { skill, facing })
+                (Some(at), MarkKind::Struck { skill, facing })
             }
-            BattleEvent::Exploded { at, radius } => (Some(at), Sort::Blast(radius)),
-            BattleEvent::Died { at, .. } => (Some(at), Sort::Death),
+            BattleEvent::Exploded { at, radius } => (Some(at), MarkKind::Blast(radius)),
+            BattleEvent::Died { at, .. } => (Some(at), MarkKind::Death),
             BattleEvent::Recalled { unit, .. }
             | BattleEvent::Revived { unit }
-            | BattleEvent::Teleported { hero: unit, .. } => (place(unit), Sort::Jump),
+            | BattleEvent::Teleported { hero: unit, .. } => (place(unit), MarkKind::Jump),
             _ => return,
         };
         if self.0.len() == MOST_MARKS {
             self.0.pop_front();
         }
-        self.0.extend(at.map(|at| Mark { tick: world.tick(), time: world.time().now(), at, sort }));
+        // A frame can hold several ticks, and the world is at the last of them.
+        let (tick, clock) = (notice.tick, world.time());
+        let since = world.tick().0.saturating_sub(tick.0).saturating_mul(clock.delta().raw());
+        let time = clock.now().saturating_sub(Ticks::from_raw(since));
+        self.0.extend(at.map(|at| Mark { tick, time, at, kind }));
     }
 
     /// The marks in view that are younger than `life` seconds, newest first, each with the share
@@ -85,17 +90,21 @@ impl Marks {
     }
 
     pub(super) fn add_flashes(&self, battle: &Battle, view: View, scene: &mut Scene) {
-        for (&Mark { at, ref sort, .. }, age) in self.recent(battle.world(), view, FLASH_SECONDS) {
+        for (&Mark { at, ref kind, .. }, age) in self.recent(battle.world(), view, FLASH_SECONDS) {
             let left = 1.0 - age;
-            match *sort {
-                Sort::Hit { .. } => scene.dot(Glyph::Glow, at, 0.7, WHITE.faded(0.7 * left * left)),
-                Sort::Blast(radius) => {
+            match *kind {
+                MarkKind::Hit { .. } => {
+                    scene.dot(Glyph::Glow, at, 0.7, WHITE.faded(0.7 * left * left))
+                }
+                MarkKind::Blast(radius) => {
                     scene.dot(Glyph::Glow, at, 1.3 * radius, ORANGE.faded(0.8 * left));
                     scene.dot(Glyph::Ring, at, radius * (0.5 + 0.5 * age), GOLD.faded(0.7 * left));
                 }
-                Sort::Death => scene.dot(Glyph::Ring, at, 0.4 + 0.6 * age, WHITE.faded(0.7 * left)),
-                Sort::Jump => scene.dot(Glyph::Glow, at, 1.0 + 1.5 * left, VIOLET.faded(left)),
-                Sort::Struck { skill, facing } if view.zoom >= TEXT_ZOOM => {
+                MarkKind::Death => {
+                    scene.dot(Glyph::Ring, at, 0.4 + 0.6 * age, WHITE.faded(0.7 * left))
+                }
+                MarkKind::Jump => scene.dot(Glyph::Glow, at, 1.0 + 1.5 * left, VIOLET.faded(left)),
+                MarkKind::Struck { skill, facing } if view.zoom >= TEXT_ZOOM => {
                     let shape = battle.tables().skills.get(skill).map(|skill| &skill.shape);
                     let corners =
                         shape.and_then(|it| outline::of_shape(it, Pose { at, facing }, 1.0));
@@ -120,14 +129,16 @@ impl Marks {
         }
         let texts =
             self.recent(battle.world(), camera.view(), TEXT_SECONDS).filter_map(|(mark, age)| {
-                let (text, size, colour) = match mark.sort {
-                    Sort::Hit { amount: 0, .. } => ("0".to_owned(), 12.0, GREY),
-                    Sort::Hit { amount, critical: true, .. } => (format!("{amount}!"), 18.0, GOLD),
-                    Sort::Hit { target, amount, .. } => {
+                let (text, size, colour) = match mark.kind {
+                    MarkKind::Hit { amount: 0, .. } => ("0".to_owned(), 12.0, GREY),
+                    MarkKind::Hit { amount, critical: true, .. } => {
+                        (format!("{amount}!"), 18.0, GOLD)
+                    }
+                    MarkKind::Hit { target, amount, .. } => {
                         (amount.to_string(), 13.0, if Some(target) == hero { RED } else { WHITE })
                     }
-                    Sort::Healed(amount) => (format!("+{amount}"), 13.0, GREEN),
-                    Sort::Found(item) => {
+                    MarkKind::Healed(amount) => (format!("+{amount}"), 13.0, GREEN),
+                    MarkKind::Found(item) => {
                         (battle.tables().items.get(item)?.name.clone(), 13.0, GOLD)
                     }
                     _ => return None,

@@ -1,6 +1,6 @@
 //! The window: a host for the fight world, written against public API alone.
 //!
-//! A frame goes one way. Keys become commands, a [`Source`](source::Source) turns those and the
+//! A frame goes one way. Keys become commands, a [`Session`](retick_rewind::Session) turns those and the
 //! passing time into ticks, and the world with its events is drawn.
 
 #![allow(clippy::disallowed_methods, reason = "the world gets only commands from here")]
@@ -9,22 +9,21 @@ mod app;
 mod camera;
 mod canvas;
 mod controls;
+mod feedback;
 mod field;
 mod marks;
-mod news;
 mod panels;
-mod poses;
-mod session;
 mod source;
+mod state;
 mod theme;
-mod traces;
-mod watch;
+mod toasts;
+mod watcher;
 
 use std::fmt::Display;
 
 use eframe::egui::ViewportBuilder;
 
-pub(crate) use session::{Recipe, Session};
+pub(crate) use state::{AppState, Launch};
 
 use crate::failure::Failure;
 
@@ -51,15 +50,15 @@ pub(crate) fn check_display() -> Result<(), Failure> {
     Ok(())
 }
 
-/// Shows the session until the window is closed.
-pub(crate) fn show(session: &mut Session) -> Result<(), Failure> {
+/// Shows the fight until the window is closed.
+pub(crate) fn show(state: &mut AppState) -> Result<(), Failure> {
     let viewport = ViewportBuilder::default()
         .with_app_id("retick")
         .with_inner_size([1360.0, 820.0])
         .with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     let create: eframe::AppCreator =
-        Box::new(|setting| Ok(Box::new(app::App::new(&setting.egui_ctx, session))));
+        Box::new(|setting| Ok(Box::new(app::App::new(&setting.egui_ctx, state))));
     eframe::run_native("Retick", options, create)
         .map_err(|error| no_window(without_location(&error.to_string())))
 }

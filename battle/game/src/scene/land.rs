@@ -6,7 +6,7 @@ use retick_battle::{Battle, CHUNK_CELLS, Deposit, Ground, Material, Soil};
 use retick_streaming::{ChunkState, Chunks};
 
 use super::palette::{Colour, GOLD, GREY, NIGHT, RED};
-use super::{Glyph, Scene, Sprite, Stage, View};
+use super::{Context, Glyph, Scene, Sprite, View};
 
 const GRID_ZOOM: f32 = 12.0;
 const LEAVES: Colour = Colour::hex(0x3f9459);
@@ -54,7 +54,7 @@ fn colour(soil: Soil) -> Colour {
     })
 }
 
-pub(super) fn add(Stage { battle, view, .. }: &Stage, scene: &mut Scene) {
+pub(super) fn add(Context { battle, view, .. }: &Context, scene: &mut Scene) {
     let Some(chunks) = battle.world().resource::<Chunks>() else { return };
     let side = f32::from(CHUNK_CELLS);
     // Blocks overlap by about a pixel, so that no seam shows between them.

@@ -68,7 +68,7 @@ pub(crate) struct Scene {
 }
 
 /// What the parts of a scene are made from.
-struct Stage<'a> {
+struct Context<'a> {
     battle: &'a Battle,
     view: View,
     teams: Teams,
@@ -78,13 +78,13 @@ struct Stage<'a> {
 impl Scene {
     /// The battle as it is now. `pose` may move each entity, to draw it between two ticks.
     pub(crate) fn of(battle: &Battle, view: View, pose: &dyn Fn(Entity, Pose) -> Pose) -> Self {
-        let stage = Stage { battle, view, teams: Teams::of(battle.scenario()), pose };
+        let context = Context { battle, view, teams: Teams::of(battle.scenario()), pose };
         let mut scene = Self::default();
-        land::add(&stage, &mut scene);
-        things::portals(&stage, &mut scene);
-        things::loot(&stage, &mut scene);
-        units::add(&stage, &mut scene);
-        things::bullets(&stage, &mut scene);
+        land::add(&context, &mut scene);
+        things::portals(&context, &mut scene);
+        things::loot(&context, &mut scene);
+        units::add(&context, &mut scene);
+        things::bullets(&context, &mut scene);
         scene
     }
 

@@ -7,9 +7,9 @@ use retick_battle::math::Vec2;
 use retick_battle::{Bullet, Facing, Gate, Loot};
 
 use super::palette::{GOLD, GREY, ORANGE, VIOLET, WHITE};
-use super::{Glyph, Pose, Scene, Sprite, Stage};
+use super::{Context, Glyph, Pose, Scene, Sprite};
 
-pub(super) fn portals(Stage { battle, .. }: &Stage, scene: &mut Scene) {
+pub(super) fn portals(Context { battle, .. }: &Context, scene: &mut Scene) {
     let time = battle.world().time();
     let facing = Vec2::from_angle(time.now().seconds(time.rate()));
     for (gate, &Position(at)) in battle.world().query::<(&Gate, &Position)>() {
@@ -26,7 +26,7 @@ pub(super) fn portals(Stage { battle, .. }: &Stage, scene: &mut Scene) {
     }
 }
 
-pub(super) fn loot(Stage { battle, view, .. }: &Stage, scene: &mut Scene) {
+pub(super) fn loot(Context { battle, view, .. }: &Context, scene: &mut Scene) {
     for (_, &Position(at)) in battle.world().query::<(&Loot, &Position)>() {
         if view.shows(at, 1.0) {
             scene.dot(Glyph::Glow, at, 0.7, GOLD.faded(0.4));
@@ -35,7 +35,7 @@ pub(super) fn loot(Stage { battle, view, .. }: &Stage, scene: &mut Scene) {
     }
 }
 
-pub(super) fn bullets(Stage { battle, view, teams, pose }: &Stage, scene: &mut Scene) {
+pub(super) fn bullets(Context { battle, view, teams, pose }: &Context, scene: &mut Scene) {
     let bullets = battle.world().query::<(Entity, &Bullet, &Position, &Facing)>();
     for (entity, bullet, &Position(at), &Facing(facing)) in bullets {
         let Some(row) = battle.tables().effects.get(bullet.effect()) else { continue };

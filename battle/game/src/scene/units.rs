@@ -7,7 +7,7 @@ use retick_battle::math::Vec2;
 use retick_battle::{Animation, Buffs, Clip, Facing, HealthBar, Unit};
 
 use super::palette::{self, Colour, GOLD, GREEN, GREY, NIGHT, RED, WHITE};
-use super::{Area, Glyph, Pose, Scene, Sprite, Stage, outline};
+use super::{Area, Context, Glyph, Pose, Scene, Sprite, outline};
 
 /// The least zoom at which a unit is more than its body.
 const DETAIL_ZOOM: f32 = 7.0;
@@ -27,8 +27,8 @@ struct Figure<'a> {
     bar: HealthBar,
 }
 
-pub(super) fn add(stage: &Stage, scene: &mut Scene) {
-    let Stage { battle, view, teams, pose } = stage;
+pub(super) fn add(context: &Context, scene: &mut Scene) {
+    let Context { battle, view, teams, pose } = context;
     let units =
         battle.world().query::<(Entity, &Unit, &Position, &Facing, &Animation, &HealthBar)>();
     let seen = units.iter().filter(|unit| view.shows(unit.2.0, MARGIN));
@@ -62,7 +62,7 @@ pub(super) fn add(stage: &Stage, scene: &mut Scene) {
     }
     for figure in &living {
         figure.health_bar(scene);
-        figure.buffs(stage, scene);
+        figure.buffs(context, scene);
     }
 }
 
@@ -167,7 +167,7 @@ impl Figure<'_> {
     }
 
     /// A row of pips under the unit, one for each buff.
-    fn buffs(&self, Stage { battle, .. }: &Stage, scene: &mut Scene) {
+    fn buffs(&self, Context { battle, .. }: &Context, scene: &mut Scene) {
         let Some(buffs) = battle.world().resource::<Buffs>() else { return };
         let rows = buffs.on(self.entity).filter_map(|buff| battle.tables().buffs.get(buff.buff()));
         let rows: Vec<_> = rows.take(MOST_PIPS).collect();

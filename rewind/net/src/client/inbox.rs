@@ -72,7 +72,7 @@ impl<G: Game> Client<G> {
             Down::Resume => {
                 match self.sync {
                     SyncState::Fresh => {
-                        let checksum = self.session.world().checksum().to_bits();
+                        let checksum = self.rollback.world().checksum().to_bits();
                         self.tell(&Up::Checksum { tick: 0, checksum });
                         self.with_recording(|recording, world| recording.restart(world));
                     }
@@ -80,7 +80,7 @@ impl<G: Game> Client<G> {
                     _ => return Err(Reason::malformed("frames for a state that is not there")),
                 }
                 (self.sync, self.flowing) = (SyncState::Synced, true);
-                self.next_frame = self.session.confirmed().0 - self.base;
+                self.next_frame = self.rollback.confirmed().0 - self.base;
             }
             Down::Seek { tick, checksum, inputs } => {
                 self.seat.iter_mut().for_each(|seat| seat.outbox.confirm(self.now, inputs));

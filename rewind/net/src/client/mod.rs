@@ -5,6 +5,7 @@ mod connection;
 mod inbox;
 mod outbox;
 mod recorder;
+mod session;
 mod simulation;
 mod types;
 
@@ -32,10 +33,11 @@ const SEND_INTERVAL: Duration = Duration::from_millis(33);
 /// Plays a [`Game`] in a match. It owns the game, since nothing but the relay's frames may change it.
 ///
 /// Once in each of the host's frames, [`send`](Self::send) what the player did, call
-/// [`update`](Self::update), and draw [`game`](Self::game). Nothing here blocks.
+/// [`update`](Self::update), and draw [`game`](Self::game). Nothing here blocks. Or give it to
+/// [`Session::from_match`](retick_rewind::Session::from_match), whose loop also serves a local game.
 pub struct Client<G: Game> {
     config: ClientConfig,
-    session: Rollback<G>,
+    rollback: Rollback<G>,
     rules: u64,
     connection: Connection,
     clock: Clock,
@@ -84,7 +86,7 @@ enum SyncState {
 
 impl<G: Game> fmt::Debug for Client<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Client({:?} at tick {})", self.state(), self.session.tick().0)
+        write!(f, "Client({:?} at tick {})", self.state(), self.rollback.tick().0)
     }
 }
 
@@ -105,7 +107,7 @@ impl<G: Game> Client<G> {
         Ok(Self {
             rules: rules.digest(),
             base: game.world().tick().0,
-            session: Rollback::new(game, config.window),
+            rollback: Rollback::new(game, config.window),
             connection: Connection::new(Box::new(transport)),
             clock: Clock::new(config.window, config.input_delay),
             config,
@@ -152,7 +154,7 @@ impl<G: Game> Client<G> {
     /// that it would come late.
     pub fn send(&mut self, input: &G::Input) -> Result<Tick, SendError> {
         let is_out = self.leave_by.is_some() || self.connection.reason().is_some();
-        let tick = self.clock.input_tick(self.now).max(self.session.tick().0 - self.base);
+        let tick = self.clock.input_tick(self.now).max(self.rollback.tick().0 - self.base);
         let seat = self.seat.as_mut().filter(|_| !is_out).ok_or(SendError::NotSeated)?;
         if seat.spectator {
             return Err(SendError::Spectator);
@@ -220,22 +222,22 @@ impl<G: Game> Client<G> {
 
     /// The game, in its predicted state.
     pub fn game(&self) -> &G {
-        self.session.game()
+        self.rollback.game()
     }
 
     /// The game's world, in its predicted state.
     pub fn world(&self) -> &World {
-        self.session.world()
+        self.rollback.world()
     }
 
     /// The world's tick.
     pub fn tick(&self) -> Tick {
-        self.session.tick()
+        self.rollback.tick()
     }
 
     /// The latest tick whose state no late input can change.
     pub fn settled(&self) -> Tick {
-        self.session.settled()
+        self.rollback.settled()
     }
 
     /// How much of the time until the next tick had passed at the last update, for interpolation.
@@ -250,7 +252,7 @@ impl<G: Game> Client<G> {
     /// The client comes back with the refusal, and plays on.
     pub fn into_game(self) -> Result<G, (MatchRefusal, Box<Self>)> {
         match self.connection.reason() {
-            Some(_) => Ok(self.session.into_game()),
+            Some(_) => Ok(self.rollback.into_game()),
             None => Err((MatchRefusal::Edit, Box::new(self))),
         }
     }
@@ -262,22 +264,22 @@ impl<G: Game> Client<G> {
 
     /// Collects the game's events of type `E`, for [`drain_events`](Self::drain_events).
     pub fn watch<E: Event + Clone>(&mut self, delivery: Delivery) {
-        self.session.watch::<E>(delivery);
+        self.rollback.watch::<E>(delivery);
     }
 
     /// Takes the watched events. Each shows once, however often its tick was simulated.
     pub fn drain_events<E: Event + Clone>(&mut self) -> impl Iterator<Item = Notice<E>> + '_ {
-        self.session.drain_events::<E>()
+        self.rollback.drain_events::<E>()
     }
 
     /// Compares component `C` before and after each rollback, for [`corrections`](Self::corrections).
     pub fn track<C: Component + Clone + PartialEq>(&mut self) {
-        self.session.track::<C>();
+        self.rollback.track::<C>();
     }
 
     /// How the last update changed the past of a tracked component.
     pub fn corrections<C: Component + Clone + PartialEq>(&self) -> &[Correction<C>] {
-        self.session.corrections::<C>()
+        self.rollback.corrections::<C>()
     }
 
     /// Measures of the connection and of prediction.
@@ -287,9 +289,9 @@ impl<G: Game> Client<G> {
             jitter: self.clock.jitter(),
             packet_loss: self.connection.packet_loss(),
             input_delay: self.clock.delay(),
-            ticks_behind: self.target().0.saturating_sub(self.session.tick().0),
+            ticks_behind: self.target().0.saturating_sub(self.rollback.tick().0),
             waiting_inputs: self.seat.as_ref().map_or(0, |seat| seat.outbox.len()),
-            rollback: self.session.stats(),
+            rollback: self.rollback.stats(),
             reconnects: self.reconnects,
             snapshots: self.snapshots,
             bytes_sent: self.connection.bytes_sent,
@@ -303,7 +305,7 @@ impl<G: Game> Client<G> {
         work: impl FnOnce(&mut Recording, &World) -> Result<(), ReplayError>,
     ) {
         if let Ok(Some(recording)) = &mut self.recording
-            && let Err(error) = work(recording, self.session.world())
+            && let Err(error) = work(recording, self.rollback.world())
         {
             self.fail_recording(error);
         }
@@ -330,7 +332,7 @@ impl<G: Game> Client<G> {
             (self.sent_at, self.has_news) = (self.now, false);
         }
         let is_sound = matches!(self.sync, SyncState::Fresh | SyncState::Synced);
-        let next_frame = is_sound.then(|| self.session.confirmed().0 - self.base);
+        let next_frame = is_sound.then(|| self.rollback.confirmed().0 - self.base);
         self.connection.send(self.now, Hello { rules: self.rules, next_frame }, due);
     }
 }

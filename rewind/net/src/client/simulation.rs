@@ -13,12 +13,12 @@ impl<G: Game> Client<G> {
     /// Any bytes can come from another player. All clients skip alike those that mean nothing.
     pub(super) fn confirm(&mut self, entries: Vec<Entry>) {
         let decode = |entry: Entry| entry.into_input(|bytes| postcard::from_bytes(&bytes).ok());
-        self.session.confirm(entries.into_iter().filter_map(decode).collect());
+        self.rollback.confirm(entries.into_iter().filter_map(decode).collect());
     }
 
     pub(super) fn target(&self) -> Tick {
         let target = match self.connection.reason() {
-            Some(_) => self.session.confirmed(),
+            Some(_) => self.rollback.confirmed(),
             None => Tick(self.base.saturating_add(self.clock.target(self.now))),
         };
         self.config.last_tick.map_or(target, |last| target.min(last))
@@ -31,21 +31,21 @@ impl<G: Game> Client<G> {
             return Ok(Advance::default());
         };
         let (base, every) = (self.base, seat.checksum_every);
-        for (tick, inputs) in seat.outbox.guesses(self.session.confirmed().0 - base) {
+        for (tick, inputs) in seat.outbox.guesses(self.rollback.confirmed().0 - base) {
             let play = |input: &G::Input| Input {
                 player: seat.player,
                 action: Action::Play(input.clone()),
             };
-            self.session.predict(Tick(base + tick), inputs.into_iter().map(play).collect())?;
+            self.rollback.predict(Tick(base + tick), inputs.into_iter().map(play).collect())?;
         }
 
         let (mut checksums, mut save) = (Vec::new(), None);
         // No step leads to the match's first tick, so it never settles.
-        if self.save_at == Some(0) && self.session.tick().0 == base {
-            save = Some(self.session.world().save());
+        if self.save_at == Some(0) && self.rollback.tick().0 == base {
+            save = Some(self.rollback.world().save());
         }
         let (mut failure, mut recorded) = (None, Ok(()));
-        let advance = self.session.advance_with(target, self.config.max_steps.max(1), |settled| {
+        let advance = self.rollback.advance_with(target, self.config.max_steps.max(1), |settled| {
             let tick = settled.tick().0 - base;
             match tick.is_multiple_of(every).then(|| settled.world()) {
                 Some(Ok(world)) => {
@@ -92,7 +92,7 @@ impl<G: Game> Client<G> {
         let Some(bytes) = self.download.take(tick) else { return };
         let (frames, world_tick) = (std::mem::take(frames), Tick(self.base.saturating_add(tick)));
         let loaded =
-            self.session.reset(|game| load(game.world_mut(), &bytes, world_tick, checksum));
+            self.rollback.reset(|game| load(game.world_mut(), &bytes, world_tick, checksum));
         self.tell(&Up::Loaded { matches: loaded.is_ok() });
         self.load_error = None;
         if let Err(fault) = loaded {

@@ -10,5 +10,6 @@ mod matching;
 mod orders;
 mod playing;
 mod recording;
+mod session;
 mod table;
 mod udp;

@@ -3,26 +3,26 @@
 use eframe::egui::{Align, Layout, RichText, Ui};
 use retick_battle::built_in_scenarios;
 
-use crate::play::session::{Session, Wish};
+use crate::play::state::{AppState, UiAction};
 use crate::play::theme::{dim, tint};
 use crate::scene::palette::{BLUE, GOLD};
 
-pub(in crate::play) fn show(ui: &mut Ui, session: &Session, wishes: &mut Vec<Wish>) {
-    let (battle, name) = (session.battle(), &session.battle().scenario().name);
+pub(in crate::play) fn show(ui: &mut Ui, state: &AppState, actions: &mut Vec<UiAction>) {
+    let (battle, name) = (state.battle(), &state.battle().scenario().name);
     ui.horizontal(|ui| {
         ui.label(RichText::new("RETICK").size(17.0).extra_letter_spacing(3.0).color(tint(BLUE)));
         ui.add_space(12.0);
-        let choices = || built_in_scenarios().filter(|_| session.can_restart());
+        let choices = || built_in_scenarios().filter(|_| state.can_restart());
         if !choices().any(|choice| choice == name) {
             let _ = ui.selectable_label(true, name);
         }
         for choice in choices() {
             if ui.selectable_label(choice == name, choice).clicked() {
-                wishes.push(Wish::Open(choice));
+                actions.push(UiAction::Open(choice));
             }
         }
         ui.add_space(12.0);
-        ui.label(RichText::new(session.source.status().unwrap_or_default()).color(tint(GOLD)));
+        ui.label(RichText::new(state.source.status().unwrap_or_default()).color(tint(GOLD)));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let totals = battle.statistics();
             let alive = battle.census().alive.into();

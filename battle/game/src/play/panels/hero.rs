@@ -5,8 +5,8 @@ use retick_battle::data::{SkillRow, Slot};
 use retick_battle::{Battle, Command, Target, UnitView};
 
 use crate::play::controls::{first_consumable, npc_in_reach};
-use crate::play::session::Wish;
 use crate::play::source::Source;
+use crate::play::state::UiAction;
 use crate::play::theme::{DIM, LINE, TEXT, WELL, caption, card, dim, gauge, key_hint, tint};
 use crate::scene::palette::{BLUE, GOLD, GREEN};
 
@@ -15,7 +15,7 @@ const SLOTS: [Slot; 5] = [Slot::Weapon, Slot::Armour, Slot::Ring, Slot::Gem, Slo
 const GAP: f32 = 5.0;
 const LEAST_WIDTH: f32 = 220.0;
 
-pub(in crate::play) fn show(ui: &Ui, over: Rect, source: &dyn Source, wishes: &mut Vec<Wish>) {
+pub(in crate::play) fn show(ui: &Ui, over: Rect, source: &Source, actions: &mut Vec<UiAction>) {
     let (battle, Some(hero)) = (source.battle(), source.hero()) else { return };
     let mut commands = Vec::new();
     card(ui, "hero", over, Align2::CENTER_BOTTOM, |ui| vitals(ui, battle, &hero, &mut commands));
@@ -27,7 +27,7 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, source: &dyn Source, wishes: &m
             npc.inspect(|npc| counter(ui, battle, &hero, npc, &mut commands));
         });
     }
-    wishes.extend(commands.into_iter().map(Wish::Hero));
+    actions.extend(commands.into_iter().map(UiAction::Hero));
 }
 
 fn vitals(ui: &mut Ui, battle: &Battle, hero: &UnitView, commands: &mut Vec<Command>) {

@@ -2,13 +2,13 @@
 
 use eframe::egui::Ui;
 
-use crate::play::session::Session;
+use crate::play::state::AppState;
 use crate::play::theme::key_hint;
 
-pub(in crate::play) fn show(ui: &mut Ui, session: &Session) {
-    let (source, battle) = (&session.source, session.battle());
+pub(in crate::play) fn show(ui: &mut Ui, state: &AppState) {
+    let (source, battle) = (&state.source, state.battle());
     let hero = source.hero().filter(|_| source.is_playable());
-    let (leads, has_time) = (hero.is_some(), source.span().is_some());
+    let (leads, has_time) = (hero.is_some(), source.session.span().is_some());
     let owned = hero.and_then(|hero| hero.owner()).map(|me| battle.units().owned_by(me));
     let has_legion = owned.is_some_and(|mut units| units.nth(1).is_some());
     let hints = [
@@ -24,7 +24,7 @@ pub(in crate::play) fn show(ui: &mut Ui, session: &Session) {
         (true, if leads { "Middle drag" } else { "Drag, WASD" }, "pan"),
         (!leads && source.hero().is_some(), "C", "follow"),
         (true, "I", "panel"),
-        (session.can_restart(), "Enter", "restart"),
+        (state.can_restart(), "Enter", "restart"),
     ];
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 6.0;

@@ -1,4 +1,4 @@
-//! All that is round and over the map. A panel changes nothing itself: it adds to a list of wishes.
+//! All that is round and over the map. A panel changes nothing itself: it adds to a list of actions.
 
 pub(super) mod header;
 pub(super) mod hero;

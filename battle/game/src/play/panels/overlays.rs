@@ -5,21 +5,22 @@ use eframe::egui::{
 };
 use retick_battle::data::{Outcome, QuestGoal};
 use retick_battle::{BattleState, QuestProgress};
+use retick_rewind::PlayState;
 
-use crate::play::session::Session;
-use crate::play::source::{Flow, Source};
+use crate::play::source::Source;
+use crate::play::state::AppState;
 use crate::play::theme::{DIM, caption, card, dim, shadowed, tint};
 use crate::scene::palette::{Colour, GOLD, GREEN, RED, VIOLET, WHITE};
 
-pub(in crate::play) fn show(ui: &Ui, over: Rect, session: &mut Session) {
-    let source = &*session.source;
+pub(in crate::play) fn show(ui: &Ui, over: Rect, state: &mut AppState) {
+    let source = &state.source;
     let painter = ui.painter_at(over);
     let write = |down: f32, text: &str, size, colour| {
         let at = over.center_top() + vec2(0.0, down);
         shadowed(&painter, at, text.to_owned(), FontId::proportional(size), colour);
     };
-    let banner = match (source.flow(), source.battle().state()) {
-        (Flow::Backwards, _) => Some(("Rewinding", VIOLET, "")),
+    let banner = match (source.session.play_state(), source.battle().state()) {
+        (PlayState::Rewinding, _) => Some(("Rewinding", VIOLET, "")),
         (_, BattleState::Won) => Some(("Victory", GOLD, "Enter starts again")),
         (_, BattleState::Lost) => Some(("Defeat", RED, "Hold R to undo it, or press Enter")),
         _ => None,
@@ -27,16 +28,16 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, session: &mut Session) {
     if let Some((title, colour, hint)) = banner {
         painter.add(vignette(over, colour));
         write(70.0, title, 40.0, colour);
-        write(94.0, if session.can_restart() { hint } else { "" }, 15.0, WHITE);
+        write(94.0, if state.can_restart() { hint } else { "" }, 15.0, WHITE);
     }
     let top = if banner.is_some() { 124.0 } else { 36.0 };
-    for (line, text) in session.traces.news.lines().enumerate() {
+    for (line, text) in state.feedback.toasts.lines().enumerate() {
         write(top + 22.0 * line as f32, text, 16.0, WHITE);
     }
     if source.battle().objectives().any(|(objective, _)| !objective.name.is_empty()) {
         card(ui, "goals", over, Align2::LEFT_TOP, |ui| goals(ui, source));
     }
-    trouble(ui, over, session);
+    alert(ui, over, state);
 }
 
 /// A glow inside the edges of the map's view.
@@ -51,7 +52,7 @@ fn vignette(over: Rect, colour: Colour) -> Mesh {
     mesh
 }
 
-fn goals(ui: &mut Ui, source: &dyn Source) {
+fn goals(ui: &mut Ui, source: &Source) {
     let battle = source.battle();
     caption(ui, "Objectives");
     for (objective, is_met) in battle.objectives().filter(|(it, _)| !it.name.is_empty()) {
@@ -93,17 +94,17 @@ fn goal(ui: &mut Ui, text: String, settled: Option<Colour>) {
     });
 }
 
-fn trouble(ui: &Ui, over: Rect, session: &mut Session) {
-    let Some(trouble) = &session.trouble else { return };
+fn alert(ui: &Ui, over: Rect, state: &mut AppState) {
+    let Some(alert) = &state.alert else { return };
     let mut is_dismissed = false;
-    card(ui, "trouble", over, Align2::CENTER_TOP, |ui| {
+    card(ui, "alert", over, Align2::CENTER_TOP, |ui| {
         ui.set_width(0.52 * over.width());
-        ui.label(RichText::new(trouble.heading).size(18.0).color(tint(RED)));
+        ui.label(RichText::new(alert.heading).size(18.0).color(tint(RED)));
         ScrollArea::vertical().max_height(0.3 * over.height()).show(ui, |ui| {
-            ui.add(Label::new(RichText::new(&trouble.text).monospace()).wrap());
+            ui.add(Label::new(RichText::new(&alert.text).monospace()).wrap());
         });
         ui.add_space(4.0);
         is_dismissed = ui.button("Dismiss").clicked();
     });
-    session.trouble.take_if(|_| is_dismissed);
+    state.alert.take_if(|_| is_dismissed);
 }

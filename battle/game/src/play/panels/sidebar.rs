@@ -7,8 +7,8 @@ use retick::{Entity, SystemInfo};
 use retick_rewind::HistoryStats;
 
 use super::inspector;
-use crate::play::session::Wish;
 use crate::play::source::{Request, Source};
+use crate::play::state::UiAction;
 use crate::play::theme::{self, caption, dim, gauge};
 use crate::scene::palette::{BLUE, VIOLET};
 
@@ -31,9 +31,9 @@ impl Sidebar {
     pub(in crate::play) fn show(
         &mut self,
         ui: &mut Ui,
-        source: &dyn Source,
+        source: &Source,
         selected: Option<Entity>,
-        wishes: &mut Vec<Wish>,
+        actions: &mut Vec<UiAction>,
     ) {
         if self.is_hidden {
             return;
@@ -54,13 +54,13 @@ impl Sidebar {
             ScrollArea::vertical().id_salt(self.shows_unit).auto_shrink(false).show(ui, |ui| {
                 match self.shows_unit {
                     true => inspector::show(ui, source.battle(), selected),
-                    false => self.systems(ui, source, wishes),
+                    false => self.systems(ui, source, actions),
                 }
             });
         });
     }
 
-    fn systems(&mut self, ui: &mut Ui, source: &dyn Source, wishes: &mut Vec<Wish>) {
+    fn systems(&mut self, ui: &mut Ui, source: &Source, actions: &mut Vec<UiAction>) {
         let systems: Vec<SystemInfo> = source.battle().schedule().systems().collect();
         self.times.resize(systems.len(), 0.0);
         for (time, system) in self.times.iter_mut().zip(&systems) {
@@ -79,7 +79,8 @@ impl Sidebar {
                 let mut is_on = system.is_enabled();
                 let switch = ui.checkbox(&mut is_on, system.name());
                 if switch.on_hover_text(format!("In the stage \"{stage}\"")).changed() {
-                    wishes.push(Wish::Source(Request::Switch(system.name().to_owned(), is_on)));
+                    actions
+                        .push(UiAction::Source(Request::Switch(system.name().to_owned(), is_on)));
                 }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let text = if is_on { format!("{time:.0} µs") } else { "off".to_owned() };

@@ -3,9 +3,11 @@
 use std::ops::RangeInclusive;
 
 use eframe::egui::{Align, Layout, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
+use retick::Tick;
+use retick_rewind::PlayState;
 
-use crate::play::session::Wish;
-use crate::play::source::{Flow, Request, Source};
+use crate::play::source::{Request, Source};
+use crate::play::state::UiAction;
 use crate::play::theme::{LINE, TEXT, WELL, clock, dim, tint};
 use crate::scene::palette::{BLUE, GOLD, NIGHT, VIOLET};
 
@@ -22,11 +24,11 @@ const STEP: Sign = &[
     &[[3.0, -5.0], [5.0, -5.0], [5.0, 5.0], [3.0, 5.0]],
 ];
 
-pub(in crate::play) fn show(ui: &mut Ui, source: &dyn Source, wishes: &mut Vec<Wish>) {
-    let Some(span) = source.span() else { return };
+pub(in crate::play) fn show(ui: &mut Ui, source: &Source, actions: &mut Vec<UiAction>) {
+    let Some(span) = source.session.span() else { return };
     let (tick, rate) = (source.battle().world().tick().0, source.battle().scenario().tick_rate);
     ui.horizontal(|ui| {
-        let toggle = if source.flow() == Flow::Paused { PLAY } else { PAUSE };
+        let toggle = if source.session.play_state() == PlayState::Paused { PLAY } else { PAUSE };
         let buttons = [
             (STEP, -1.0, "One tick back", Request::Seek(tick.saturating_sub(1))),
             (toggle, 1.0, "Pause or play", Request::TogglePause),
@@ -34,13 +36,13 @@ pub(in crate::play) fn show(ui: &mut Ui, source: &dyn Source, wishes: &mut Vec<W
         ];
         for (sign, turn, help, request) in buttons {
             if button(ui, sign, turn, help) {
-                wishes.push(Wish::Source(request));
+                actions.push(UiAction::Source(request));
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.label(dim(format!("{:>5}  tick {tick:<6}", clock(tick, rate))).monospace());
-            let sought = track(ui, span, tick, rate, source.flow());
-            wishes.extend(sought.map(|tick| Wish::Source(Request::Seek(tick))));
+            let sought = track(ui, span, tick, rate, source.session.play_state());
+            actions.extend(sought.map(|tick| UiAction::Source(Request::Seek(tick))));
         });
     });
     ui.add_space(2.0);
@@ -57,16 +59,22 @@ fn button(ui: &mut Ui, sign: Sign, turn: f32, help: &str) -> bool {
 }
 
 /// Returns the tick that the mouse is holding, if it is.
-fn track(ui: &mut Ui, span: RangeInclusive<u64>, tick: u64, rate: u32, flow: Flow) -> Option<u64> {
+fn track(
+    ui: &mut Ui,
+    span: RangeInclusive<Tick>,
+    tick: u64,
+    rate: u32,
+    flow: PlayState,
+) -> Option<u64> {
     let size = vec2(ui.available_width(), 24.0);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
-    let (first, last) = (*span.start(), *span.end());
+    let (first, last) = (span.start().0, span.end().0);
     let (rail, length) = (rect.shrink2(vec2(10.0, 9.0)), (last - first).max(1) as f32);
     let x_of = |tick: u64| lerp(rail.x_range(), (tick.clamp(first, last) - first) as f32 / length);
     let colour = match flow {
-        Flow::Forwards => BLUE,
-        Flow::Paused => GOLD,
-        Flow::Backwards => VIOLET,
+        PlayState::Playing => BLUE,
+        PlayState::Paused => GOLD,
+        PlayState::Rewinding => VIOLET,
     };
     let painter = ui.painter();
     painter.rect_filled(rail, 3, LINE);

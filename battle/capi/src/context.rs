@@ -9,7 +9,7 @@ use crate::catalog::Catalog;
 use crate::status::{Failure, RETICK_ERROR_ACCESS};
 
 /// What one run of a system has at hand.
-pub(crate) struct Turn<'w> {
+pub(crate) struct SystemContext<'w> {
     pub(crate) view: View<'w>,
     pub(crate) catalog: &'w Catalog,
     pub(crate) commands: Commands<'w>,

@@ -8,20 +8,20 @@ const INTERVAL: Duration = Duration::from_millis(200);
 const TABLE_ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
 
 /// Each file that exists, with its length and the time of its last change.
-type Stamps = Vec<(PathBuf, u64, Option<SystemTime>)>;
+type FileStates = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
 /// Polls a few files and folders. That needs no thread, and sees an editor that saves by renaming.
-pub(super) struct Watch {
+pub(super) struct FileWatcher {
     paths: Vec<PathBuf>,
     /// As they were when last read, and when last polled.
-    read: Stamps,
-    polled: Stamps,
+    read: FileStates,
+    polled: FileStates,
     polled_at: Instant,
 }
 
-impl Watch {
+impl FileWatcher {
     pub(super) fn new(paths: Vec<PathBuf>) -> Self {
-        let read = stamps(&paths);
+        let read = file_states(&paths);
         Self { paths, polled: read.clone(), read, polled_at: Instant::now() }
     }
 
@@ -40,7 +40,7 @@ impl Watch {
 
     /// A change counts when it has held still for one poll, so that no half-written file is read.
     fn poll(&mut self) -> bool {
-        let before = std::mem::replace(&mut self.polled, stamps(&self.paths));
+        let before = std::mem::replace(&mut self.polled, file_states(&self.paths));
         self.polled_at = Instant::now();
         let saved = self.polled == before && self.polled != self.read;
         if saved {
@@ -50,17 +50,18 @@ impl Watch {
     }
 }
 
-fn stamps(paths: &[PathBuf]) -> Stamps {
+fn file_states(paths: &[PathBuf]) -> FileStates {
     let files = paths.iter().flat_map(|path| match fs::read_dir(path) {
         Ok(folder) => {
             folder.flatten().map(|entry| entry.path()).filter(|it| is_table(it)).collect()
         }
         Err(_) => vec![path.clone()],
     });
-    let stamp = |file: PathBuf| file.metadata().ok().map(|it| (file, it.len(), it.modified().ok()));
-    let mut stamps: Stamps = files.filter_map(stamp).collect();
-    stamps.sort();
-    stamps
+    let file_state =
+        |file: PathBuf| file.metadata().ok().map(|it| (file, it.len(), it.modified().ok()));
+    let mut file_states: FileStates = files.filter_map(file_state).collect();
+    file_states.sort();
+    file_states
 }
 
 /// Editors keep locks and swap files beside a table, and write to them when nothing is saved.
@@ -79,7 +80,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
         write("skills.csv", "id");
-        let mut watch = Watch::new(vec![folder.path().to_owned()]);
+        let mut watch = FileWatcher::new(vec![folder.path().to_owned()]);
         for name in ["~$skills.xlsx", ".skills.csv.swp", ".~lock.skills.csv#", "skills.csv~"] {
             write(name, "lock");
         }

@@ -67,7 +67,7 @@ impl Watches {
         self.0.iter_mut().for_each(|watch| watch.settled(tick));
     }
 
-    pub(super) fn abandon(&mut self) {
+    pub(crate) fn abandon(&mut self) {
         self.0.iter_mut().for_each(|watch| watch.abandon());
     }
 

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 use retick::World;
 use retick_battle::data::{Outcome, Scenario, Tables};
 use retick_battle::{BattleEvent, Refusal, Roster};
-use retick_rewind::PlayerId;
+use retick_rewind::{Notice, PlayerId};
 
 const SHOWN_FOR: Duration = Duration::from_secs(4);
 const MOST_LINES: usize = 4;
 
 #[derive(Default)]
-pub(super) struct News(Vec<(String, Instant)>);
+pub(super) struct Toasts(Vec<(String, Instant)>);
 
-impl News {
-    pub(super) fn tell(&mut self, text: impl Into<String>) {
+impl Toasts {
+    pub(super) fn show(&mut self, text: impl Into<String>) {
         let text = text.into();
         self.0.retain(|(old, since)| *old != text && since.elapsed() < SHOWN_FOR);
         self.0.drain(..self.0.len().saturating_sub(MOST_LINES - 1));
@@ -26,16 +26,21 @@ impl News {
     }
 
     /// Tells of an event, if it is news to `me`.
-    pub(super) fn note(&mut self, world: &World, me: Option<PlayerId>, event: &BattleEvent) {
-        if let Some(text) = wording(world, me, event) {
-            self.tell(text);
+    pub(super) fn note(
+        &mut self,
+        world: &World,
+        me: Option<PlayerId>,
+        notice: &Notice<BattleEvent>,
+    ) {
+        if let Some(text) = wording(world, me, notice) {
+            self.show(text);
         }
     }
 }
 
-fn wording(world: &World, me: Option<PlayerId>, event: &BattleEvent) -> Option<String> {
+fn wording(world: &World, me: Option<PlayerId>, notice: &Notice<BattleEvent>) -> Option<String> {
     let quest_name = |quest| Some(&world.constant::<Tables>()?.quests.get(quest)?.name);
-    Some(match *event {
+    Some(match notice.event {
         BattleEvent::QuestTaken { player, quest } if Some(player) == me => {
             format!("New quest: {}", quest_name(quest)?)
         }
@@ -52,7 +57,7 @@ fn wording(world: &World, me: Option<PlayerId>, event: &BattleEvent) -> Option<S
             is_news.then(|| format!("Done: {}", objective.name))?
         }
         BattleEvent::WaveCame { .. } => "More enemies are coming".to_owned(),
-        BattleEvent::Entered { player } if Some(player) != me && world.tick().0 > 1 => {
+        BattleEvent::Entered { player } if Some(player) != me && notice.tick.0 > 1 => {
             format!("{} joins", world.resource::<Roster>()?.get(player)?.name())
         }
         BattleEvent::Left { .. } => "A player leaves".to_owned(),
