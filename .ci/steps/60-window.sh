@@ -124,8 +124,10 @@ close "where time follows the player, the win is replayed" '.outcome == "won"'
 
 "$retick" serve --hall 127.0.0.1:0 --relay 127.0.0.1:0 --json >server.json 2>server.log &
 for _ in $(seq 300); do [ -s server.json ] && break; sleep 0.1; done
-open --hall "$(jq -r .hall server.json)" --players 1
+open --hall "$(jq -r .hall server.json)" --players 1 --record match.replay
 xdotool key p keydown d
 await '0:0[3-9] - '
 xdotool keyup d
 close "a match is played through the relay, and cannot be paused" '.scenario == "brawl" and .hero.x > 10'
+"$retick" replay match.replay --json | jq -e '.exact and .ticks > 120' >/dev/null || fail "the match was not recorded"
+echo "window: the player's own replay of the match is exact"

@@ -43,7 +43,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         verifier = verifier.with_cache_drops(fight.session.game().scenario().seed);
     }
     let mut frames = Vec::new();
-    invariants::check(&fight.battle)?;
+    invariants::check(fight.session.game())?;
     fight.play(console, |battle, inputs| {
         let before = Snapshot::of(battle);
         let time = verifier.step(battle, inputs)?;

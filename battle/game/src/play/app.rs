@@ -23,7 +23,7 @@ pub(super) struct App<'a> {
     field: Field,
     sidebar: Sidebar,
     controls: Controls,
-    /// The state's count of restarts, as last seen.
+    /// The count of restarts, as last seen.
     restarts: u32,
     timer: FrameTimer,
     title: String,

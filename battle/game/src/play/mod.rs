@@ -1,7 +1,7 @@
 //! The window: a host for the fight world, written against public API alone.
 //!
-//! A frame goes one way. Keys become commands, a [`Session`](retick_rewind::Session) turns those and the
-//! passing time into ticks, and the world with its events is drawn.
+//! A frame goes one way. Keys become commands, a [`Session`](retick_rewind::Session) turns those
+//! and the passing time into ticks, and the world with its events is drawn.
 
 #![allow(clippy::disallowed_methods, reason = "the world gets only commands from here")]
 

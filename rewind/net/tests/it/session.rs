@@ -145,7 +145,11 @@ fn across_rollbacks_a_view_hears_each_event_once_and_draws_between_corrected_tic
 #[test]
 fn a_match_cannot_be_paused_sought_rewound_or_edited() {
     let mut table = Table::new(1, bad_network(), 400);
-    let mut sessions = [join(&table, 0)];
+    // A session can be built on one thread and played on another.
+    let client =
+        Client::new(Counter::new(), table.network.transport(pass(0)), table.config.clone());
+    let built = std::thread::spawn(|| Session::from_match(client.unwrap()));
+    let mut sessions = [built.join().unwrap()];
     let early = sessions[0].send(Move { number: 0, padding: Vec::new() });
     assert!(matches!(early, Err(SessionError::NotSent(_))));
     (0..120).for_each(|_| frame(&mut table, &mut sessions));
