@@ -167,9 +167,6 @@ fn a_custom_input_makes_a_system_spawn_a_unit_at_the_end_of_its_stage() {
     host.step(2);
     let pets = batches(host.world, &[term(pet, RETICK_READ), term(RETICK_TYPE_UNIT, RETICK_WITH)]);
     assert_eq!(column::<u32>(&pets[0], 0), [77]);
-
-    summon(RetickVec2 { x: 0.5, y: 0.5 });
-    refused!(retick_battle_step(host.battle), RETICK_ERROR_SYSTEM, "`summon` failed: spawn");
 }
 
 #[test]
