@@ -11,7 +11,7 @@ fn duel(army: u32, summoners: &[PlayerId]) -> Fight {
     );
     let mut pawns = stage.spawn("pawn", RED, 20.5, 30.5);
     pawns.count = army;
-    stage.seat("mage", 5.5, 5.5).army.push(pawns);
+    stage.seat("mage", 5.5, 5.5).army.extend((army > 0).then_some(pawns));
     stage.seat("mage", 50.5, 5.5).hero.team = BLUE;
     let mut fight = stage.start();
     let call = Action::Play(Command::Cast { slot: 0, target: Target::Ahead });
