@@ -231,10 +231,11 @@ fn the_settings_are_the_part_of_the_rules_named_streaming() {
         rules(settings()).differences(&rules(settings().prefetch(1))),
         ["streaming differs"]
     );
-    assert_eq!(
-        Schedule::new().rules(&World::new()).differences(&rules(settings())),
-        ["streaming is new"]
-    );
+    let added = Schedule::new().rules(&World::new()).differences(&rules(settings()));
+    let (layouts, others): (Vec<_>, Vec<_>) =
+        added.iter().map(String::as_str).partition(|it| it.starts_with("the layout of"));
+    assert_eq!(others, ["streaming is new"]);
+    assert!(layouts.contains(&"the layout of the resource `retick::Chunks` is new"));
 }
 
 #[test]
