@@ -3,6 +3,7 @@
 //! Beside each file is what that release saw in it. Neither is ever regenerated.
 
 mod census;
+mod content;
 mod edits;
 mod sorted;
 
