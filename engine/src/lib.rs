@@ -91,8 +91,8 @@ pub use crate::schedule::{Diagram, Schedule, ScheduleError, StepError, Stepper, 
 pub use crate::side_table::{Changes, SideTable};
 pub use crate::store::{Bundle, Disabled};
 pub use crate::system::{
-    Cache, CacheMut, Const, EventReader, EventWriter, IntoSystem, Local, ParamSet, Removed, Res,
-    ResMut, System, SystemParam,
+    Cache, CacheMut, Const, EventReader, EventWriter, IntoSystem, Local, Lookup, ParamSet, Removed,
+    Res, ResMut, System, SystemParam,
 };
 pub use crate::text::{Escaped, is_unprintable, nearest, printable};
 pub use crate::tick::{Tick, Ticks};

@@ -60,6 +60,8 @@ pub struct Access {
     pub(crate) defers: bool,
     /// The layouts of the types that it takes.
     pub(crate) layouts: Vec<TypeLayout>,
+    /// Whether it may read any component or resource that it does not write.
+    pub(super) reads_all: bool,
 }
 
 impl Access {
@@ -70,11 +72,11 @@ impl Access {
 
     /// Adds the claims of one parameter, unless they conflict with those of an earlier one.
     pub(crate) fn claim(&mut self, claims: Vec<Claim>) -> Result<(), Conflict> {
-        let other = Self { claims, ..Self::default() };
-        if let Some((subject, ..)) = self.conflicts(&other).next() {
-            return Err(Conflict(subject.clone()));
+        let is_contested = |ours: &&Claim| claims.iter().any(|theirs| ours.conflicts_with(theirs));
+        if let Some(claim) = self.claims.iter().find(is_contested) {
+            return Err(Conflict(claim.subject.clone()));
         }
-        self.merge(other);
+        self.claims.extend(claims);
         Ok(())
     }
 
@@ -84,6 +86,7 @@ impl Access {
         self.layouts.extend(other.layouts);
         self.exclusive |= other.exclusive;
         self.defers |= other.defers;
+        self.reads_all |= other.reads_all;
     }
 
     /// Adds the claims of a parameter that is never used together with the others of its set.
@@ -103,12 +106,23 @@ impl Access {
         !self.exclusive && !self.defers && self.claims.iter().all(|claim| !claim.writes)
     }
 
+    /// Its claims to write components and resources.
+    pub(super) fn writes(&self) -> impl Iterator<Item = &Claim> {
+        let is_state = |claim: &&Claim| !matches!(claim.subject, Subject::Cache(..));
+        self.claims.iter().filter(|claim| claim.writes).filter(is_state)
+    }
+
     /// Each thing that the two contend for, and whether each of them writes it.
     fn conflicts<'a>(&'a self, later: &'a Self) -> impl Iterator<Item = (&'a Subject, bool, bool)> {
-        self.claims.iter().flat_map(move |ours| {
+        let named = self.claims.iter().flat_map(move |ours| {
             let theirs = later.claims.iter().filter(move |theirs| ours.conflicts_with(theirs));
             theirs.map(move |theirs| (&ours.subject, ours.writes, theirs.writes))
-        })
+        });
+        let read_first = later.writes().filter(|_| self.reads_all);
+        let read_later = self.writes().filter(|_| later.reads_all);
+        named
+            .chain(read_first.map(|claim| (&claim.subject, false, true)))
+            .chain(read_later.map(|claim| (&claim.subject, true, false)))
     }
 
     pub(crate) fn must_precede(&self, later: &Self) -> bool {

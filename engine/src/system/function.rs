@@ -142,6 +142,7 @@ where
         needs: &mut Needs,
     ) -> Result<(), WorldError> {
         let mut binder = Binder::new(world, needs, owner);
+        F::Params::declare(&mut binder.access).expect("a system with a conflict joins no schedule");
         self.kept = Some(F::Params::bind(&mut binder)?);
         self.look_back = LookBack::new(binder)?;
         Ok(())

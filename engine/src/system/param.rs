@@ -23,6 +23,7 @@ use crate::world::World;
 /// | [`EventWriter`](crate::EventWriter), [`EventReader`](crate::EventReader) | events |
 /// | [`Removed`](crate::Removed) | the entities that lost a tracked component |
 /// | [`Tick`](crate::Tick), [`Random`](crate::Random), [`Workers`] | the tick, its random numbers, the threads |
+/// | [`Lookup`](crate::Lookup) | any state that the system does not write |
 /// | [`ParamSet`](crate::ParamSet) | parameters that conflict, in turn |
 /// | a tuple, or a struct with `#[derive(SystemParam)]` | its fields |
 ///
@@ -105,6 +106,8 @@ pub(crate) struct Needs {
 pub struct Binder<'a> {
     pub(crate) world: &'a mut World,
     pub(crate) needs: &'a mut Needs,
+    /// All that the function's parameters claim.
+    pub(super) access: Access,
     /// What the names of the function's locals start with.
     pub(crate) owner: &'a str,
     /// Whether a parameter looks at what is new since the function last ran.
@@ -115,7 +118,7 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub(crate) fn new(world: &'a mut World, needs: &'a mut Needs, owner: &'a str) -> Self {
-        Self { world, needs, owner, looks_back: false, watched: Vec::new() }
+        Self { world, needs, access: Access::default(), owner, looks_back: false, watched: Vec::new() }
     }
 
     /// A table for a local that starts with no value.  A function has at most one with each label.
