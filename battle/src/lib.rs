@@ -9,28 +9,18 @@
 
 mod ai;
 mod battle;
-pub mod crowd;
-pub mod data;
 mod effects;
-mod error;
 mod events;
 mod frontier;
 pub mod invariants;
 mod life;
 mod load;
 mod looks;
-pub mod map;
-pub mod math;
-pub mod nav;
-mod packed;
 mod players;
-mod problem;
 mod progress;
 mod roster;
 mod rulebook;
 mod script;
-mod sheet;
-mod sift;
 mod skills;
 mod story;
 mod unit;
@@ -39,21 +29,22 @@ mod unit;
 pub use battle::Census;
 pub use battle::{Battle, Statistics, UnitView, Units};
 pub use effects::{ActiveBuff, Buffs, Bullet, Effects, Source};
-pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
 pub use frontier::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
 pub use life::{Loot, Sites, spawn};
 #[doc(hidden)]
 pub use load::Provenance;
-pub use load::{Loader, Setup, TableFiles, built_in_files, built_in_scenarios};
+pub use load::{Loader, Setup};
 pub use looks::{Animation, Clip, HealthBar};
-pub use packed::PackError;
 pub use players::{Command, Deed, Inputs, Order, Selection, TALK_RANGE, UnitKey};
-pub use problem::{Problem, Problems};
 pub use progress::BattleState;
+pub use retick_battle_load::{
+    Problem, Problems, SheetText, TableFiles, built_in_files, built_in_scenarios, built_in_tables,
+};
+pub use retick_battle_model::packed::PackError;
+pub use retick_battle_model::{BattleError, LoadError, crowd, data, map, math, nav};
 pub use roster::{Player, QuestProgress, Roster};
 pub use script::{Script, ScriptedPlayers};
-pub use sheet::SheetText;
 pub use story::Gate;
 pub use unit::{
     Direction, Facing, Health, Inventory, Legion, Mind, Monster, Stats, Statuses, Target, Task,

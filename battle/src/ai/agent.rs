@@ -5,10 +5,10 @@ use retick::prelude::*;
 use super::senses::Senses;
 use crate::crowd::{Filter, Found, Goal, Motion, Position};
 use crate::data::Status;
+use crate::math::partition_rows;
 use crate::math::{Vec2, min};
 use crate::nav::Route;
 use crate::rulebook::{Profile, Side, gap, is_building, nearest_point, sees};
-use crate::sift::sift;
 use crate::unit::{Action, Duty, March, Mind, Post, Statuses, Task, Unit};
 
 /// How near to its home a unit counts as there, so that one that is taken keeps nobody out.
@@ -55,7 +55,7 @@ type Block<'a> = (
 pub(super) fn each_agent(block: Block, senses: &Senses, mut decide: impl FnMut(usize, Agent)) {
     let (entities, units, positions, statuses, routes, minds, posts, actions, motions) = block;
     let clock = senses.clock;
-    let alike = sift(entities.len(), |row| {
+    let alike = partition_rows(entities.len(), |row| {
         let free = !matches!(posts[row].duty, Duty::Move(_));
         let busy = free & actions[row].is_busy();
         let chasing =

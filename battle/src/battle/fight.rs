@@ -6,6 +6,7 @@ use std::{fmt, io};
 use retick::Rules;
 use retick::StepError;
 use retick::prelude::*;
+use retick_battle_model::packed;
 use retick_rewind::{Game, Input, PlayerId};
 use retick_streaming::Generator;
 
@@ -20,7 +21,7 @@ use crate::progress::{BattleState, Progress};
 use crate::roster::{Player, Roster};
 use crate::rulebook::{Rulebook, Side};
 use crate::unit::Unit;
-use crate::{BattleError, frontier, packed};
+use crate::{BattleError, frontier};
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///

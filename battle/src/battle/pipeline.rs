@@ -5,7 +5,7 @@ use retick::prelude::*;
 
 use super::statistics;
 use crate::story::unpaused;
-use crate::{ai, crowd, effects, life, looks, nav, players, skills, story, unit};
+use crate::{ai, effects, life, looks, nav, players, skills, story, unit};
 
 /// Events and commands take effect between stages.
 pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
@@ -22,7 +22,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         "bullet_hits" => effects::resolve.version(2).run_if(unpaused),
     }
     stage! { "decide":
-        "survey" => crowd::survey,
+        "survey" => nav::survey,
         "heroes" => ai::heroes.version(2).run_if(unpaused),
         "legions" => ai::legions.version(2).run_if(unpaused),
         "monsters" => ai::monsters.version(2).run_if(unpaused),
@@ -37,7 +37,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     stage! { "move":
         "bullets" => effects::fly.version(2).run_if(unpaused),
         "pick_ups" => life::pick_up.run_if(unpaused),
-        "separation" => crowd::separation.version(2).run_if(unpaused),
+        "separation" => nav::separation.version(2).run_if(unpaused),
     }
     stage! { "settle":
         "revival" => life::revive.version(2).run_if(unpaused),

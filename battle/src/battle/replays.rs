@@ -1,6 +1,7 @@
 //! What replays need of a battle: its content, and the state that it takes to draw it.
 
 use retick::Constant;
+use retick_battle_model::packed;
 use retick_rewind::Recording;
 use retick_streaming::Chunks;
 
@@ -13,7 +14,6 @@ use crate::frontier::{Deposit, Ground};
 use crate::life::Loot;
 use crate::looks::{Animation, HealthBar};
 use crate::map::{Footprint, Map};
-use crate::packed;
 use crate::roster::Roster;
 use crate::rulebook::Rulebook;
 use crate::story::Gate;

@@ -57,7 +57,10 @@ fn empty(scenario: &Arc<Scenario>, tables: &Arc<Tables>, map: Map) -> Result<Wor
     let mut world = World::new();
     world.set_seed(scenario.seed);
     let mut time = Time::new(scenario.tick_rate);
-    let (TimeScale::Fixed(scale) | TimeScale::Player { idle: scale, .. }) = scenario.time_scale;
+    let (TimeScale::Fixed(scale) | TimeScale::Player { idle: scale, .. }) = scenario.time_scale
+    else {
+        return Ok(world);
+    };
     time.set_scale(scale)?;
     world.insert_resource(time);
 

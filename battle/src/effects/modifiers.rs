@@ -33,6 +33,7 @@ impl Modifiers {
                 Operation::Flat => sum.flat += value * f64::from(stacks),
                 Operation::Percent => sum.percent += value * f64::from(stacks),
                 Operation::Override => sum.replacement = Some(value),
+                _ => {}
             }
         }
     }

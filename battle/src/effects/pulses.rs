@@ -43,7 +43,7 @@ pub(crate) fn pulse(
         if clock.reaches(active.ends) {
             active.stacks = 0;
             queue.push(Application::upkeep(Work::Refresh, bearer));
-        } else if let Some(Aura { radius, filter, buff }) = row.aura.filter(|_| turn) {
+        } else if let Some(Aura { radius, filter, buff, .. }) = row.aura.filter(|_| turn) {
             let source = Source::new(bearer, unit, stats);
             let cause = Some(Cause::new(source, at.0, facing.0));
             let mask = book.sides.mask(source.side, filter, Sides::FIGHTERS);

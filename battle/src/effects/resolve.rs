@@ -125,18 +125,18 @@ impl Resolver<'_, '_, '_> {
             return None;
         }
         match row.effect {
-            Effect::Damage { amount, scale, pure } => {
+            Effect::Damage { amount, scale, pure, .. } => {
                 self.damage(strength(amount, scale, &cause), pure)?;
             }
-            Effect::Heal { amount, scale } => {
+            Effect::Heal { amount, scale, .. } => {
                 self.targets.heal(strength(amount, scale, &cause), source.entity(), target)?;
             }
             Effect::Buff(buff) => self.change(Change::Apply { buff, source, by_aura: false })?,
-            Effect::Dispel { tags, count } => self.change(Change::Dispel { tags, count })?,
-            Effect::Knockback { distance, speed } => self.knock_back(distance, speed)?,
-            Effect::Dash { distance, speed } => self.dash(distance, speed)?,
-            Effect::Recall { seconds } => self.recall(seconds)?,
-            Effect::Summon { character, count, lifetime } => {
+            Effect::Dispel { tags, count, .. } => self.change(Change::Dispel { tags, count })?,
+            Effect::Knockback { distance, speed, .. } => self.knock_back(distance, speed)?,
+            Effect::Dash { distance, speed, .. } => self.dash(distance, speed)?,
+            Effect::Recall { seconds, .. } => self.recall(seconds)?,
+            Effect::Summon { character, count, lifetime, .. } => {
                 let end = self.book.clock(&self.targets.time).end;
                 let until = lifetime.map(|seconds| end + self.book.ticks(seconds));
                 let at = short_of_walls(self.targets.map.walls(), from, cause.to);
@@ -156,6 +156,7 @@ impl Resolver<'_, '_, '_> {
                 let event = BattleEvent::Custom { effect: id, source: source.entity(), target, at };
                 self.targets.events.send(event);
             }
+            _ => {}
         }
         Some(())
     }

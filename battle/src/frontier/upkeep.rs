@@ -132,8 +132,8 @@ fn man_camps(nursery: &mut Nursery, frontier: &Frontier) {
         let group = u16::try_from(group).ok().filter(|&it| it != Unit::NO_GROUP).map(GroupId);
         for troop in frontier.camps.get(usize::from(camp.sort)).into_iter().flatten() {
             let (character, count, team) = (troop.character, troop.count, frontier.team);
-            let spawn =
-                Spawn { character, count, team, group, at: at.to_array(), ..Spawn::default() };
+            let mut spawn = Spawn::new(character, team, at);
+            (spawn.count, spawn.group) = (count, group);
             nursery.place(&spawn, false);
         }
     }

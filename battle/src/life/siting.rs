@@ -7,7 +7,7 @@ use retick::prelude::*;
 use super::birth::Nursery;
 use crate::crowd::{Body, Position};
 use crate::data::limits;
-use crate::map::{Footprint, Ground};
+use crate::map::{BuildGrid, Footprint};
 use crate::math::{Vec2, floor};
 use crate::unit::Unit;
 
@@ -46,7 +46,7 @@ impl Nursery<'_> {
         if std::mem::replace(&mut self.siting.is_surveyed, true) {
             return;
         }
-        let mut ground = std::mem::take(self.world.cache_mut::<Ground>());
+        let mut ground = std::mem::take(self.world.cache_mut::<BuildGrid>());
         ground.refresh(&self.map, self.world.query::<&Footprint>().iter().copied());
         *self.world.cache_mut() = ground;
         self.siting.room = (limits::UNITS as usize).saturating_sub(self.units());
@@ -56,15 +56,15 @@ impl Nursery<'_> {
         self.world.query::<&Unit>().count()
     }
 
-    pub(super) fn ground(&mut self) -> &Ground {
+    pub(super) fn ground(&mut self) -> &BuildGrid {
         self.survey();
-        self.world.cache_mut::<Ground>()
+        self.world.cache_mut::<BuildGrid>()
     }
 
     /// The nearest place to `at` that is clear of walls and buildings.
     pub(super) fn free_place(&mut self, at: Vec2, radius: f32) -> Option<Vec2> {
         self.survey();
-        self.world.cache_mut::<Ground>().way_out(&self.map, at, radius)
+        self.world.cache_mut::<BuildGrid>().way_out(&self.map, at, radius)
     }
 
     /// Takes a site for a building, and moves those who stand on it to where they could have
@@ -73,7 +73,7 @@ impl Nursery<'_> {
         self.survey();
         let mut standing = self.bodies_on(site);
         let bodies = standing.iter_mut().map(|(_, at, radius)| (at, *radius));
-        self.world.cache_mut::<Ground>().build(&self.map, site, bodies)?;
+        self.world.cache_mut::<BuildGrid>().build(&self.map, site, bodies)?;
         for (body, at, _) in standing {
             self.world.get_mut::<Position>(body)?.0 = at;
             self.siting.note(body, at);

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::gather::{self, Content, Options};
+use retick_battle_load::{Content, Options, Problems};
+
 use crate::data::{Scenario, Tables};
 use crate::map::{Files, Map};
-use crate::problem::Problems;
 use crate::{Battle, BattleError};
 
 /// All that a battle is built from.
@@ -30,7 +30,7 @@ impl Setup {
         Self { scenario, tables, map, warnings: Problems::default(), files: Vec::new() }
     }
 
-    fn from_content(Content { scenario, tables, map, warnings, files }: Content) -> Self {
+    fn from_content(Content { scenario, tables, map, warnings, files, .. }: Content) -> Self {
         Self { scenario, tables, map, warnings, files }
     }
 
@@ -118,8 +118,7 @@ impl Loader {
     /// Every mistake in the scenario, its tables and its map.
     pub fn load(&self, scenario: impl AsRef<Path>) -> Result<Setup, Problems> {
         let path = scenario.as_ref();
-        (self.load_packed(path))
-            .unwrap_or_else(|| gather::load(&self.options, path).map(Setup::from_content))
+        self.load_packed(path).unwrap_or_else(|| self.options.load(path).map(Setup::from_content))
     }
 
     /// Reads a scenario from TOML text. The files that it names are looked for beside `path`,
@@ -129,6 +128,6 @@ impl Loader {
     ///
     /// As for [`load`](Self::load).
     pub fn parse(&self, path: impl AsRef<Path>, text: &str) -> Result<Setup, Problems> {
-        gather::parse(&self.options, path.as_ref(), text).map(Setup::from_content)
+        self.options.parse(path.as_ref(), text).map(Setup::from_content)
     }
 }

@@ -5,12 +5,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use retick_battle_load::{Options, Problem, Problems, built_in_scenarios};
+use retick_battle_model::packed::{self, MAGIC, MAX_MIB, PackError};
 use retick_rewind::Replay;
 
-use super::gather::Options;
-use super::{Loader, Setup, built_in_scenarios};
-use crate::packed::{self, MAGIC, MAX_MIB, PackError};
-use crate::problem::{Problem, Problems};
+use super::{Loader, Setup};
 
 impl Setup {
     /// The scenario, the tables and the map as one run of bytes, which every later release unpacks.
@@ -57,7 +56,7 @@ impl Loader {
     }
 
     fn unpack(&self, path: &Path, content: &[u8]) -> Result<Setup, String> {
-        let Options { files, tables, map, collision_layer, units, seed } = &self.options;
+        let Options { files, tables, map, collision_layer, units, seed, .. } = &self.options;
         if tables.is_some() || map.is_some() || collision_layer.is_some() {
             return Err("is packed with its tables and its map, which cannot be replaced".into());
         }

@@ -2,7 +2,9 @@
 
 use std::path::{Component, Path, PathBuf, absolute};
 
-use super::{Loader, built_in_scenarios};
+use retick_battle_load::built_in_scenarios;
+
+use super::Loader;
 
 /// A loader's choices, with its files found from the working folder of the moment.
 ///

@@ -34,10 +34,14 @@ pub(crate) fn enter(nursery: &mut Nursery, id: PlayerId, name: &str) -> Result<(
 }
 
 fn take_seat(nursery: &mut Nursery, id: PlayerId, seat: &Seat) -> Option<Entity> {
-    let owner = Some(id.0);
-    let hero = *nursery.place(&Spawn { count: 1, owner, ..seat.hero.clone() }, true).first()?;
+    let owned = |spawn: &Spawn, count| {
+        let mut spawn = spawn.clone();
+        (spawn.count, spawn.owner) = (count, Some(id.0));
+        spawn
+    };
+    let hero = *nursery.place(&owned(&seat.hero, 1), true).first()?;
     for spawn in &seat.army {
-        nursery.place(&Spawn { owner, ..spawn.clone() }, false);
+        nursery.place(&owned(spawn, spawn.count), false);
     }
     let inventory = nursery.world.get_mut::<Inventory>(hero)?;
     inventory.earn(seat.gold);

@@ -129,7 +129,7 @@ fn discuss(
         QuestGoal::Collect { item, count } => {
             (0..count).try_for_each(|_| carried.hand_over(item))?
         }
-        QuestGoal::Kill { .. } => {}
+        _ => {}
     }
     taken.done = true;
     carried.earn(row.gold);

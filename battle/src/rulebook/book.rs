@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use retick::prelude::*;
 
-use super::{Clock, Sides, building_side};
+use super::{Clock, Sides};
 use crate::data::{
     Aim, CharacterId, CharacterRow, Effect, Filter, Kind, Kinds, Rank, RowId, Scenario, Shape,
     SkillId, SkillRow, Tables,
@@ -42,21 +42,13 @@ impl Profile {
             sight: row.sight,
             reach: row.attack.map_or(0.0, |attack| tables.skills[attack].range),
             home_radius: row.home_radius,
-            radius: body_radius(row),
+            radius: row.body_radius(),
             targets: kinds.fold(0, |bits, kind| bits | 1 << kind as u32) & Sides::FIGHTERS,
             attack: row.attack,
             tends: row.attack.is_some_and(|attack| tends(&tables.skills[attack])),
             is_boss: row.rank == Rank::Boss,
             recalls: effects.any(|&id| matches!(tables.effects[id].effect, Effect::Recall { .. })),
         }
-    }
-}
-
-/// The radius of a character's body, or half the side of a building.
-pub(super) fn body_radius(row: &CharacterRow) -> f32 {
-    match row.kind {
-        Kind::Building => f32::from(building_side(row.radius)) / 2.0,
-        _ => row.radius,
     }
 }
 
@@ -88,7 +80,6 @@ impl SkillPlan {
         let total = ticks(row.total).max(wind_up + channel).max(Ticks::ONE);
         let (mut cosine, mut corners) = (-1.0, Vec::new());
         let extent = match &row.shape {
-            Shape::Single => 0.0,
             Shape::Circle { radius } => *radius,
             Shape::Cone { radius, angle } => {
                 cosine = libm::cosf(angle / 2.0);
@@ -99,6 +90,7 @@ impl SkillPlan {
                 corners.extend(points.iter().copied().map(Vec2::from));
                 corners.iter().map(|corner| corner.length()).fold(0.0, max)
             }
+            _ => 0.0,
         };
         let mut effects = row.effects.iter().map(|&id| &tables.effects[id].effect);
         Self {
@@ -196,25 +188,5 @@ impl Constant for Rulebook {
 
     fn digest(&self) -> u64 {
         self.digest
-    }
-}
-
-impl Constant for Tables {
-    fn name() -> String {
-        "battle::Tables".into()
-    }
-
-    fn digest(&self) -> u64 {
-        Tables::digest(self)
-    }
-}
-
-impl Constant for Scenario {
-    fn name() -> String {
-        "battle::Scenario".into()
-    }
-
-    fn digest(&self) -> u64 {
-        Scenario::digest(self)
     }
 }

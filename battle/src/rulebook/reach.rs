@@ -6,11 +6,6 @@ use crate::data::Kind;
 use crate::map::Walls;
 use crate::math::{Vec2, clamp};
 
-/// The cells along each side of a building.
-pub(crate) fn building_side(radius: f32) -> u16 {
-    ((2.0 * radius + 0.5) as u16).max(1)
-}
-
 #[inline]
 pub(crate) fn is_building(found: &Found) -> bool {
     found.kind == Kind::Building as u8

@@ -66,7 +66,7 @@ impl Sides {
         let teams = match filter {
             Filter::Enemies => !friends | self.free_for_all & 1 << side.team.0,
             Filter::Allies => friends,
-            Filter::Others | Filter::All => u32::MAX,
+            _ => u32::MAX,
         };
         Mask::new(teams, kinds & Self::FIGHTERS)
     }
@@ -85,7 +85,7 @@ impl Sides {
                 Filter::Enemies => self.is_hostile(side, found.team, owner),
                 Filter::Allies => !self.is_hostile(side, found.team, owner),
                 Filter::Others => found.entity != side.entity,
-                Filter::All => true,
+                _ => true,
             }
     }
 }

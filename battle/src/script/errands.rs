@@ -53,6 +53,7 @@ impl View<'_> {
             (Some(_), QuestGoal::Collect { item, count }) => {
                 self.hero.inventory().is_some_and(|inventory| inventory.count(item) >= count)
             }
+            _ => false,
         }
     }
 

@@ -62,8 +62,7 @@ impl ScriptedPlayers {
             Some(_) if battle.scenario().frontier.is_some() => (Script::Wander, 1),
             Some(_) => (Script::Win, 1),
         };
-        let mut regions = Regions::default();
-        regions.label(battle.map().walls().bits());
+        let regions = Regions::of(battle.map().walls());
         Self { script, count: count.max(players.present).min(players.max), regions }
     }
 

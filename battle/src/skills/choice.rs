@@ -7,8 +7,8 @@ use super::wishes;
 use crate::crowd::{Found, Motion, Position};
 use crate::data::SkillId;
 use crate::events::{BattleEvent, Refusal};
+use crate::math::partition_rows;
 use crate::rulebook::{Side, Sides};
-use crate::sift::sift;
 use crate::unit::{Action, Avatar, Caster, Facing, Health, Mind, Statuses, Unit, Weapon};
 
 type Columns<'a> = (
@@ -30,7 +30,7 @@ pub(crate) fn choose(
         let (entities, units, positions, statuses, minds, motions) = read;
         let ((facings, actions, weapons), is_avatar) = (written, avatars.is_some());
         let has_skills = casters.is_some();
-        let [may_start] = sift(entities.len(), |row| {
+        let [may_start] = partition_rows(entities.len(), |row| {
             let mind = &minds[row];
             let has_use = mind.target.is_some() & (has_skills | !mind.out_of_reach);
             [is_avatar | has_use & !actions[row].is_busy()]

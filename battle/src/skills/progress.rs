@@ -9,7 +9,7 @@ use crate::data::{Aim, SkillId};
 use crate::effects::{Allowance, Effects, Source};
 use crate::events::BattleEvent;
 use crate::math::Vec2;
-use crate::sift::sift;
+use crate::math::partition_rows;
 use crate::unit::{Action, Caster, Facing, Stats, Statuses, Step, Unit, Weapon, is_walking};
 
 type Columns<'a> = (
@@ -31,7 +31,7 @@ pub(crate) fn advance(
     units.par_slices_with(sinks, |_, columns, (queue, crowded, events)| {
         let ((entities, units, stats, positions, statuses, headings), written) = columns;
         let ((actions, weapons, facings, motions), clock) = (written, field.clock);
-        let [walking, due] = sift(entities.len(), |row| {
+        let [walking, due] = partition_rows(entities.len(), |row| {
             let (action, motion) = (&actions[row], &mut motions[row]);
             motion.rooted = action.is_busy() | statuses[row].is_pinned();
             [is_walking(motion, headings[row]), action.is_busy() & clock.reaches(action.due)]

@@ -61,7 +61,6 @@ pub(super) fn strike(
     }
     let (point, radius) = (weapon.point, field.book.profile(source.character).radius);
     let (origin, to, dash_limit) = match (row.aim, &row.shape) {
-        (Aim::Caster, _) => (at, at, f32::MAX),
         (Aim::Direction, _) => (at, at + facing.0 * row.range, f32::MAX),
         (Aim::Point, _) => (point, point, at.distance(point)),
         (Aim::Unit, shape) => (
@@ -69,6 +68,7 @@ pub(super) fn strike(
             point,
             aimed.map_or(at.distance(point), |aimed| gap(at, &aimed) - radius),
         ),
+        _ => (at, at, f32::MAX),
     };
     let cause = Cause { to, dash_limit, ..Cause::new(source, at, facing.0) };
     let mut touch = |unit| cause.touch(tables, &row.effects, unit, &mut queue);
@@ -116,7 +116,6 @@ fn each_inside(
 fn holds(row: &SkillRow, plan: &SkillPlan, offset: Vec2, facing: Vec2) -> bool {
     let local = offset.unrotate(facing);
     match row.shape {
-        Shape::Single => false,
         Shape::Circle { radius } => offset.length() <= radius,
         Shape::Cone { radius, .. } => {
             offset.length() <= radius && local.x >= plan.cosine * local.length()
@@ -125,5 +124,6 @@ fn holds(row: &SkillRow, plan: &SkillPlan, offset: Vec2, facing: Vec2) -> bool {
             (0.0..=length).contains(&local.x) && local.y.abs() <= 0.5 * width
         }
         Shape::Polygon(_) => in_polygon(local, &plan.corners),
+        _ => false,
     }
 }

@@ -61,6 +61,7 @@ impl Facts<'_> {
             Condition::All(ref parts) => parts.iter().all(holds),
             Condition::Any(ref parts) => parts.iter().any(holds),
             Condition::Not(ref part) => !holds(part),
+            _ => false,
         }
     }
 }

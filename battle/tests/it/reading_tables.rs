@@ -76,8 +76,8 @@ fn the_digest_does_not_depend_on_how_the_files_were_saved() {
     fs::write(folder.path().join("~$characters.xlsx"), "a spreadsheet's lock file").unwrap();
     let files = TableFiles::load(folder.path()).unwrap_or_else(|problems| panic!("{problems}"));
     assert_eq!(files.warnings.to_string(), "");
-    assert_eq!(files.tables, Tables::built_in());
-    assert_eq!(files.tables.digest(), Tables::built_in().digest());
+    assert_eq!(files.tables, retick_battle::built_in_tables());
+    assert_eq!(files.tables.digest(), retick_battle::built_in_tables().digest());
 }
 
 #[test]
@@ -350,6 +350,6 @@ fn a_folder_in_memory_reads_as_one_on_the_disk() {
     let lock_file = ("game/tables/~$skills.xlsx".to_owned(), "locked");
     let all = built_in_files().map(|(path, text)| (format!("game/{path}"), text));
     let files = TableFiles::load_from(&Files::in_memory(all.chain([lock_file])), "game").unwrap();
-    assert_eq!(files.tables, Tables::built_in());
+    assert_eq!(files.tables, retick_battle::built_in_tables());
     assert_eq!(files.warnings.to_string(), "");
 }

@@ -118,7 +118,14 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub(crate) fn new(world: &'a mut World, needs: &'a mut Needs, owner: &'a str) -> Self {
-        Self { world, needs, access: Access::default(), owner, looks_back: false, watched: Vec::new() }
+        Self {
+            world,
+            needs,
+            access: Access::default(),
+            owner,
+            looks_back: false,
+            watched: Vec::new(),
+        }
     }
 
     /// A table for a local that starts with no value.  A function has at most one with each label.

@@ -11,7 +11,7 @@ fn what_init_writes_checks_as_the_built_in_tables() {
     program.json("init game");
     for path in ["game", "game/tables", "game/scenarios/dungeon.toml"] {
         let report = program.json(&format!("check {path}"));
-        assert_eq!(report["digest"], format!("{:016x}", Tables::built_in().digest()));
+        assert_eq!(report["digest"], format!("{:016x}", retick_battle::built_in_tables().digest()));
         assert_eq!(report["warnings"], json!([]));
     }
     let warden = &program.json("check game")["tables"]["characters"][0];

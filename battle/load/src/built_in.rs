@@ -1,0 +1,49 @@
+//! The tables, maps and scenarios that are compiled in.
+
+use super::TableFiles;
+use retick_battle_model::data::Tables;
+
+macro_rules! embed {
+    ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../content/", $path)))),*] };
+}
+
+const FILES: &[(&str, &str)] = embed![
+    "tables/characters.csv",
+    "tables/skills.csv",
+    "tables/effects.csv",
+    "tables/buffs.csv",
+    "tables/items.csv",
+    "tables/loot.csv",
+    "tables/quests.csv",
+    "maps/arena.map",
+    "maps/dungeon.map",
+    "maps/gallery.map",
+    "scenarios/stress.toml",
+    "scenarios/brawl.toml",
+    "scenarios/dungeon.toml",
+    "scenarios/standstill.toml",
+    "scenarios/frontier.toml",
+];
+
+/// Each built-in table, map and scenario: its path within a content folder, and its text.
+pub fn built_in_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES.iter().copied()
+}
+
+/// The names of the built-in scenarios.
+pub fn built_in_scenarios() -> impl Iterator<Item = &'static str> {
+    built_in_files().filter_map(|(path, _)| path.strip_prefix("scenarios/")?.strip_suffix(".toml"))
+}
+
+/// The text of a file, by its path from the folder of the scenarios.
+pub(super) fn text(path: &str) -> Option<&'static str> {
+    let path = path.strip_prefix("../").map_or_else(|| format!("scenarios/{path}"), str::to_owned);
+    built_in_files().find(|(name, _)| *name == path).map(|(_, text)| text)
+}
+
+/// The default tables, which the built-in scenarios use.
+pub fn built_in_tables() -> Tables {
+    let tables = built_in_files().filter(|(path, _)| path.starts_with("tables/"));
+    let files = TableFiles::from_bytes(tables.map(|(path, text)| (path, text.as_bytes())));
+    files.expect("a test reads the built-in tables").tables
+}

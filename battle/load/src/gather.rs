@@ -1,0 +1,214 @@
+//! Gathers a scenario with its tables and its map, as rows.
+
+use std::path::{Path, PathBuf};
+
+use super::scenario::{MapChoice, ScenarioFile};
+use crate::built_in::{self, built_in_scenarios, built_in_tables};
+use crate::problem::{Problem, Problems, nearest};
+use crate::sheet;
+use crate::tables::TableFiles;
+use retick_battle_model::data::{Scenario, Tables, limits};
+use retick_battle_model::map::{Files, Map, MapError, MapFile};
+
+/// The largest scenario file. Its text has a lower limit, whatever its encoding.
+const MAX_FILE_MIB: u64 = 16;
+
+/// Where the files are, and what replaces parts of the scenario.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The disk, or files in memory.
+    pub files: Files,
+    /// A folder or a workbook to take the tables from.
+    pub tables: Option<PathBuf>,
+    /// A file to take the map from.
+    pub map: Option<PathBuf>,
+    /// The layer of a Tiled map that holds its walls.
+    pub collision_layer: Option<String>,
+    /// The size of the scenario's generated armies.
+    pub units: Option<u32>,
+    /// The seed of every random roll.
+    pub seed: Option<u64>,
+}
+
+/// What was read, and found sound.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Content {
+    /// Who stands where, and how the fight ends.
+    pub scenario: Scenario,
+    /// The tables that the scenario refers to.
+    pub tables: Tables,
+    /// The ground.
+    pub map: Map,
+    /// What in the files deserves a second look.
+    pub warnings: Problems,
+    /// The files and folders on the disk that it came from.
+    pub files: Vec<PathBuf>,
+}
+
+impl Options {
+    /// Reads the built-in scenario with this name, or else the TOML file at this path.
+    ///
+    /// # Errors
+    /// Every mistake in the scenario, its tables and its map.
+    pub fn load(&self, path: &Path) -> Result<Content, Problems> {
+        let (files, file) = (&self.files, path.display().to_string());
+        if built_in_scenarios().any(|name| name == file) {
+            let file = format!("{file}.toml");
+            let text = built_in::text(&file).unwrap_or_default();
+            return Gatherer { is_built_in: true, ..Gatherer::new(self, file.as_ref()) }.read(text);
+        }
+        if path.extension().is_none() && !files.is_file(path) && !files.is_dir(path) {
+            let names = built_in_scenarios().collect::<Vec<_>>().join(", ");
+            let message = format!("is neither a file nor a built-in scenario ({names})");
+            let near = nearest(&file, built_in_scenarios());
+            return Err(Problem::new(&file, message).suggesting(near).into());
+        }
+        let bytes =
+            files.read(path, MAX_FILE_MIB).map_err(|error| Problem::in_file(path, error))?;
+        let mut gatherer = Gatherer::new(self, path);
+        gatherer.used.push(path.to_owned());
+        let text = sheet::decode(&file, &bytes, &mut gatherer.problems)?;
+        gatherer.read(&text)
+    }
+
+    /// Reads a scenario from text, as if it were the file at `path`.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn parse(&self, path: &Path, text: &str) -> Result<Content, Problems> {
+        Gatherer::new(self, path).read(text)
+    }
+}
+
+struct Gatherer<'a> {
+    options: &'a Options,
+    /// The scenario's file.
+    path: &'a Path,
+    is_built_in: bool,
+    used: Vec<PathBuf>,
+    problems: Problems,
+}
+
+impl<'a> Gatherer<'a> {
+    fn new(options: &'a Options, path: &'a Path) -> Self {
+        Self { options, path, is_built_in: false, used: Vec::new(), problems: Problems::default() }
+    }
+
+    fn read(mut self, text: &str) -> Result<Content, Problems> {
+        let (options, name) = (self.options, self.path.display().to_string());
+        let mut file = match ScenarioFile::parse(&name, text) {
+            Ok(file) => file,
+            Err(problems) => {
+                self.problems.append(problems);
+                return Err(self.problems);
+            }
+        };
+        if options.units.is_some() && file.units.is_none() {
+            self.warn("has no `[armies]`, so the number of units cannot be chosen");
+        }
+        file.has_other_map = options.map.is_some();
+        let (tables, map) = (self.tables(&mut file), self.map(&file));
+        let (mut scenario, problems) = file.bind(tables.as_ref(), map.as_ref());
+        self.problems.append(problems);
+        scenario.seed = options.seed.unwrap_or(scenario.seed);
+        if let Some((armies, units)) = scenario.armies.as_mut().zip(options.units) {
+            armies.units = units;
+        }
+        if scenario.name.is_empty() {
+            scenario.name = self.path.file_stem().unwrap_or_default().display().to_string();
+        }
+        let files = if options.files.is_disk() { self.used } else { Vec::new() };
+        match self.problems.finish((tables, map))? {
+            ((Some(tables), Some(map)), warnings) => {
+                Ok(Content { scenario, tables, map, warnings, files })
+            }
+            (_, problems) => Err(problems),
+        }
+    }
+
+    fn warn(&mut self, message: &str) {
+        self.problems.push(Problem::in_file(self.path, message).into_warning());
+    }
+
+    fn tables(&mut self, file: &mut ScenarioFile) -> Option<Tables> {
+        let path = match (&self.options.tables, &file.tables) {
+            (Some(path), _) => path.clone(),
+            _ if self.is_built_in => return Some(built_in_tables()),
+            (None, Some(name)) => Files::beside(self.path, name),
+            (None, None) => {
+                file.unread_tables = self.tables_nearby().map(|name| {
+                    format!(
+                        "the scenario has no `tables` key, so it uses the built-in tables; to use \
+                         those beside it, start it with `tables = \"{name}\"`"
+                    )
+                });
+                file.unread_tables.iter().for_each(|cause| self.warn(cause));
+                return Some(built_in_tables());
+            }
+        };
+        let (tables, problems) = match TableFiles::load_from(&self.options.files, &path) {
+            Ok(files) => (Some(files.tables), files.warnings),
+            Err(problems) => (None, problems),
+        };
+        self.used.push(path);
+        self.problems.append(problems);
+        tables
+    }
+
+    /// The way from the scenario to tables that its author probably means it to use.
+    fn tables_nearby(&self) -> Option<&'static str> {
+        let (files, beside) = (&self.options.files, |name: &str| Files::beside(self.path, name));
+        let holds_tables = |folder: &str, file: &Path| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            // Beside the scenario itself, a workbook could be anything.
+            ["csv", "tsv", "txt", "xlsx", "xlsm"]
+                .iter()
+                .any(|end| name == format!("characters.{end}"))
+                || name == "tables.xlsx"
+                || folder != "." && name.ends_with(".xlsx")
+        };
+        ["tables", "../tables", "."].into_iter().find(|folder| {
+            let inside = files.list(&beside(folder)).unwrap_or_default();
+            inside.iter().any(|file| holds_tables(folder, file))
+        })
+    }
+
+    fn map(&mut self, file: &ScenarioFile) -> Option<Map> {
+        let Options { files, collision_layer, units, .. } = self.options;
+        let layer = collision_layer.as_deref().or(file.collision_layer.as_deref());
+        let mut load = |path: PathBuf| {
+            let read = MapFile::load_from(files, &path, layer);
+            self.used.push(path);
+            read
+        };
+        let read = match (&self.options.map, &file.map, file.units) {
+            (Some(path), ..) => load(path.clone()),
+            (None, MapChoice::File(name), _) if self.is_built_in => {
+                let (text, name) = (built_in::text(name)?, name.trim_start_matches("../maps/"));
+                Map::from_moving_ai(name, text.as_bytes()).map(MapFile::from)
+            }
+            (None, MapChoice::File(name), _) => load(Files::beside(self.path, name)),
+            (None, MapChoice::Open(map), _) => return map.as_deref().cloned(),
+            // The check of the scenario reports that number, at its line.
+            (None, MapChoice::Unnamed, Some(own)) if own > limits::UNITS => return None,
+            (None, MapChoice::Unnamed, Some(own)) => {
+                Map::stress(units.unwrap_or(own) as usize).map(MapFile::from)
+            }
+            (None, MapChoice::Unnamed, None) => {
+                self.problems.push(Problem::in_file(self.path, "has no `map`"));
+                return None;
+            }
+        };
+        let read = read.map_err(|error| self.problems.push(map_problem(&error))).ok()?;
+        read.warnings.iter().for_each(|it| self.problems.push(map_problem(it).into_warning()));
+        self.used.extend(read.linked);
+        Some(read.map)
+    }
+}
+
+fn map_problem(error: &MapError) -> Problem {
+    let row = error.line().map(|line| line as u32);
+    Problem { row, ..Problem::new(error.file(), error.cause()) }
+}

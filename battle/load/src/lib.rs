@@ -1,0 +1,22 @@
+//! Reads what designers write, tables, scenarios and maps, into the rows of the fight world.
+//!
+//! Most games use it through `retick_battle::Loader`.
+
+#![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
+
+mod built_in;
+mod gather;
+mod names;
+mod problem;
+mod scenario;
+mod sheet;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+pub use built_in::{built_in_files, built_in_scenarios, built_in_tables};
+pub use gather::{Content, Options};
+pub use problem::{Problem, Problems};
+pub use sheet::SheetText;
+pub use tables::TableFiles;

@@ -1,0 +1,238 @@
+//! Keeping bodies apart, and moving them.
+
+use std::hint::select_unpredictable;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use retick::prelude::*;
+
+use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
+use super::shares::{Shares, shares_of, take, threads_for};
+use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
+use crate::map::{Footprint, MAX_RADIUS, Walls};
+use crate::math::partition_rows;
+use crate::math::{Vec2, clamp, max};
+
+/// How far ahead bodies look for collisions, in seconds.
+const COLLISION_HORIZON: f32 = 0.25;
+/// How soon bodies that overlap try to part, in seconds.
+const OVERLAP_HORIZON: f32 = 0.1;
+const SWERVE: f32 = 0.25;
+const INSISTENCE: f32 = 1.0 / 32.0;
+
+/// The cache that moves bodies. It holds only working memory.
+#[derive(Debug, Default)]
+pub struct Avoidance {
+    /// By row, with [`Agent::GONE`] at the end.
+    agents: Vec<Agent>,
+    /// By row.
+    choices: Vec<Choice>,
+    /// The row of each of the index's rows, and of each of its slots. They are needed only if the
+    /// index has other rows than the movers.
+    rows: [Vec<u32>; 2],
+}
+
+/// The velocity that avoidance has chosen for a body. Threads share the bodies out by slot, and
+/// write these by row.
+#[derive(Debug, Default)]
+struct Choice(AtomicU64);
+
+impl Choice {
+    /// A NaN, which avoidance never gives.
+    const NONE: u64 = u64::MAX;
+
+    /// To stand still if the body is in the index, and otherwise none.
+    #[inline]
+    fn first(is_listed: bool) -> Self {
+        Self(AtomicU64::new(if is_listed { 0 } else { Self::NONE }))
+    }
+
+    #[inline]
+    fn set(&self, Vec2 { x, y }: Vec2) {
+        self.0.store(u64::from(x.to_bits()) | u64::from(y.to_bits()) << 32, Relaxed);
+    }
+
+    #[inline]
+    fn get(&self) -> Option<Vec2> {
+        let bits = self.0.load(Relaxed);
+        let [x, y] = [bits as u32, (bits >> 32) as u32].map(f32::from_bits);
+        (bits != Self::NONE).then_some(Vec2::new(x, y))
+    }
+}
+
+/// The bodies that [`Avoidance`] moves.
+pub type Movers<'w> = Query<
+    'w,
+    (
+        Entity,
+        &'static Body,
+        &'static Heading,
+        &'static mut Motion,
+        &'static mut Position,
+        &'static mut Velocity,
+        Option<&'static Footprint>,
+    ),
+>;
+
+impl Avoidance {
+    /// Moves every present body along its shove, or else as near to its [`Heading`] as the bodies around
+    /// it allow. No move crosses a wall, and a body that has a [`Footprint`] stays on it. One that is
+    /// found inside a wall goes where `way_out` says, given its centre and radius.
+    pub fn move_bodies(
+        &mut self,
+        mut movers: Movers,
+        index: &SpatialIndex,
+        (walls, way_out): (&Walls, &(dyn Fn(Vec2, f32) -> Option<Vec2> + Sync)),
+        time: &Time,
+        workers: Workers,
+    ) {
+        let (ticks, rate) = (time.delta().as_f32(), time.rate() as f32);
+        if ticks == 0.0 {
+            return;
+        }
+        let is_aligned = self.enlist(&mut movers, index, workers);
+        if !is_aligned {
+            self.match_rows(&movers, index);
+        }
+        let (agents, choices) = (&self.agents[..], &self.choices[..]);
+        let rows = if is_aligned { &index.rows[..] } else { &self.rows[1] };
+
+        let horizons = Horizons {
+            collision: max(COLLISION_HORIZON * rate, ticks),
+            step: ticks,
+            overlap: max(OVERLAP_HORIZON * rate, ticks),
+            swerve: SWERVE,
+            insistence: INSISTENCE,
+        };
+        workers.for_each((0..rows.len()).step_by(BLOCK), |first| {
+            let slots = first..rows.len().min(first + BLOCK);
+            avoid_block(index, (agents, rows), horizons, slots, |row, new| choices[row].set(new));
+        });
+
+        movers.par_slices(|first, (_, bodies, headings, motions, positions, moved, sites)| {
+            if let Some(sites) = sites {
+                moved.fill(Velocity::default());
+                for (at, site) in
+                    positions.iter_mut().zip(sites).filter(|it| !it.1.contains(it.0.0))
+                {
+                    at.0 = site.centre();
+                }
+                return;
+            }
+            let choices = &choices[first..first + bodies.len()];
+            // Most bodies are clear of the walls, and just take their step.
+            let [hindered] = partition_rows(bodies.len(), |row| {
+                let (at, motion, velocity) = (positions[row].0, &motions[row], choices[row].get());
+                moved[row].0 = velocity.unwrap_or_default();
+                let step = moved[row].0 * ticks;
+                let is_free = velocity.is_some()
+                    & !(motion.is_shoved() | motion.bumped)
+                    & walls.has_room(at, step, bodies[row].radius);
+                // A choice between floats would be compiled to a branch.
+                let share = f32::from_bits(select_unpredictable(is_free, 1.0_f32.to_bits(), 0));
+                positions[row].0 = at + step * share;
+                [!is_free]
+            });
+            for row in hindered.iter().filter(|&row| bodies[row].present) {
+                let (motion, velocity) = (&mut motions[row], &mut moved[row].0);
+                if choices[row].get().is_none() {
+                    // A body that came after the survey has no neighbours yet.
+                    *velocity = tame(headings[row].0).clamp_length(motion.yielding_speed());
+                }
+                let (from, radius) = (positions[row].0, bodies[row].radius);
+                advance(walls, radius, ticks, motion, &mut positions[row].0, velocity);
+                if motion.bumped && !walls.fits(from, radius) {
+                    positions[row].0 = way_out(from, radius).unwrap_or(from);
+                }
+            }
+        });
+    }
+}
+
+/// Moves a body by its shove or else at `velocity`, which becomes what the walls have left of it.
+#[inline(always)]
+fn advance(
+    walls: &Walls,
+    radius: f32,
+    ticks: f32,
+    motion: &mut Motion,
+    at: &mut Vec2,
+    velocity: &mut Vec2,
+) {
+    let (from, step);
+    (from, step, *at) = if motion.is_shoved() {
+        let step = motion.take_shove(ticks);
+        *velocity = step / ticks;
+        (*at, step, walls.slide(*at, step, radius))
+    } else {
+        (*at, *velocity * ticks, walls.walk(*at, *velocity * ticks, radius))
+    };
+    motion.bumped = *at != from + step;
+    if motion.bumped {
+        *velocity = tame((*at - from) / ticks).clamp_length(velocity.length());
+    }
+}
+
+/// A vector that anyone may have written, made finite.
+#[inline]
+fn tame(vector: Vec2) -> Vec2 {
+    Vec2::new(clamp(vector.x, -1e4, 1e4), clamp(vector.y, -1e4, 1e4))
+}
+
+impl Avoidance {
+    /// Makes each row's agent, and tells whether the index has the same entities in the same rows.
+    fn enlist(&mut self, movers: &mut Movers, index: &SpatialIndex, workers: Workers) -> bool {
+        let count = movers.count();
+        self.agents.resize(count + 1, Agent::GONE);
+        self.agents[count] = Agent::GONE;
+        self.choices.resize_with(count, Choice::default);
+        let (mut agents, mut choices) = (&mut self.agents[..], &mut self.choices[..]);
+        let (mut shares, mut listed) = (Shares::new(), &index.bodies[..]);
+        for (entities, bodies, headings, motions, positions, velocities, _) in movers.slices_mut() {
+            let columns = (entities, bodies, headings, &*motions, &*positions, &*velocities);
+            for rows in shares_of(entities.len(), count) {
+                let output = (take(&mut agents, rows.len()), take(&mut choices, rows.len()));
+                let listed = listed.split_off(..rows.len()).unwrap_or_default();
+                shares.push((columns, rows, listed, output, false));
+            }
+        }
+        threads_for(count, workers).for_each(&mut shares, |share| {
+            let (columns, rows, listed, (agents, choices), is_aligned) = share;
+            let (entities, bodies, headings, motions, positions, velocities) = *columns;
+            let (entities, bodies) = (&entities[rows.clone()], &bodies[rows.clone()]);
+            let (headings, motions) = (&headings[rows.clone()], &motions[rows.clone()]);
+            let (positions, velocities) = (&positions[rows.clone()], &velocities[rows.clone()]);
+            for (row, (agent, body)) in agents.iter_mut().zip(bodies).enumerate() {
+                let (radius, speed) =
+                    (clamp(body.radius, 0.0, MAX_RADIUS), motions[row].yielding_speed());
+                *agent =
+                    Agent::new(positions[row].0, velocities[row].0, radius, speed, headings[row].0);
+                if !body.present {
+                    *agent = Agent::GONE;
+                }
+            }
+            let mut is_same = listed.len() == entities.len();
+            let rows = entities.iter().zip(bodies).zip(*listed);
+            for (choice, ((&entity, body), found)) in choices.iter_mut().zip(rows) {
+                is_same &= found.entity == entity;
+                *choice = Choice::first(body.present & found.present);
+            }
+            *is_aligned = is_same;
+        });
+        index.bodies.len() == count && shares.iter().all(|&(.., is_aligned)| is_aligned)
+    }
+
+    /// Finds each slot's row, after bodies have come, gone or moved since the survey.
+    #[cold]
+    fn match_rows(&mut self, movers: &Movers, index: &SpatialIndex) {
+        let [by_row, by_slot] = &mut self.rows;
+        by_row.clear();
+        by_row.resize(index.bodies.len(), self.choices.len() as u32);
+        for ((row, (entity, body, ..)), choice) in (0..).zip(movers).zip(&mut self.choices) {
+            let listed = index.row_of(entity).filter(|_| body.present);
+            *choice = Choice::first(listed.is_some());
+            listed.into_iter().for_each(|listed| by_row[listed] = row);
+        }
+        by_slot.clear();
+        by_slot.extend(index.rows.iter().map(|&row| by_row[row as usize]));
+    }
+}

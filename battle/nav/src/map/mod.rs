@@ -1,0 +1,34 @@
+//! Grid maps: their walls, their files, and the buildings that stand on them.
+//!
+//! Cell `(x, y)` covers the square from `(x, y)` up to `(x + 1, y + 1)`. Everything outside the map
+//! is wall.
+
+mod bits;
+mod build_grid;
+mod error;
+mod files;
+mod layout;
+mod moving_ai;
+mod packed;
+mod regions;
+mod slide;
+mod source;
+mod stress;
+mod terrain;
+mod text;
+mod tiled;
+mod walls;
+mod way_out;
+
+pub(crate) use bits::Bits;
+pub use build_grid::BuildGrid;
+pub use error::MapError;
+pub use files::Files;
+pub use layout::{MAX_SIDE, Map, MapObject};
+pub use moving_ai::PathProblem;
+pub use packed::PackedMap;
+pub use regions::Regions;
+pub use source::MapFile;
+pub use terrain::{Footprint, Terrain};
+pub(crate) use walls::cells_across;
+pub use walls::{MAX_RADIUS, Walls};

@@ -1,0 +1,22 @@
+//! Finding the way: shortest paths for single bodies, and flow fields for crowds.
+//!
+//! Whatever decides *when* a body gets its answer is state: its [`Route`] and a shared ledger.
+//! The answers are cached by what they depend on, and cost the same budget whether they are found
+//! in the cache or worked out, so neither a rewind nor a dropped cache changes a fight.
+
+mod budget;
+mod fields;
+mod flood;
+mod jump;
+mod layer;
+mod ledger;
+mod navigator;
+mod paths;
+mod planner;
+mod route;
+mod steering;
+
+pub use ledger::NavLedger;
+pub use navigator::{Navigator, Travellers};
+pub use paths::PathFinder;
+pub use route::Route;
