@@ -8,6 +8,7 @@ use retick::SaveError;
 pub enum BattleError {
     /// A value in the tables or the scenario is out of range, or refers to nothing.
     #[error("{place}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// The row, or the part of the scenario.
         place: String,
@@ -16,6 +17,7 @@ pub enum BattleError {
     },
     /// The map is too small.
     #[error("{map}: has room for {room} units, one to a connected open cell, not for {units}")]
+    #[non_exhaustive]
     NoRoom {
         /// The map's name.
         map: String,
@@ -48,12 +50,14 @@ pub enum LoadError {
         "the save holds no ids, and rows seem to have moved since it was made: {problem}. Name the \
          tables that it was made with (`--saved-with` on the command line)"
     )]
+    #[non_exhaustive]
     RowsMoved {
         /// What does not fit.
         problem: String,
     },
     /// A row that it uses has changed in a way that no unit can follow.
     #[error("the save does not fit the tables: {problem}")]
+    #[non_exhaustive]
     Unfit {
         /// What does not fit.
         problem: String,

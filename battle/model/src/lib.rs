@@ -1,14 +1,74 @@
 //! What a fight is made of: rows, components, resources and events, and checked operations on them.
+//!
+//! It has no systems and reads no files. `retick-battle` re-exports all of it, and its built-in
+//! systems use only what is public here.
+//!
+//! - [`data`] has the rows of the tables and of scenarios, and [`Rulebook`] what follows from them.
+//! - A unit is a [`Unit`] with [`Health`], [`Stats`], [`Mind`], an [`Order`] and more.
+//! - Operations such as [`spawn`], [`kill`], [`give`], [`order`] and [`set_outcome`] do a whole job on
+//!   a world, or refuse. [`BattleCommands`] and [`Effects`] ask for them from any system.
+//! - [`Seams`] holds a game's own damage formula, targeting, custom effects and rewards.
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
+mod battlefield;
+mod command;
+mod conditions;
 pub mod data;
+mod effects;
 mod error;
+mod events;
+mod fallen;
+mod inputs;
+mod keys;
+mod land;
+mod migrations;
+mod ops;
 pub mod packed;
+mod progress;
+pub mod reach;
+mod roster;
+mod rulebook;
+mod saves;
+mod seams;
+mod setup;
+mod spawner;
+mod statistics;
+mod things;
+mod unit;
+mod view;
 
+pub use battlefield::{Battlefield, Field};
+pub use command::{Command, Deed, TALK_RANGE};
+pub use conditions::Conditions;
+pub use effects::{
+    ActiveBuff, Aftermath, Allowance, BuffChanges, Buffs, Bullet, Cause, Death, Effects, Payload,
+    QueuedEffect, Source, Summons, send_away, welcome_back,
+};
 pub use error::{BattleError, LoadError};
+pub use events::{BattleEvent, Cap, Refusal};
+pub use fallen::Fallen;
+pub use inputs::Inputs;
+pub use keys::{Selection, UnitKey};
+pub use land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};
+pub use ops::*;
+pub use progress::{BattleState, Progress, WaveProgress, unpaused};
 pub use retick_nav::{crowd, map, math};
+pub use roster::{Player, QuestProgress, Roster};
+pub use rulebook::{Alliances, Clock, Profile, Rulebook, Side, SkillPlan};
+pub use saves::{assume_saved_with, check_save, load_save};
+pub use seams::{Candidate, CustomEffect, Hit, Seams};
+pub use setup::new_world;
+pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn};
+pub use statistics::{Census, Statistics, Tally};
+pub use things::{Gate, Loot};
+pub use unit::{
+    Action, ActiveOrder, Animation, Avatar, CastRequest, Caster, Clip, Direction, Facing, Health,
+    HealthBar, Hero, Home, Inventory, Legion, Lifetime, March, Mind, Monster, Names, Order, Origin,
+    Past, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
+};
+pub use view::{UnitView, Units};
 
 /// Finding the way, and the systems that move bodies. It is all `retick-nav`'s.
 pub mod nav {

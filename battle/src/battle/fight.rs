@@ -6,22 +6,19 @@ use std::{fmt, io};
 use retick::Rules;
 use retick::StepError;
 use retick::prelude::*;
-use retick_battle_model::packed;
+use retick_battle_model::crowd::ExtraSurveys;
+use retick_battle_model::data::{Objective, Scenario, Tables};
+use retick_battle_model::map::{Footprint, Map};
+use retick_battle_model::math::Vec2;
+use retick_battle_model::{
+    BattleError, BattleEvent, BattleState, Census, Command, Inputs, Player, Progress, Roster,
+    Rulebook, Seams, Statistics, Unit, UnitView, Units, new_world, packed,
+};
 use retick_rewind::{Game, Input, PlayerId};
 use retick_streaming::Generator;
 
-use super::{Census, Statistics, UnitView, Units, pipeline, setup};
-use crate::crowd::ExtraSurveys;
-use crate::data::{Objective, Scenario, Tables};
-use crate::events::BattleEvent;
-use crate::map::{Footprint, Map};
-use crate::math::Vec2;
-use crate::players::{Command, Inputs};
-use crate::progress::{BattleState, Progress};
-use crate::roster::{Player, Roster};
-use crate::rulebook::{Rulebook, Side};
-use crate::unit::Unit;
-use crate::{BattleError, frontier};
+use super::pipeline;
+use crate::frontier;
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
@@ -31,23 +28,22 @@ pub struct Battle {
     world: World,
     schedule: Schedule,
     pub(super) book: Arc<Rulebook>,
-    pub(super) map: Arc<Map>,
-    /// `None` if the schedule may have changed since they were worked out.
-    surveys: Option<ExtraSurveys>,
+    /// `None` if the schedule may have changed since they were worked out. With them is whether
+    /// the battle had custom effects then.
+    surveys: Option<(ExtraSurveys, bool)>,
 }
 
 impl Battle {
     /// The fight at tick 0.
     pub(crate) fn new(scenario: Scenario, tables: Tables, map: Map) -> Result<Self, BattleError> {
-        let mut world = setup::build(&Arc::new(scenario), &Arc::new(tables), map)?;
+        let mut world = new_world(scenario, tables, map)?;
         let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
         if world.constant::<Scenario>().is_some_and(|scenario| scenario.frontier.is_some()) {
             frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
         }
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
-        let map = world.shared_constant().ok_or(BattleError::NotABattle)?;
-        Ok(Self { world, schedule, book, map, surveys: None })
+        Ok(Self { world, schedule, book, surveys: None })
     }
 
     /// Runs one tick, with these inputs in this order. A senseless input is ignored with an event.
@@ -63,11 +59,16 @@ impl Battle {
         inputs: &[Input<Command>],
         step: impl FnOnce(&mut Schedule, &mut World) -> Result<(), StepError>,
     ) -> Result<(), StepError> {
-        let surveys = || ExtraSurveys::of(&self.schedule, &["streaming", "inputs"]);
-        self.surveys.get_or_insert_with(surveys).arrange(&mut self.world, &self.map);
-        inputs.clone_into(&mut self.world.cache_mut::<Inputs>().0);
+        // A game's own effect may search the index, and `bullet_hits` comes before `survey`.
+        let searches = self.world.constant::<Seams>().is_some_and(Seams::has_effects);
+        if self.surveys.is_none_or(|(_, searched)| searched != searches) {
+            let blind = &["streaming", "inputs", "bullet_hits"][..if searches { 2 } else { 3 }];
+            self.surveys = Some((ExtraSurveys::of(&self.schedule, blind), searches));
+        }
+        self.surveys.iter().for_each(|(it, _)| it.arrange(&mut self.world, self.book.map()));
+        self.world.cache_mut::<Inputs>().set(inputs);
         let outcome = step(&mut self.schedule, &mut self.world);
-        self.world.cache_mut::<Inputs>().0.clear();
+        self.world.cache_mut::<Inputs>().set(&[]);
         outcome
     }
 
@@ -106,17 +107,17 @@ impl Battle {
 
     /// The tables. Systems read them as `Const<Tables>`.
     pub fn tables(&self) -> &Tables {
-        &self.book.tables
+        self.book.tables()
     }
 
     /// The scenario. Systems read it as `Const<Scenario>`.
     pub fn scenario(&self) -> &Scenario {
-        &self.book.scenario
+        self.book.scenario()
     }
 
     /// The map. Systems read it as `Const<Map>`.
     pub fn map(&self) -> &Map {
-        &self.map
+        self.book.map()
     }
 
     /// What makes the chunks, if the scenario has a frontier. Layer a store over it, open a
@@ -131,13 +132,13 @@ impl Battle {
 
     /// Where the fight stands.
     pub fn state(&self) -> BattleState {
-        self.world.resource::<Progress>().map_or(BattleState::Loading, |progress| progress.state)
+        self.world.resource::<Progress>().map_or(BattleState::Loading, Progress::state)
     }
 
     /// Each objective, and whether it has been met.
     pub fn objectives(&self) -> impl Iterator<Item = (&Objective, bool)> {
-        let met = self.world.resource::<Progress>().into_iter().flat_map(|it| &it.objectives_met);
-        self.scenario().objectives.iter().zip(met.copied())
+        let is_met = |index| self.world.resource::<Progress>().is_some_and(|it| it.is_met(index));
+        self.scenario().objectives.iter().zip((0..=u16::MAX).map(is_met))
     }
 
     /// What happened in the last step, in order.
@@ -151,19 +152,18 @@ impl Battle {
     }
 
     /// Counts the living and the engaged, by a pass over the units.
-    #[doc(hidden)]
     pub fn census(&self) -> Census {
         Census::of(&self.world)
     }
 
     /// A unit, living or dead.
     pub fn unit(&self, id: Entity) -> Option<UnitView<'_>> {
-        UnitView::new(&self.world, &self.book, id)
+        UnitView::new(&self.world, id)
     }
 
     /// The living units, as an iterator that can be narrowed.
     pub fn units(&self) -> Units<'_> {
-        Units::new(&self.world, &self.book)
+        Units::new(&self.world)
     }
 
     /// The players, in the order in which they entered.
@@ -184,15 +184,12 @@ impl Battle {
     /// Whether both are units, and one would fight the other.
     pub fn are_enemies(&self, a: Entity, b: Entity) -> bool {
         let units = self.world.get::<Unit>(a).zip(self.world.get::<Unit>(b));
-        units.is_some_and(|(first, second)| {
-            let sides = &self.book.sides;
-            sides.is_enemy(Side::of(a, first), second) && sides.is_enemy(Side::of(b, second), first)
-        })
+        units.is_some_and(|(a, b)| self.book.alliances().are_enemies(a, b))
     }
 
     /// Whether no wall or building stands between two points.
     pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
-        self.map.walls().line_of_sight(from, to)
+        self.map().walls().line_of_sight(from, to)
             && !self.world.query::<&Footprint>().iter().any(|building| building.blocks(from, to))
     }
 }

@@ -1,13 +1,9 @@
-//! One fight, and the ways to look at it.
+//! A fight as a whole: its handle and its pipeline.
 
 mod fight;
 mod pipeline;
 mod replays;
 mod saves;
-mod setup;
-mod statistics;
-mod view;
+mod seams;
 
 pub use fight::Battle;
-pub use statistics::{Census, Statistics};
-pub use view::{UnitView, Units};

@@ -2,59 +2,62 @@
 
 use retick::ScheduleError;
 use retick::prelude::*;
+use retick_battle_model::unpaused;
 
-use super::statistics;
-use crate::story::unpaused;
-use crate::{ai, effects, life, looks, nav, players, skills, story, unit};
+use crate::systems::*;
 
 /// Events and commands take effect between stages.
 pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     let mut schedule = Schedule::new();
+    // A system's number is its version, which rises whenever it comes to give another result.
     macro_rules! stage {
-        ($stage:literal: $($name:literal => $system:expr,)*) => {
+        ($stage:literal: $($name:ident $version:literal $(if $condition:ident)?,)*) => {
             schedule.add_stage($stage)?;
-            $(schedule.add($name, $system)?;)*
+            $(schedule.add(stringify!($name), $name.version($version)$(.run_if($condition))?)?;)*
         };
     }
     stage! { "start":
-        "inputs" => players::obey.version(2),
-        "trails" => unit::keep_trails.run_if(unpaused),
-        "bullet_hits" => effects::resolve.version(2).run_if(unpaused),
+        inputs 2,
+        trails 1 if unpaused,
+        bullet_hits 2 if unpaused,
+    }
+    stage! { "orders":
+        orders 1 if unpaused,
     }
     stage! { "decide":
-        "survey" => nav::survey,
-        "heroes" => ai::heroes.version(2).run_if(unpaused),
-        "legions" => ai::legions.version(2).run_if(unpaused),
-        "monsters" => ai::monsters.version(2).run_if(unpaused),
-        "navigation" => nav::navigation.run_if(unpaused),
+        survey 1,
+        heroes 2 if unpaused,
+        legions 2 if unpaused,
+        monsters 2 if unpaused,
+        navigation 1 if unpaused,
     }
     stage! { "act":
-        "skill_choice" => skills::choose.version(2).run_if(unpaused),
-        "skills" => skills::advance.version(2).run_if(unpaused),
-        "buffs" => effects::pulse.version(2).run_if(unpaused),
-        "effects" => effects::resolve.version(2).run_if(unpaused),
+        skill_choice 2 if unpaused,
+        skills 2 if unpaused,
+        buffs 2 if unpaused,
+        effects 2 if unpaused,
     }
     stage! { "move":
-        "bullets" => effects::fly.version(2).run_if(unpaused),
-        "pick_ups" => life::pick_up.run_if(unpaused),
-        "separation" => nav::separation.version(2).run_if(unpaused),
+        bullets 2 if unpaused,
+        pick_ups 2 if unpaused,
+        separation 2 if unpaused,
     }
     stage! { "settle":
-        "revival" => life::revive.version(2).run_if(unpaused),
-        "animation" => looks::animate.run_if(unpaused),
-        "health_bars" => looks::fill_bars.run_if(unpaused),
-        "clean_up" => life::clean_up.run_if(unpaused),
+        revival 2 if unpaused,
+        animation 1 if unpaused,
+        health_bars 1 if unpaused,
+        clean_up 2 if unpaused,
     }
     stage! { "story":
-        "waves" => story::call_waves.run_if(unpaused),
-        "spawns" => life::arrive.version(2),
-        "portals" => story::carry.version(2).run_if(unpaused),
-        "objectives" => story::judge.run_if(unpaused),
-        "row_order" => life::sort_rows.every(life::SORT_PERIOD).run_if(unpaused),
+        waves 1 if unpaused,
+        spawns 2,
+        portals 2 if unpaused,
+        objectives 2 if unpaused,
+        row_order 1 if unpaused,
     }
     stage! { "end":
-        "statistics" => statistics::tally,
-        "clock" => story::keep_time,
+        statistics 1,
+        clock 1,
     }
     Ok(schedule)
 }

@@ -1,23 +1,17 @@
 //! What replays need of a battle: its content, and the state that it takes to draw it.
 
 use retick::Constant;
-use retick_battle_model::packed;
+use retick_battle_model::crowd::Position;
+use retick_battle_model::data::{Row, Scenario, Table, Tables};
+use retick_battle_model::map::{Footprint, Map};
+use retick_battle_model::{
+    Animation, BattleEvent, Bullet, Deposit, Facing, Gate, Ground, Health, HealthBar, Loot, Mind,
+    Roster, Rulebook, Stats, Statuses, Unit, packed,
+};
 use retick_rewind::Recording;
 use retick_streaming::Chunks;
 
-use super::Battle;
-use crate::crowd::Position;
-use crate::data::{Row, Scenario, Table, Tables};
-use crate::effects::Bullet;
-use crate::events::BattleEvent;
-use crate::frontier::{Deposit, Ground};
-use crate::life::Loot;
-use crate::looks::{Animation, HealthBar};
-use crate::map::{Footprint, Map};
-use crate::roster::Roster;
-use crate::rulebook::Rulebook;
-use crate::story::Gate;
-use crate::unit::{Facing, Health, Mind, Stats, Statuses, Unit};
+use super::fight::Battle;
 
 impl Battle {
     /// A state replay of all that it takes to draw a fight. A game adds its own types to it.
@@ -59,7 +53,7 @@ impl Battle {
         self.share::<Rulebook>(&other);
         self.share::<Map>(&other);
         self.world_mut().drop_caches();
-        (self.book, self.map) = (other.book, other.map);
+        self.book = other.book;
         true
     }
 

@@ -2,13 +2,12 @@
 
 use retick::prelude::*;
 use retick::{Rng, digest};
+use retick_battle_model::crowd::Position;
+use retick_battle_model::data::{Frontier, Scenario};
+use retick_battle_model::map::{Footprint, Map};
+use retick_battle_model::math::Vec2;
+use retick_battle_model::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};
 use retick_streaming::Coord;
-
-use super::land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil, TILES};
-use crate::crowd::Position;
-use crate::data::{Frontier, Scenario};
-use crate::map::{Footprint, Map};
-use crate::math::Vec2;
 
 /// Cells around a hero's start in which nothing is put, and around a camp.
 const CLEARING: f32 = 6.0;
@@ -104,7 +103,7 @@ struct Plot<'a> {
 impl Plot<'_> {
     /// The first cell of a tile that is still free, so that deposits always leave gaps between them.
     fn draw(&mut self) -> Option<(Vec2, Soil)> {
-        let tile = [(); 2].map(|()| self.dice.below(TILES.into()));
+        let tile = [(); 2].map(|()| self.dice.below(Ground::TILES.into()));
         let [x, y] = tile.map(|index| (index * u32::from(Ground::TILE_CELLS)) as f32 + 0.5);
         let at = Vec2::new(x, y);
         let is_free = !self.used.contains(&tile)
@@ -130,13 +129,13 @@ impl Plot<'_> {
     fn scatter(&mut self, world: &mut World, material: Material, count: u32) {
         let (tries, home, elsewhere) = match material {
             Material::Wood => (3 * count, Soil::Moss, 0.1),
-            Material::Ore => (5 * count, Soil::Scree, 0.05),
+            _ => (5 * count, Soil::Scree, 0.05),
         };
         for _ in 0..tries {
             if let Some((at, soil)) = self.draw()
                 && (soil == home || soil != Soil::Water && self.dice.chance(elsewhere))
             {
-                let deposit = Deposit { material, left: material.blows() };
+                let deposit = Deposit::new(material);
                 world.spawn((Position(at), Footprint::around(self.origin + at, 1, 1), deposit));
             }
         }

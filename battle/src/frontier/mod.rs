@@ -4,22 +4,18 @@
 //! is. So collision and paths know nothing of chunks, and work across their borders.
 
 mod generation;
-mod harvest;
-mod land;
-mod upkeep;
 
 use retick::prelude::*;
+use retick_battle_model::crowd::Position;
+use retick_battle_model::data::Scenario;
+use retick_battle_model::map::Map;
+use retick_battle_model::{CHUNK_CELLS, send_away};
 use retick_streaming::{Generator, Streaming};
 
-pub use land::{CHUNK_CELLS, Deposit, Ground, Material, Soil};
-
-use crate::crowd::Position;
-use crate::data::Scenario;
-use crate::effects::{PackedBuffs, pack_buffs};
-use crate::map::Map;
+use crate::systems::{harvest, streaming};
 
 fn settings() -> Streaming {
-    Streaming::new::<Position>().chunk_size(CHUNK_CELLS.into()).before_unload(pack_buffs)
+    Streaming::new::<Position>().chunk_size(CHUNK_CELLS.into()).before_unload(send_away)
 }
 
 /// Makes a battle's world a streamed one, and adds the systems for that.
@@ -28,12 +24,9 @@ pub(crate) fn install(
     schedule: &mut Schedule,
 ) -> Result<(), Box<dyn std::error::Error>> {
     settings().install(world)?;
-    world.register::<Ground>()?;
-    world.register::<PackedBuffs>()?;
-    world.register::<land::Camp>()?;
     schedule.add_stage_before("start", "stream")?;
-    schedule.add_to("stream", "streaming", upkeep::stream.version(2))?;
-    Ok(schedule.add_before("revival", "harvest", harvest::harvest)?)
+    schedule.add_to("stream", "streaming", streaming.version(2))?;
+    Ok(schedule.add_before("revival", "harvest", harvest)?)
 }
 
 /// What makes the chunks, if the scenario has a frontier.

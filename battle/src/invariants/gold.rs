@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use retick::Entity;
+use retick_battle_model::BattleEvent;
 
 use super::snapshot::Step;
 use super::violation::{Findings, Invariant};
-use crate::events::BattleEvent;
 
 /// What a hero should have.
 struct Purse {
@@ -27,6 +27,7 @@ pub(super) fn check(step: &Step, findings: &mut Findings) {
             BattleEvent::Bought { hero, item } => {
                 (Some(hero), tables.items.get(item).map_or(0, |row| -row.price))
             }
+            BattleEvent::Paid { unit, gold } => (Some(unit), gold),
             BattleEvent::QuestDone { player, quest } => {
                 (step.after.hero(player), tables.quests.get(quest).map_or(0, |row| row.gold))
             }

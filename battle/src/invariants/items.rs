@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use retick::Entity;
+use retick_battle_model::BattleEvent;
+use retick_battle_model::data::{ItemId, QuestGoal};
 
 use super::snapshot::{Step, carried};
 use super::violation::{Findings, Invariant};
-use crate::data::{ItemId, QuestGoal};
-use crate::events::BattleEvent;
 
 /// The count of one item in one place, before a step and after it.
 #[derive(Default)]
@@ -61,6 +61,12 @@ impl Ledger {
                 BattleEvent::PickedUp { hero, item } => {
                     self.account(None, item).change -= 1;
                     self.account(Some(hero), item).change += 1;
+                }
+                BattleEvent::Given { unit, item, count } => {
+                    self.account(Some(unit), item).change += i64::from(count);
+                }
+                BattleEvent::Taken { unit, item, count } => {
+                    self.account(Some(unit), item).change -= i64::from(count);
                 }
                 BattleEvent::Bought { hero, item } => self.account(Some(hero), item).change += 1,
                 BattleEvent::Used { hero, item } => {

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use crate::map::{Footprint, Map, Walls};
-use crate::math::{Vec2, floor, max};
+use retick_battle_model::map::{Footprint, Map, Walls};
+use retick_battle_model::math::{Vec2, floor, max};
 
 /// How far a body's square may reach into a wall. Collision lets it in by about half of this.
 const SLACK: f32 = 1.0 / 32.0;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use retick_battle_model::{BattleEvent, BattleState};
+
 use super::snapshot::{Step, UnitState};
 use super::violation::{Findings, Invariant};
-use crate::events::BattleEvent;
-use crate::progress::BattleState;
 
 pub(super) fn check(step: &Step, findings: &mut Findings) {
     let Step { battle, before, after } = *step;
@@ -19,7 +19,8 @@ pub(super) fn check(step: &Step, findings: &mut Findings) {
             BattleEvent::Entered { player } | BattleEvent::Left { player } => {
                 seated.insert(player);
             }
-            BattleEvent::Ignored { .. } => {}
+            // Whoever has entered brings its units. Any other newcomer is found below.
+            BattleEvent::Ignored { .. } | BattleEvent::Spawned { .. } => {}
             _ => {
                 findings.report(Invariant::Pause, None, format!("{event:?} happened while paused"))
             }

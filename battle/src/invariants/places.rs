@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use retick::Entity;
+use retick_battle_model::BattleEvent;
+use retick_battle_model::data::Kind;
+use retick_battle_model::map::{Footprint, Map};
+use retick_battle_model::math::Vec2;
 
 use super::obstacles::{Area, Obstacles};
 use super::snapshot::{Snapshot, Step, UnitState};
 use super::violation::{Findings, Invariant};
 use crate::battle::Battle;
-use crate::data::Kind;
-use crate::events::BattleEvent;
-use crate::map::{Footprint, Map};
-use crate::math::Vec2;
 
 fn point(Vec2 { x, y }: Vec2) -> String {
     format!("({x}, {y})")
@@ -92,9 +92,8 @@ fn check_wall(
 /// The units that a step has put somewhere, so that they need not have walked there.
 #[derive(Default)]
 struct Journeys {
-    revived: BTreeSet<Entity>,
-    /// Each went through a portal with its legion.
-    teleported: BTreeSet<Entity>,
+    /// Those that were revived or teleported.
+    placed: BTreeSet<Entity>,
     recalled: BTreeMap<Entity, Vec2>,
 }
 
@@ -103,8 +102,9 @@ impl Journeys {
         let mut journeys = Self::default();
         for event in events {
             match *event {
-                BattleEvent::Revived { unit } => _ = journeys.revived.insert(unit),
-                BattleEvent::Teleported { hero, .. } => _ = journeys.teleported.insert(hero),
+                BattleEvent::Revived { unit } | BattleEvent::Placed { unit, .. } => {
+                    _ = journeys.placed.insert(unit)
+                }
                 BattleEvent::Recalled { unit, to, .. } => _ = journeys.recalled.insert(unit, to),
                 _ => {}
             }
@@ -115,9 +115,8 @@ impl Journeys {
     /// Where a unit's walk in this step began. `None` if it is new, or was sent elsewhere after it.
     fn start(&self, id: Entity, before: &Snapshot) -> Option<Vec2> {
         let unit = before.units.get(&id)?;
-        let mut party = [Some(id), unit.leader].into_iter().flatten();
-        let is_sent = self.revived.contains(&id) || party.any(|it| self.teleported.contains(&it));
-        (!is_sent).then(|| self.recalled.get(&id).copied().unwrap_or(unit.position))
+        (!self.placed.contains(&id))
+            .then(|| self.recalled.get(&id).copied().unwrap_or(unit.position))
     }
 }
 

@@ -1,15 +1,14 @@
 //! Handles and row numbers. A handle may outlive its entity, so one that names nothing is valid.
 
 use retick::prelude::*;
+use retick_battle_model::data::{Effect, Row, RowId, Table};
+use retick_battle_model::{
+    Action, Buffs, Bullet, Effects, Gate, Inventory, Legion, Loot, Mind, Payload, Statuses, Unit,
+};
 
 use super::snapshot::carried;
 use super::violation::{Findings, Invariant};
 use crate::battle::Battle;
-use crate::data::{Effect, Row, RowId, Table};
-use crate::effects::{Buffs, Bullet, Effects, Work};
-use crate::life::Loot;
-use crate::story::Gate;
-use crate::unit::{Action, Inventory, Legion, Mind, Statuses, Unit};
 
 struct References<'a, 'b> {
     battle: &'a Battle,
@@ -63,8 +62,11 @@ impl References<'_, '_> {
                 self.findings.report(Invariant::Rows, id, problem);
             }
         }
-        for (id, action) in world.query::<(Entity, &Action)>().iter().filter(|it| it.1.is_busy()) {
-            self.row(Some(id), "skill", &tables.skills, action.skill);
+        for (id, action) in &world.query::<(Entity, &Action)>() {
+            action
+                .skill()
+                .into_iter()
+                .for_each(|it| self.row(Some(id), "skill", &tables.skills, it));
         }
         for (id, inventory) in &world.query::<(Entity, &Inventory)>() {
             carried(inventory)
@@ -143,10 +145,10 @@ impl References<'_, '_> {
     /// What a game's own system asks for is left out, since a request for a missing row does nothing.
     fn of_queued_effects(&mut self) {
         let (world, tables) = (self.battle.world(), self.battle.tables());
-        for queued in world.resource::<Effects>().into_iter().flat_map(|it| &it.queue) {
-            match queued.work {
-                Work::Effect(id) => self.row(None, "effect", &tables.effects, id),
-                Work::Aura(id) => self.row(None, "buff", &tables.buffs, id),
+        for queued in world.resource::<Effects>().into_iter().flat_map(Effects::queue) {
+            match queued.payload() {
+                Payload::Effect(id) => self.row(None, "effect", &tables.effects, id),
+                Payload::Aura(id) => self.row(None, "buff", &tables.buffs, id),
                 _ => {}
             }
         }

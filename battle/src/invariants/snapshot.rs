@@ -4,19 +4,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use retick::prelude::*;
+use retick_battle_model::crowd::Position;
+use retick_battle_model::data::{CharacterId, ItemId, Kind, Slot};
+use retick_battle_model::map::Footprint;
+use retick_battle_model::math::{Vec2, floor};
+use retick_battle_model::{
+    ActiveBuff, BattleState, Bullet, CHUNK_CELLS, Deposit, Effects, Ground, Health, Inventory,
+    Lifetime, Loot, Mind, Payload, Player, Stats, Statuses, Unit, UnitView,
+};
 use retick_rewind::PlayerId;
 
-use crate::battle::{Battle, UnitView};
-use crate::crowd::Position;
-use crate::data::{CharacterId, ItemId, Kind, Slot};
-use crate::effects::{ActiveBuff, Bullet, Effects, Work};
-use crate::frontier::{CHUNK_CELLS, Deposit, Ground};
-use crate::life::Loot;
-use crate::map::Footprint;
-use crate::math::{Vec2, floor};
-use crate::progress::BattleState;
-use crate::roster::Player;
-use crate::unit::{Health, Inventory, Legion, Lifetime, Mind, Stats, Statuses, Unit};
+use crate::battle::Battle;
 
 const SLOTS: [Slot; 5] = [Slot::Weapon, Slot::Armour, Slot::Ring, Slot::Gem, Slot::Boots];
 
@@ -44,7 +42,6 @@ pub(super) struct UnitState {
     pub(super) character: CharacterId,
     pub(super) kind: Kind,
     pub(super) owner: Option<PlayerId>,
-    pub(super) leader: Option<Entity>,
     pub(super) is_going_home: bool,
     pub(super) position: Vec2,
     pub(super) facing: Vec2,
@@ -69,13 +66,14 @@ impl Snapshot {
     /// Copies what the checks need, and changes nothing.
     pub fn of(battle: &Battle) -> Self {
         let world = battle.world();
-        let units = world.query::<(Entity, &Unit, &Mind, Option<&Legion>)>();
-        let units = units.iter().filter_map(|(id, unit, mind, legion)| {
+        let units = world.query::<(Entity, &Unit, &Mind)>();
+        let units = units.iter().filter_map(|(id, unit, mind)| {
             battle.tables().characters.get(unit.character())?;
-            Some((id, UnitState::of(battle.unit(id)?, mind, legion)))
+            Some((id, UnitState::of(battle.unit(id)?, mind)))
         });
-        let queued = world.resource::<Effects>().into_iter().flat_map(|effects| &effects.queue);
-        let refills = queued.filter(|it| matches!(it.work, Work::Reset)).map(|it| it.target);
+        let queued = world.resource::<Effects>().into_iter().flat_map(Effects::queue);
+        let refills =
+            queued.filter(|it| matches!(it.payload(), Payload::Reset)).map(|it| it.target());
         let bullets = world.query_filtered::<(Entity, &Position), With<Bullet>>();
         let loot = world.query::<(Entity, &Loot, &Position, Option<&Lifetime>)>();
         let loot = loot.iter().map(|(id, loot, at, lifetime)| {
@@ -113,13 +111,12 @@ fn chunk_at(point: Vec2) -> [i32; 2] {
 }
 
 impl UnitState {
-    fn of(unit: UnitView, mind: &Mind, legion: Option<&Legion>) -> Self {
+    fn of(unit: UnitView, mind: &Mind) -> Self {
         Self {
             character: unit.character(),
             kind: unit.kind(),
             owner: unit.owner(),
-            leader: legion.and_then(Legion::leader),
-            is_going_home: mind.returning,
+            is_going_home: mind.is_returning(),
             position: unit.position(),
             facing: unit.facing(),
             radius: unit.radius(),

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use retick::{Entity, Tick};
+use retick_battle_model::Unit;
 
 use crate::battle::Battle;
-use crate::unit::Unit;
 
 /// How many violations a message lists.
 const LISTED: usize = 10;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use retick::{Entity, Ticks};
+use retick_battle_model::BattleEvent;
+use retick_battle_model::data::{Stat, Tables};
 
 use super::snapshot::{Snapshot, Step, UnitState};
 use super::violation::{Findings, Invariant};
-use crate::data::{Stat, Tables};
-use crate::events::BattleEvent;
 
 pub(super) fn check_ranges(state: &Snapshot, findings: &mut Findings) {
     for (&id, unit) in &state.units {
@@ -109,6 +109,7 @@ impl Change<'_> {
         for event in self.events {
             health = match *event {
                 BattleEvent::Hit { amount, .. } => (health - i64::from(amount)).max(0),
+                BattleEvent::Died { .. } => 0,
                 BattleEvent::Healed { amount, .. } => health + i64::from(amount),
                 BattleEvent::Revived { .. } => return after.current == after.max,
                 // The event does not say how much health the unit had back then.

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use retick_battle_load::{Content, Options, Problems};
+use retick_battle_model::BattleError;
+use retick_battle_model::data::{Scenario, Tables};
+use retick_battle_model::map::{Files, Map};
 
-use crate::data::{Scenario, Tables};
-use crate::map::{Files, Map};
-use crate::{Battle, BattleError};
+use crate::battle::Battle;
 
 /// All that a battle is built from.
 #[derive(Clone, Debug)]

@@ -1,8 +1,9 @@
 //! A player in a melee of each against all.
 
+use retick_battle_model::math::Vec2;
+use retick_battle_model::{Command, Direction, Target};
+
 use super::View;
-use crate::math::Vec2;
-use crate::{Command, Direction, Target};
 
 impl View<'_> {
     /// `turn` counts this player's decisions.

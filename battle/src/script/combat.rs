@@ -1,9 +1,10 @@
 //! How a player who means to win fights. It judges skills and items by their rows, not their names.
 
+use retick_battle_model::data::{Effect, EffectId, ItemId, Rank, SkillRow};
+use retick_battle_model::math::Vec2;
+use retick_battle_model::{Command, Target, UnitView};
+
 use super::View;
-use crate::data::{Effect, EffectId, ItemId, Rank, SkillRow};
-use crate::math::Vec2;
-use crate::{Command, Target, UnitView};
 
 impl View<'_> {
     fn health_share(self) -> f32 {

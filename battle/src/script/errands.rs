@@ -1,9 +1,10 @@
 //! What a player who means to win does with no enemy in sight.
 
+use retick_battle_model::crowd::Position;
+use retick_battle_model::data::{ItemId, Kind, QuestGoal, QuestId};
+use retick_battle_model::{Command, Gate, Loot, TALK_RANGE, UnitView};
+
 use super::View;
-use crate::crowd::Position;
-use crate::data::{ItemId, Kind, QuestGoal, QuestId};
-use crate::{Command, Gate, Loot, TALK_RANGE, UnitView};
 
 /// How far out of its way it goes for a shop or for loot, in cells.
 const DETOUR: f32 = 14.0;

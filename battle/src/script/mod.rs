@@ -5,11 +5,12 @@ mod combat;
 mod errands;
 mod wanderer;
 
+use retick_battle_model::map::Regions;
+use retick_battle_model::math::Vec2;
+use retick_battle_model::{Command, Order, UnitView};
 use retick_rewind::{Action, Input, PlayerId};
 
-use crate::map::Regions;
-use crate::math::Vec2;
-use crate::{Battle, Command, Order, UnitView};
+use crate::battle::Battle;
 
 /// Ticks between a player's decisions: about as quick as a person, and as sparing of inputs.
 const THINK_EVERY: u64 = 6;

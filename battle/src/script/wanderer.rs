@@ -1,10 +1,11 @@
 //! What a player who roams a frontier does with no enemy in sight.
 
+use retick_battle_model::crowd::{Goal, Motion, Position};
+use retick_battle_model::math::Vec2;
+use retick_battle_model::nav::Route;
+use retick_battle_model::{Command, Deposit, Material, Target};
+
 use super::View;
-use crate::crowd::{Goal, Motion, Position};
-use crate::math::Vec2;
-use crate::nav::Route;
-use crate::{Command, Deposit, Material, Target};
 
 /// How far it goes out of its way for ore, in cells.
 const DETOUR: f32 = 9.0;

@@ -3,41 +3,46 @@
 use std::fmt::Write;
 
 use retick_battle::crowd::{SpatialIndex, VectorWidth};
-use retick_battle::{Command, Loader, ScriptedPlayers, built_in_scenarios};
+use retick_battle::{Battle, Command, Loader, ScriptedPlayers, built_in_scenarios};
 use retick_rewind::{Action, Input, PlayerId};
 use retick_streaming::{Layered, Memory, Streamer};
 
 /// Enough units that all the work is shared between threads. The spatial index needs 4,096.
 const STRESS_UNITS: u32 = 4_500;
 
-/// A line for each quarter of each built-in scenario's fight: its name, the tick and the checksum.
+/// The lines of every built-in scenario's fight.
 pub(crate) fn checksums(threads: usize, width: VectorWidth) -> String {
-    let mut lines = String::new();
-    for name in built_in_scenarios() {
-        let (loader, quarter) = match name {
-            "stress" => (Loader::new().units(STRESS_UNITS), 75),
-            _ => (Loader::new(), 450),
-        };
-        let mut battle = loader.load(name).unwrap().start().unwrap();
+    let set_up = |battle: &mut Battle| {
         battle.schedule_mut().set_threads(threads).unwrap();
         battle.world_mut().cache_mut::<SpatialIndex>().set_vector_width(width);
-        let players = ScriptedPlayers::new(&battle);
-        let land = battle.generator().map(|land| Layered::new(Memory::new(), land));
-        let mut streamer = land.map(|land| Streamer::open(battle.world_mut(), land).unwrap());
-        for _ in 0..4 {
-            for _ in 0..quarter {
-                let mut inputs = players.inputs(&battle);
-                let chunks =
-                    streamer.iter_mut().flat_map(|it| it.arrivals(battle.world()).unwrap());
-                let actions = chunks.map(|chunk| Action::Play(Command::Chunk(chunk)));
-                inputs.extend(actions.map(|action| Input { player: PlayerId(0), action }));
-                battle.step(&inputs).unwrap();
-            }
-            let world = battle.world();
-            assert_eq!(world.find_nan(), None, "{name}");
-            writeln!(lines, "{name} {} {}", world.tick(), world.checksum()).unwrap();
+    };
+    built_in_scenarios().map(|name| lines(name, set_up)).collect()
+}
+
+/// A line for each quarter of a scenario's fight: its name, the tick and the checksum.
+pub(crate) fn lines(name: &str, set_up: impl FnOnce(&mut Battle)) -> String {
+    let mut lines = String::new();
+    let (loader, quarter) = match name {
+        "stress" => (Loader::new().units(STRESS_UNITS), 75),
+        _ => (Loader::new(), 450),
+    };
+    let mut battle = loader.load(name).unwrap().start().unwrap();
+    set_up(&mut battle);
+    let players = ScriptedPlayers::new(&battle);
+    let land = battle.generator().map(|land| Layered::new(Memory::new(), land));
+    let mut streamer = land.map(|land| Streamer::open(battle.world_mut(), land).unwrap());
+    for _ in 0..4 {
+        for _ in 0..quarter {
+            let mut inputs = players.inputs(&battle);
+            let chunks = streamer.iter_mut().flat_map(|it| it.arrivals(battle.world()).unwrap());
+            let actions = chunks.map(|chunk| Action::Play(Command::Chunk(chunk)));
+            inputs.extend(actions.map(|action| Input { player: PlayerId(0), action }));
+            battle.step(&inputs).unwrap();
         }
-        assert!(battle.statistics().hits > 0, "nobody fought in {name}");
+        let world = battle.world();
+        assert_eq!(world.find_nan(), None, "{name}");
+        writeln!(lines, "{name} {} {}", world.tick(), world.checksum()).unwrap();
     }
+    assert!(battle.statistics().hits > 0, "nobody fought in {name}");
     lines
 }

@@ -1,6 +1,5 @@
 //! `init` and `check`.
 
-use retick_battle::data::Tables;
 use serde_json::{Value, json};
 
 use crate::program::Program;

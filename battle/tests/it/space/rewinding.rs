@@ -50,7 +50,7 @@ fn busy_yard() -> Yard {
     yard.schedule.add("meddle", meddle).unwrap();
     yard.schedule.add_stage("movement").unwrap();
     yard.schedule.add("navigation", nav::navigation).unwrap();
-    yard.schedule.add("separation", retick_battle::crowd::separation).unwrap();
+    yard.schedule.add("separation", nav::separation).unwrap();
     yard
 }
 

@@ -57,7 +57,7 @@ pub fn check_scenario(scenario: &Scenario, tables: &Tables, map: &Map) -> Result
     refuse(format_args!("scenario `{}`", scenario.name), faults)
 }
 
-/// Checks a spawn that a system asks for. A computed count may be 0.
+/// Checks a spawn that a system asks for. A computed count may be 0. Without a map, its place is not checked.
 ///
 /// # Errors
 /// Its first fault.
@@ -65,9 +65,9 @@ pub fn check_spawn(
     spawn: &Spawn,
     scenario: &Scenario,
     tables: &Tables,
-    map: &Map,
+    map: Option<&Map>,
 ) -> Result<(), BattleError> {
-    let mut check = Check::new(scenario, Some(tables), Some(map));
+    let mut check = Check::new(scenario, Some(tables), map);
     check.placed(spawn, spawn.count.max(1));
     refuse("spawn", check.faults)
 }

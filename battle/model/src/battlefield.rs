@@ -1,0 +1,111 @@
+//! What a system needs in order to find units and to tell whom they may target.
+
+use std::fmt;
+
+use retick::Lookup;
+use retick::prelude::*;
+
+use crate::crowd::{Filter as Mask, Found, SpatialIndex};
+use crate::data::{Filter, SkillId};
+use crate::effects::Source;
+use crate::map::{Terrain, Walls};
+use crate::rulebook::{Clock, Rulebook, Side};
+use crate::seams::{Candidate, Seams, Targeting};
+use crate::unit::Unit;
+
+/// A system's parameter for searching the fight. [`view`](Self::view) opens it.
+#[derive(SystemParam)]
+pub struct Battlefield<'w> {
+    book: Const<'w, Rulebook>,
+    seams: Option<Const<'w, Seams>>,
+    time: Res<'w, Time>,
+    index: Cache<'w, SpatialIndex>,
+    terrain: Cache<'w, Terrain>,
+    lookup: Lookup<'w>,
+}
+
+impl Battlefield<'_> {
+    /// The field in this tick, to share among the threads of a loop.
+    pub fn view(&self) -> Field<'_> {
+        Field {
+            book: &self.book,
+            clock: self.book.clock(&self.time),
+            index: &self.index,
+            walls: self.terrain.walls(),
+            targeting: self.seams.as_ref().and_then(|seams| seams.targeting.as_deref()),
+            lookup: self.lookup,
+        }
+    }
+}
+
+impl fmt::Debug for Battlefield<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Battlefield").finish_non_exhaustive()
+    }
+}
+
+/// The fight as a deciding or striking unit sees it.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    /// The tables and the scenario.
+    pub book: &'a Rulebook,
+    /// The game time that this tick covers.
+    pub clock: Clock,
+    /// The living units, by place.
+    pub index: &'a SpatialIndex,
+    /// The map's walls and the buildings.
+    pub walls: &'a Walls,
+    targeting: Option<&'a Targeting>,
+    lookup: Lookup<'a>,
+}
+
+impl Field<'_> {
+    /// Narrows a search of the index to the teams that `filter` could let through.
+    #[inline]
+    pub fn mask(&self, side: Side, filter: Filter) -> Mask {
+        self.book.alliances().mask(side, filter, u32::MAX)
+    }
+
+    /// Whether a unit may choose `found` as the target of a skill that has this filter.
+    #[inline]
+    pub fn may_aim(
+        &self,
+        side: Side,
+        filter: Filter,
+        skill: Option<SkillId>,
+        found: &Found,
+    ) -> bool {
+        self.passes(side, filter, found) && self.allows_aim(side.entity(), skill, found.entity)
+    }
+
+    /// Whether an area, a bullet or an aura that has this filter touches `found` when it meets it.
+    #[inline]
+    pub fn may_touch(&self, source: &Source, filter: Filter, found: &Found) -> bool {
+        let (side, skill, target) = (source.side(), source.skill(), found.entity);
+        self.passes(side, filter, found)
+            && self.allows(Candidate { source: side.entity(), target, skill, is_aimed: false })
+    }
+
+    /// Whether the game's own targeting lets one unit choose another, whatever their teams.
+    #[inline]
+    pub fn allows_aim(&self, source: Entity, skill: Option<SkillId>, target: Entity) -> bool {
+        self.allows(Candidate { source, target, skill, is_aimed: true })
+    }
+
+    #[inline]
+    fn passes(&self, side: Side, filter: Filter, found: &Found) -> bool {
+        let owner = || self.lookup.get::<Unit>(found.entity).map(|unit| unit.owner);
+        self.book.alliances().admits(side, filter, found, owner)
+    }
+
+    #[inline]
+    fn allows(&self, candidate: Candidate) -> bool {
+        self.targeting.is_none_or(|rule| rule(self.lookup, &candidate))
+    }
+}
+
+impl fmt::Debug for Field<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Field").field("clock", &self.clock).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,37 @@
+//! The checked operations on a fight. Each does its whole job, or refuses and changes nothing.
+//!
+//! They take the world, so they are for exclusive systems, seams, and the host between steps. Any
+//! other system asks for them through [`BattleCommands`].
+
+mod commands;
+mod damage;
+mod death;
+mod items;
+mod moves;
+mod orders;
+mod outcome;
+mod revival;
+mod seats;
+mod shots;
+
+pub use commands::BattleCommands;
+pub use damage::{damage, heal, standard_damage};
+pub use death::{kill, kill_by, remove, reward, settle_health, standard_rewards};
+pub use items::{Bag, drop_item, edit_inventory, give, give_or_drop, pay, take};
+pub use moves::{dash, interrupt, knock_back, recall, teleport};
+pub use orders::{order, steer};
+pub use outcome::set_outcome;
+pub use revival::revive;
+pub use seats::{enter, leave};
+pub use shots::{fire, run_custom_effect};
+
+use retick::prelude::*;
+
+use crate::events::Refusal;
+use crate::unit::{Statuses, Unit};
+
+/// The unit, if it is one and is alive.
+fn living(world: &World, unit: Entity) -> Result<Unit, Refusal> {
+    world.get::<Statuses>(unit).filter(|it| it.is_alive()).ok_or(Refusal::BadTarget)?;
+    world.get(unit).copied().ok_or(Refusal::BadTarget)
+}

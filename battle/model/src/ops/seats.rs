@@ -1,0 +1,76 @@
+//! Players entering and leaving the fight.
+
+use retick::prelude::*;
+use retick_rewind::PlayerId;
+
+use super::death::remove;
+use super::items::edit_inventory;
+use crate::data::{Seat, Spawn};
+use crate::events::Refusal;
+use crate::progress::Progress;
+use crate::roster::{Player, Roster};
+use crate::spawner::Spawner;
+use crate::unit::Unit;
+
+const NAME_CHARACTERS: usize = 64;
+
+/// Seats a player, with its hero, legion and army, and ends any pause. One who is already there is
+/// only named.
+///
+/// # Errors
+/// [`Refusal::Full`], if the fight has all its players or the hero has no room.
+pub fn enter(world: &mut World, id: PlayerId, name: &str) -> Result<(), Refusal> {
+    let mut spawner = Spawner::new(world).ok_or(Refusal::Full)?;
+    let book = spawner.book.clone();
+    let (players, name) = (&book.scenario.players, name.chars().take(NAME_CHARACTERS).collect());
+    let roster = spawner.world.resource_mut::<Roster>().ok_or(Refusal::Full)?;
+    if let Some(player) = roster.get_mut(id) {
+        player.name = name;
+        return Ok(());
+    }
+    if roster.players.len() >= players.max as usize || id.0 == Unit::NO_OWNER {
+        return Err(Refusal::Full);
+    }
+    let seat = (id.0 as usize).checked_rem(players.seats.len()).map(|seat| &players.seats[seat]);
+    let hero =
+        seat.map(|seat| take_seat(&mut spawner, id, seat).ok_or(Refusal::Full)).transpose()?;
+    let roster = world.resource_mut::<Roster>().ok_or(Refusal::Full)?;
+    roster.players.push(Player { id, name, hero, quests: Vec::new() });
+    end_pause(world);
+    Ok(())
+}
+
+fn take_seat(spawner: &mut Spawner, id: PlayerId, seat: &Seat) -> Option<Entity> {
+    let owner = Some(id.0);
+    let hero = *spawner.place(&Spawn { count: 1, owner, ..seat.hero.clone() }, true).first()?;
+    for spawn in &seat.army {
+        spawner.place(&Spawn { owner, ..spawn.clone() }, false);
+    }
+    let equipped = edit_inventory(spawner.world, hero, |bag| {
+        seat.items.iter().for_each(|&item| _ = bag.add(item));
+        bag.pay(seat.gold)
+    });
+    equipped.ok().map(|()| hero)
+}
+
+/// Removes a player with all its units, and ends any pause.
+///
+/// # Errors
+/// [`Refusal::NotEntered`].
+pub fn leave(world: &mut World, player: PlayerId) -> Result<(), Refusal> {
+    let roster = world.resource_mut::<Roster>().ok_or(Refusal::NotEntered)?;
+    let place = roster.players.iter().position(|it| it.id == player).ok_or(Refusal::NotEntered)?;
+    roster.players.remove(place);
+    let units = world.query::<(Entity, &Unit)>();
+    let owned = units.iter().filter(|(_, unit)| unit.owner() == Some(player));
+    for unit in owned.map(|(unit, _)| unit).collect::<Vec<_>>() {
+        // One may have gone already, as the child of another.
+        _ = remove(world, unit);
+    }
+    end_pause(world);
+    Ok(())
+}
+
+fn end_pause(world: &mut World) {
+    world.resource_mut::<Progress>().into_iter().for_each(|progress| progress.ask_pause(false));
+}

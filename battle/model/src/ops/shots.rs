@@ -1,0 +1,69 @@
+//! Firing bullets, and the effects that a game defines.
+
+use retick::prelude::*;
+
+use crate::crowd::Position;
+use crate::data::{Effect, EffectId, limits};
+use crate::effects::{Bullet, Cause, Source};
+use crate::events::{BattleEvent, Refusal};
+use crate::rulebook::Rulebook;
+use crate::seams::{CustomEffect, Seams};
+use crate::unit::{Facing, Unit};
+
+/// Fires the bullet of an effect's row from `cause.from` along `cause.facing`. If the row homes, it
+/// goes for `aimed`.
+///
+/// # Errors
+/// [`Refusal::BadTarget`] if the row fires no bullet, [`Refusal::NotFinite`], or [`Refusal::Full`] at
+/// the cap on bullets.
+pub fn fire(
+    world: &mut World,
+    effect: EffectId,
+    cause: &Cause,
+    aimed: Option<Entity>,
+) -> Result<Entity, Refusal> {
+    let row = world.constant::<Rulebook>().and_then(|book| book.tables.effects.get(effect));
+    let Some(Effect::Bullet(spec)) = row.map(|row| &row.effect) else {
+        return Err(Refusal::BadTarget);
+    };
+    if !(cause.from.is_finite() && cause.facing.is_finite()) {
+        return Err(Refusal::NotFinite);
+    }
+    let most = limits::BULLETS as usize;
+    if world.len() >= most
+        && world.query::<&Bullet>().count() >= most + world.query::<&Unit>().count()
+    {
+        return Err(Refusal::Full);
+    }
+    let (source, skill, at) = (cause.source.entity(), cause.source.skill, cause.from);
+    let bullet = Bullet::new(effect, spec, cause, aimed);
+    let bullet = world.spawn((bullet, Position(at), Facing(cause.facing)));
+    world.send(BattleEvent::Shot { source, effect, at });
+    world.send(BattleEvent::Fired { bullet, source, skill, effect });
+    Ok(bullet)
+}
+
+/// Has a row of the type `custom` reach a unit: sends `Custom`, and runs the function that the game
+/// has set for the row's name.
+///
+/// # Errors
+/// [`Refusal::BadTarget`], if the row is of another type or the target is gone.
+pub fn run_custom_effect(
+    world: &mut World,
+    effect: EffectId,
+    source: Source,
+    target: Entity,
+) -> Result<(), Refusal> {
+    let row = world.constant::<Rulebook>().and_then(|book| book.tables.effects.get(effect));
+    let (Some(&Effect::Custom { ref name, amount }), Some(&Position(at))) =
+        (row.map(|row| &row.effect), world.get(target))
+    else {
+        return Err(Refusal::BadTarget);
+    };
+    let run = world.constant::<Seams>().and_then(|seams| seams.effects.get(name).cloned());
+    world.send(BattleEvent::Custom { effect, source: source.entity(), target, at });
+    if let Some(run) = run {
+        run(world, &CustomEffect { effect, amount, source, target, at });
+    }
+    Ok(())
+}

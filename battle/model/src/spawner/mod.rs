@@ -1,0 +1,14 @@
+//! How units come into the fight.
+
+mod armies;
+mod arrivals;
+mod birth;
+mod plots;
+mod revival;
+mod siting;
+mod spawn;
+
+pub(crate) use armies::muster;
+pub use arrivals::Arrivals;
+pub use birth::{Recruit, Spawner};
+pub use spawn::{Sites, spawn};

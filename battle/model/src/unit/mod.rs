@@ -1,0 +1,26 @@
+//! The components of a unit.
+//!
+//! All but a unit's own name are plain, and what changes every tick is apart from what seldom
+//! does, so that a snapshot copies little. The dead keep their components and their archetype.
+
+mod action;
+mod animation;
+mod avatar;
+mod identity;
+mod inventory;
+mod mind;
+mod order;
+mod past;
+mod vitals;
+
+pub use action::{Action, Caster, Step, Weapon};
+pub use animation::{Animation, Clip, HealthBar};
+pub use avatar::{Avatar, CastRequest, Direction, Target};
+pub(crate) use identity::Born;
+pub use identity::{Facing, Hero, Legion, Lifetime, Monster, Names, Origin, Summoned, Unit};
+pub use inventory::Inventory;
+pub use mind::{Mind, Task};
+pub use order::{ActiveOrder, Home, March, Order};
+pub use past::Past;
+pub(crate) use vitals::Remainders;
+pub use vitals::{Health, Stats, Statuses};

@@ -1,0 +1,18 @@
+//! Who decides what for whom.
+//!
+//! A decision reads the world as the last `survey` saw it and writes only the deciding unit's own
+//! components, so all units decide in parallel and no order among them can matter.
+
+mod agent;
+mod heroes;
+mod legions;
+mod monsters;
+mod orders;
+mod senses;
+
+pub use agent::AgentColumns;
+pub use heroes::{PlayersHeroes, heroes};
+pub use legions::legions;
+pub use monsters::{HelpCalls, monsters};
+pub use orders::orders;
+pub use senses::Perception;

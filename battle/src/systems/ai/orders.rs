@@ -1,0 +1,34 @@
+//! Taking up the orders that systems have written.
+
+use retick::prelude::*;
+use retick_battle_model::{ActiveOrder, Order, order};
+
+/// Has every unit whose [`Order`] has changed take it up. Units that got the same order go as one
+/// group. A unit that cannot carry its order out keeps the one that it had.
+pub fn orders(units: Query<(Entity, &Order, &ActiveOrder)>, mut commands: Commands) {
+    let mut changed = Vec::new();
+    for (units, orders, actives) in units.slices() {
+        let rows = orders.iter().zip(actives).enumerate();
+        let rows = rows.filter(|(_, (order, active))| **order != active.order());
+        changed.extend(rows.map(|(row, (&order, _))| (order, units[row])));
+    }
+    if !changed.is_empty() {
+        commands.run(move |world| take_up(world, changed));
+    }
+}
+
+fn take_up(world: &mut World, mut changed: Vec<(Order, Entity)>) {
+    let aim = |order: Order| {
+        let point = order.destination().map(|to| to.to_array().map(f32::to_bits));
+        (point, order.target(), matches!(order, Order::Move(_) | Order::Hold))
+    };
+    changed.sort_by_key(|&(order, _)| aim(order));
+    for group in changed.chunk_by(|a, b| a.0 == b.0) {
+        let units: Vec<_> = group.iter().map(|&(_, unit)| unit).collect();
+        _ = order(world, &units, group[0].0);
+    }
+    let mut units = world.query_mut::<(&mut Order, &ActiveOrder)>();
+    for (_, unit) in changed {
+        units.get_mut(unit).into_iter().for_each(|(order, active)| *order = active.order());
+    }
+}

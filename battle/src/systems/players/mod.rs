@@ -1,0 +1,6 @@
+//! What players' inputs do.
+
+mod inputs;
+mod trade;
+
+pub use inputs::inputs;
