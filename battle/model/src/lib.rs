@@ -20,6 +20,7 @@ mod effects;
 mod error;
 mod events;
 mod fallen;
+mod formation;
 mod inputs;
 mod keys;
 mod land;
@@ -49,6 +50,7 @@ pub use effects::{
 pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
 pub use fallen::Fallen;
+pub use formation::form_up;
 pub use inputs::Inputs;
 pub use keys::{Selection, UnitKey};
 pub use land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};

@@ -5,7 +5,7 @@ use retick::prelude::*;
 use super::living;
 use crate::crowd::{Goal, Motion, Position};
 use crate::events::Refusal;
-use crate::math::max;
+use crate::formation::form_up;
 use crate::nav::Route;
 use crate::progress::Progress;
 use crate::rulebook::Rulebook;
@@ -31,26 +31,28 @@ pub fn order(world: &mut World, units: &[Entity], order: Order) -> Result<usize,
     let takes_it = |unit: &Unit, statuses: &Statuses| {
         statuses.is_alive() && (unit.is_mobile() || order.destination().is_none())
     };
-    let (mut count, mut radius) = (0, 0.0);
-    for ((unit, statuses, ..), _) in units.iter().filter_map(|&unit| ordered.get(unit)) {
-        if takes_it(unit, statuses) {
-            (count, radius) = (count + 1, max(radius, book.profile(unit.character).radius));
-        }
-    }
-    for &unit in units {
-        if let Some(((unit, statuses, at, legion), written)) = ordered.get_mut(unit)
-            && takes_it(unit, statuses)
-        {
+    // A unit's place must not depend on the order in which the units are named.
+    let mut units = units.to_vec();
+    units.sort_unstable();
+    units.dedup();
+    let mut members = Vec::with_capacity(units.len());
+    units.retain(|&unit| {
+        let member = ordered.get(unit).map(|it| it.0).filter(|it| takes_it(it.0, it.1));
+        members.extend(member.map(|(unit, _, at, _)| (at.0, unit.character)));
+        member.is_some()
+    });
+    for (&unit, taken) in units.iter().zip(form_up(&book, order, &members)) {
+        if let Some(((unit, _, at, legion), written)) = ordered.get_mut(unit) {
             let (standing, active, home, mind, motion) = written;
             let is_leaderless = order == Order::Follow && legion.and_then(Legion::leader).is_none();
-            *standing = if is_leaderless { Order::Stop } else { order };
-            (*active, home.0) = (ActiveOrder::new(*standing, count, radius), at.0);
+            *active = if is_leaderless { ActiveOrder::default() } else { taken };
+            (*standing, home.0) = (active.order(), at.0);
             mind.forget();
             (mind.steered, mind.returning, mind.finished) = (false, false, false);
             motion.goal = if unit.is_mobile() { Goal::Stand } else { Goal::Hold };
         }
     }
-    Ok(count)
+    Ok(units.len())
 }
 
 /// Takes a player's hero off any order, and has it walk to this goal as soon as it is not rooted or

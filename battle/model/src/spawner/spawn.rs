@@ -1,6 +1,5 @@
 //! Placing the units of a [`Spawn`].
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use retick::prelude::*;
@@ -8,12 +7,13 @@ use retick::prelude::*;
 use super::birth::{Recruit, Spawner, site_at};
 use crate::crowd::Position;
 use crate::data::validation::check_spawn;
-use crate::data::{Kind, Spawn, limits};
+use crate::data::{CharacterId, Kind, Spawn, limits};
 use crate::error::BattleError;
-use crate::map::{Footprint, Map, Walls};
+use crate::formation::{form_up, lattice};
+use crate::map::{Footprint, Map};
 use crate::math::{Vec2, max};
 use crate::rulebook::Rulebook;
-use crate::unit::{Legion, March, Names, Unit};
+use crate::unit::{ActiveOrder, Legion, March, Names, Order, Unit};
 
 /// Adds units to a battle's world, as a scenario's spawn does, and returns them, legions included.
 /// Call it from an exclusive system, or between steps as an edit from outside.
@@ -128,7 +128,10 @@ impl Spawner<'_> {
             centre = self.free_place(centre, radius).unwrap_or(centre);
         }
         let most = count.min(self.siting.room + 1);
-        let places = lattice(self.walls(), centre, spacing, most);
+        let way = spawn.march.map_or(Vec2::ZERO, |to| Vec2::from(to) - centre);
+        let places =
+            lattice(self.walls(), (centre, way.normalize_or(recruit.facing)), spacing, most);
+        let mut marchers = Vec::new();
         for &at in places.iter().cycle().take(count) {
             recruit.origin.at = at;
             let Some(unit) = self.create(recruit) else {
@@ -138,6 +141,7 @@ impl Spawner<'_> {
                 continue;
             };
             units.push(unit);
+            marchers.extend(spawn.march.map(|_| unit));
             if spawn.nickname.is_some() || spawn.job.is_some() {
                 let names = Names { nickname: spawn.nickname.clone(), job: spawn.job.clone() };
                 self.world.insert(unit, (names,)).expect("the unit was just born");
@@ -152,7 +156,20 @@ impl Spawner<'_> {
                 units.extend(self.create_follower(follower, unit, slot));
             }
         }
+        if let Some(to) = spawn.march {
+            self.give_places(&marchers, spawn.character, to.into());
+        }
         units
+    }
+
+    /// Gives each of the units that march from one spawn its place at their destination.
+    fn give_places(&mut self, units: &[Entity], character: CharacterId, to: Vec2) {
+        let places = units.iter().filter_map(|&unit| self.world.get::<Position>(unit));
+        let members: Vec<_> = places.map(|at| (at.0, character)).collect();
+        for (&unit, taken) in units.iter().zip(form_up(&self.book, Order::AttackMove(to), &members))
+        {
+            self.world.get_mut::<ActiveOrder>(unit).into_iter().for_each(|it| *it = taken);
+        }
     }
 
     /// Creates a unit in its place in the formation behind `leader`.
@@ -172,24 +189,4 @@ impl Spawner<'_> {
         }
         self.create(recruit)
     }
-}
-
-/// Up to `count` points of a square lattice, nearest to `centre` first, that can be walked to from
-/// it: a camp never spills through a wall into the next room.
-fn lattice(walls: &Walls, centre: Vec2, spacing: f32, count: usize) -> Vec<Vec2> {
-    let point = |x: i32, y: i32| centre + Vec2::new(x as f32, y as f32) * spacing;
-    let (mut places, mut seen) = (Vec::new(), BTreeSet::from([(0, 0)]));
-    let mut frontier = BTreeSet::from([(0_i64, 0, 0)]);
-    while let Some((_, x, y)) = frontier.pop_first().filter(|_| places.len() < count) {
-        places.push(point(x, y));
-        for (next_x, next_y) in [(x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)] {
-            if walls.line_of_sight(point(x, y), point(next_x, next_y))
-                && seen.insert((next_x, next_y))
-            {
-                let distance = i64::from(next_x).pow(2) + i64::from(next_y).pow(2);
-                frontier.insert((distance, next_x, next_y));
-            }
-        }
-    }
-    places
 }

@@ -110,6 +110,12 @@ impl Mind {
         self.out_of_reach
     }
 
+    /// Has it go after this enemy whenever it has no other in sight.
+    #[inline]
+    pub fn set_grudge(&mut self, enemy: Entity) {
+        self.grudge = Some(enemy);
+    }
+
     /// Forgets its grudge.
     #[inline]
     pub fn drop_grudge(&mut self) {

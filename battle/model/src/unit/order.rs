@@ -89,18 +89,21 @@ pub struct ActiveOrder {
     order: Order,
     within: f32,
     crowd: bool,
+    #[retick(default)]
+    place: Option<Vec2>,
+    /// In cells a tick, or 0 for its own speed.
+    #[retick(default)]
+    pace: f32,
 }
 
 impl ActiveOrder {
-    /// The order of each of `count` units, of which the widest has this radius.
-    pub(crate) fn new(order: Order, count: usize, radius: f32) -> Self {
-        let march = order.destination().map(|to| March::new(to, count, radius));
-        Self::with(order, march)
-    }
-
     pub(crate) fn with(order: Order, march: Option<March>) -> Self {
         let (within, crowd) = march.map_or((0.0, false), |march| (march.within, march.crowd));
-        Self { order, within, crowd }
+        Self { order, within, crowd, place: None, pace: 0.0 }
+    }
+
+    pub(crate) fn placed(self, place: Vec2, pace: Option<f32>) -> Self {
+        Self { place: Some(place), pace: pace.unwrap_or(0.0), ..self }
     }
 
     /// The order that a unit starts its life with.
@@ -116,6 +119,18 @@ impl ActiveOrder {
     #[inline]
     pub fn order(&self) -> Order {
         self.order
+    }
+
+    /// Its own place near the destination, if it goes there in a formation.
+    #[inline]
+    pub fn place(&self) -> Option<Vec2> {
+        self.place
+    }
+
+    /// The speed that it keeps to for the sake of slower units in its group, in cells a tick.
+    #[inline]
+    pub fn pace(&self) -> Option<f32> {
+        (self.pace > 0.0).then_some(self.pace)
     }
 
     /// The walk that it calls for, if it has a destination.
