@@ -13,6 +13,8 @@ mod ai;
 mod casting;
 #[path = "../src/systems/combat/mod.rs"]
 mod combat;
+#[path = "../src/systems/fog/mod.rs"]
+mod fog;
 #[path = "../src/systems/frontier/mod.rs"]
 mod frontier;
 #[path = "../src/systems/life/mod.rs"]
@@ -39,6 +41,7 @@ fn outside() -> Vec<(&'static str, System)> {
         ai: orders heroes legions monsters;
         casting: skill_choice skills;
         combat: trails bullet_hits buffs effects bullets;
+        fog: vision;
         frontier: streaming harvest;
         life: pick_ups revival clean_up spawns row_order;
         movement: survey navigation separation;

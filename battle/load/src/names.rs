@@ -62,11 +62,13 @@ choices! {
     Stacking { "target" => Target, "source" => Source }
     Status {
         "stun" => Stun, "root" => Root, "silence" => Silence,
-        "taunt" => Taunt, "invulnerable" => Invulnerable,
+        "taunt" => Taunt, "invulnerable" => Invulnerable, "stealth" => Stealth,
     }
     Stat {
         "health" => Health, "mana" => Mana, "power" => Power, "armour" => Armour,
         "speed" => Speed, "crit_chance" => CritChance, "resistance" => Resistance,
+        "attack_speed" => AttackSpeed, "cooldown" => Cooldown, "range" => Range,
+        "sight" => Sight, "detection" => Detection,
     }
     Slot { "weapon" => Weapon, "armour" => Armour, "ring" => Ring, "gem" => Gem, "boots" => Boots }
     Outcome { "win" => Win, "lose" => Lose }

@@ -8,10 +8,12 @@ use retick::prelude::*;
 use crate::crowd::{Filter as Mask, Found, SpatialIndex};
 use crate::data::{Filter, SkillId};
 use crate::effects::Source;
+use crate::fog;
 use crate::map::{Terrain, Walls};
 use crate::rulebook::{Clock, Rulebook, Side};
 use crate::seams::{Candidate, Seams, Targeting};
-use crate::unit::Unit;
+use crate::unit::{SecondaryStats, Statuses, Unit};
+use crate::vision::Vision;
 
 /// A system's parameter for searching the fight. [`view`](Self::view) opens it.
 #[derive(SystemParam)]
@@ -34,6 +36,7 @@ impl Battlefield<'_> {
             walls: self.terrain.walls(),
             targeting: self.seams.as_ref().and_then(|seams| seams.targeting.as_deref()),
             lookup: self.lookup,
+            vision: self.book.scenario.fog.then(|| self.lookup.resource()).flatten(),
         }
     }
 }
@@ -57,9 +60,10 @@ pub struct Field<'a> {
     pub walls: &'a Walls,
     targeting: Option<&'a Targeting>,
     lookup: Lookup<'a>,
+    vision: Option<&'a Vision>,
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
     /// Narrows a search of the index to the teams that `filter` could let through.
     #[inline]
     pub fn mask(&self, side: Side, filter: Filter) -> Mask {
@@ -75,7 +79,9 @@ impl Field<'_> {
         skill: Option<SkillId>,
         found: &Found,
     ) -> bool {
-        self.passes(side, filter, found) && self.allows_aim(side.entity(), skill, found.entity)
+        self.passes(side, filter, found)
+            && self.is_revealed(side, found)
+            && self.allows_aim(side.entity(), skill, found.entity)
     }
 
     /// Whether an area, a bullet or an aura that has this filter touches `found` when it meets it.
@@ -84,6 +90,18 @@ impl Field<'_> {
         let (side, skill, target) = (source.side(), source.skill(), found.entity);
         self.passes(side, filter, found)
             && self.allows(Candidate { source: side.entity(), target, skill, is_aimed: false })
+    }
+
+    /// Whether a unit's team sees `found`. Without fog it always does.
+    #[inline]
+    pub fn is_revealed(&self, side: Side, found: &Found) -> bool {
+        self.vision.is_none_or(|vision| fog::reveals(vision, self.lookup, side.team, found))
+    }
+
+    /// A unit's secondary stats, if a buff or an item modifies them. `statuses` are its own.
+    #[inline]
+    pub fn secondary_stats(&self, unit: Entity, statuses: Statuses) -> Option<&'a SecondaryStats> {
+        (statuses.flags & Statuses::SECONDARY != 0).then(|| self.lookup.get(unit)).flatten()
     }
 
     /// Whether the game's own targeting lets one unit choose another, whatever their teams.

@@ -20,6 +20,7 @@ mod effects;
 mod error;
 mod events;
 mod fallen;
+mod fog;
 mod formation;
 mod inputs;
 mod keys;
@@ -50,13 +51,14 @@ pub use effects::{
 pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
 pub use fallen::Fallen;
+pub use fog::{EyeColumns, eye_of, refresh_vision};
 pub use formation::form_up;
 pub use inputs::Inputs;
 pub use keys::{Selection, UnitKey};
 pub use land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};
 pub use ops::*;
 pub use progress::{BattleState, Progress, WaveProgress, unpaused};
-pub use retick_nav::{crowd, map, math};
+pub use retick_nav::{crowd, map, math, vision};
 pub use roster::{Player, QuestProgress, Roster};
 pub use rulebook::{Alliances, Clock, Profile, Rulebook, Side, SkillPlan};
 pub use saves::{assume_saved_with, check_save, load_save};
@@ -65,6 +67,7 @@ pub use setup::new_world;
 pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn};
 pub use statistics::{Census, Statistics, Tally};
 pub use things::{Gate, Loot};
+pub use unit::SecondaryStats;
 pub use unit::{
     Action, ActiveOrder, Animation, Avatar, CastRequest, Caster, Clip, Direction, Facing, Health,
     HealthBar, Hero, Home, Inventory, Legion, Lifetime, March, Mind, Monster, Names, Order, Origin,

@@ -22,7 +22,8 @@ use crate::rulebook::Rulebook;
 use crate::spawner::{Arrivals, Spawner, muster};
 use crate::statistics::Tally;
 use crate::things::{Gate, Loot};
-use crate::{crowd, migrations, nav, saves, unit};
+use crate::vision::Vision;
+use crate::{crowd, fog, migrations, nav, saves, unit};
 
 /// The world of a fight at tick 0, with all its units. `Setup::start` adds the systems to it.
 ///
@@ -58,6 +59,8 @@ pub fn new_world(scenario: Scenario, tables: Tables, map: Map) -> Result<World, 
         spawner.place(spawn, false);
     }
     scenario.armies.iter().try_for_each(|armies| muster(spawner, armies))?;
+    let book = spawner.book();
+    fog::install(&mut world, &book, Some);
     Ok(world)
 }
 
@@ -101,5 +104,7 @@ fn register(world: &mut World) -> Result<(), WorldError> {
     all!(Mind, Home, Order, ActiveOrder, Action, Weapon, Caster, Inventory, Past);
     all!(Monster, Legion, Hero, Avatar, Names, Born, Summoned, Lifetime, PackedBuffs);
     all!(Bullet, Loot, Gate, Ground, Deposit, Camp);
+    all!(SecondaryStats);
+    world.register_resource::<Vision>()?;
     world.register_event::<BattleEvent>()
 }

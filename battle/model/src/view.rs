@@ -8,6 +8,7 @@ use retick_rewind::PlayerId;
 use crate::crowd::{Motion, Position};
 use crate::data::{CharacterId, CharacterRow, GroupId, Kind, Sex, SkillId, TeamId};
 use crate::effects::{ActiveBuff, Buffs};
+use crate::fog;
 use crate::math::{Vec2, in_polygon};
 use crate::roster::Roster;
 use crate::rulebook::Rulebook;
@@ -15,7 +16,8 @@ use crate::unit::{
     Action, Avatar, Caster, Facing, Health, Inventory, Mind, Names, Order, Stats, Statuses, Task,
     Unit, Weapon,
 };
-use crate::unit::{Animation, HealthBar};
+use crate::unit::{Animation, HealthBar, SecondaryStats};
+use crate::vision::Vision;
 
 type Columns = (
     Entity,
@@ -146,6 +148,23 @@ impl<'a> UnitView<'a> {
     /// Its numbers after buffs and items.
     pub fn stats(&self) -> &'a Stats {
         self.stats
+    }
+
+    /// Its attack speed, cooldowns, ranges, sight and detection, if it has had a modifier for one.
+    pub fn secondary_stats(&self) -> Option<&'a SecondaryStats> {
+        self.world.get(self.id)
+    }
+
+    /// Whether it has stealth, of its own or from a buff.
+    pub fn is_stealthy(&self) -> bool {
+        fog::is_stealthy(self.world.lookup(), self.id)
+    }
+
+    /// Whether a team sees it. Without fog every team does.
+    pub fn is_seen_by(&self, team: TeamId) -> bool {
+        let Some(vision) = self.world.resource::<Vision>() else { return true };
+        let (own, is_stealthy) = (self.unit.team.0, || self.is_stealthy());
+        vision.team(team.0).is_some_and(|it| it.sees(own, self.position, false, is_stealthy))
     }
 
     /// The states that it is in.

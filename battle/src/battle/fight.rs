@@ -10,6 +10,7 @@ use retick_battle_model::crowd::ExtraSurveys;
 use retick_battle_model::data::{Objective, Scenario, Tables};
 use retick_battle_model::map::{Footprint, Map};
 use retick_battle_model::math::Vec2;
+use retick_battle_model::vision::Vision;
 use retick_battle_model::{
     BattleError, BattleEvent, BattleState, Census, Command, Inputs, Player, Progress, Roster,
     Rulebook, Seams, Statistics, Unit, UnitView, Units, new_world, packed,
@@ -185,6 +186,11 @@ impl Battle {
     pub fn are_enemies(&self, a: Entity, b: Entity) -> bool {
         let units = self.world.get::<Unit>(a).zip(self.world.get::<Unit>(b));
         units.is_some_and(|(a, b)| self.book.alliances().are_enemies(a, b))
+    }
+
+    /// What each team sees and has explored, if the scenario has fog.
+    pub fn vision(&self) -> Option<&Vision> {
+        self.world.resource()
     }
 
     /// Whether no wall or building stands between two points.

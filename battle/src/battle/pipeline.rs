@@ -56,6 +56,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         row_order 1 if unpaused,
     }
     stage! { "end":
+        vision 1 if unpaused,
         statistics 1,
         clock 1,
     }

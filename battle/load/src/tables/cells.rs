@@ -72,6 +72,14 @@ fn value_of(text: &str, notation: Notation) -> String {
     fraction.flatten().map_or_else(|| text.to_owned(), |number| number.to_string())
 }
 
+pub(super) fn flag_in(text: &str) -> Result<bool, Mistake> {
+    match plain_id(&canonical_name(text)) {
+        "true" | "yes" | "y" | "1" | "是" | "wahr" | "vrai" | "verdadero" => Ok(true),
+        "false" | "no" | "n" | "0" | "否" | "falsch" | "faux" | "falso" => Ok(false),
+        _ => Err(format!("{} is neither `yes` nor `no`", quoted(text)).into()),
+    }
+}
+
 impl<'a> Cells<'a> {
     pub(super) fn new(
         sheet: &'a Sheet,
@@ -161,6 +169,24 @@ impl<'a> Cells<'a> {
         ids.filter(|id| !is_blank(id) && *id != "none").take(MAX_LIST).map(str::to_owned).collect()
     }
 
+    /// Reads a cell of a column that a game may be using for a purpose of its own. One that cannot
+    /// be read gets only a warning.
+    pub(super) fn shared<T>(
+        &mut self,
+        column: &str,
+        read: impl FnOnce(&str, Notation) -> Result<T, Mistake>,
+    ) -> Option<T> {
+        let at = self.sheet.columns.iter().position(|name| name == column)?;
+        let cell = &self.row.cells[at];
+        let text = cell.text().ok().filter(|text| !is_blank(text))?;
+        let value = read(text, cell.notation(self.columns.notations[at]));
+        let warn = |Mistake { message, .. }| {
+            let message = format!("{message}, so no built-in rule reads it");
+            self.problems.push(self.problem(column, message).into_warning());
+        };
+        value.map_err(warn).ok()
+    }
+
     pub(super) fn text(&mut self, column: &str) -> Option<String> {
         let (text, _) = self.take(column)?;
         self.note(column, Value::Text(text.to_owned()));
@@ -205,12 +231,7 @@ impl<'a> Cells<'a> {
 
     pub(super) fn flag(&mut self, column: &str) -> Option<bool> {
         let (text, _) = self.take(column)?;
-        let read = match plain_id(&canonical_name(text)) {
-            "true" | "yes" | "y" | "1" | "是" | "wahr" | "vrai" | "verdadero" => Ok(true),
-            "false" | "no" | "n" | "0" | "否" | "falsch" | "faux" | "falso" => Ok(false),
-            _ => Err(format!("{} is neither `yes` nor `no`", quoted(text)).into()),
-        };
-        let flag = self.accept(column, read)?;
+        let flag = self.accept(column, flag_in(text))?;
         self.note(column, Value::Flag(flag));
         Some(flag)
     }

@@ -1,10 +1,12 @@
 //! Rows of the characters table.
 
-use super::cells::{Cells, entries_in, names_in};
+use super::cells::{Cells, entries_in, flag_in, names_in};
 use super::keys::Keys;
+use super::schema::{DETECTION, STEALTH};
 use crate::names::Mistake;
 use crate::problem::quoted;
-use retick_battle_model::data::{CharacterRow, Kind, Kinds, Phase, SkillId};
+use crate::sheet::Notation;
+use retick_battle_model::data::{CharacterRow, Kind, Kinds, Phase, SkillId, limits};
 
 pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> CharacterRow {
     let default = CharacterRow::default();
@@ -27,6 +29,8 @@ pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> Chara
         speed: cells.real("speed").unwrap_or(default.speed),
         radius: cells.real("radius").unwrap_or(default.radius),
         sight: cells.real("sight").unwrap_or(default.sight),
+        stealth: cells.shared(STEALTH, |text, _| flag_in(text)).unwrap_or(default.stealth),
+        detection: cells.shared(DETECTION, length).unwrap_or(default.detection),
         home_radius: cells.real("home_radius").unwrap_or(default.home_radius),
         resistance: cells.real("resistance").unwrap_or(default.resistance),
         targets: (!targets.is_empty()).then(|| Kinds::of(&targets)),
@@ -42,6 +46,11 @@ pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> Chara
         quests: cells.references("quests", &keys.quests),
         extra: cells.extra(),
     })
+}
+
+fn length(text: &str, notation: Notation) -> Result<f32, Mistake> {
+    let cells = Some(notation.real(text)? as f32).filter(|it| (0.0..=limits::LENGTH).contains(it));
+    cells.ok_or_else(|| format!("{} is not from 0 to {}", quoted(text), limits::LENGTH).into())
 }
 
 /// Reads `60%: slam summon | 25%: frenzy`.

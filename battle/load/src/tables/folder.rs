@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::schema::{CHARACTERS, SCHEMAS, Schema, WAS};
+use super::schema::{CHARACTERS, DETECTION, SCHEMAS, STEALTH, Schema, WAS};
 use crate::problem::{Problem, Problems, misspelling_of, nearest, quoted};
 use crate::sheet::{self, Budget, Grid, MAX_FOLDER_MIB, Sheet, canonical_name};
 use retick_battle_model::map::Files;
@@ -229,7 +229,11 @@ fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> boo
         sheet.source.problem(message).in_row(sheet.header_row).in_column(column)
     };
     let mut misspelt = Vec::new();
-    let is_expected = |name: &str| known.contains(&name) || name == WAS || name.starts_with("x_");
+    let is_for_fog =
+        |name: &str| *schema == SCHEMAS[CHARACTERS] && [STEALTH, DETECTION].contains(&name);
+    let is_expected = |name: &str| {
+        known.contains(&name) || is_for_fog(name) || name == WAS || name.starts_with("x_")
+    };
     for column in sheet.columns.iter().filter(|name| !is_expected(name)) {
         let unused = || known.iter().copied().filter(|name| !has(name));
         let unknown = format!("the {} table has no such column", schema.name);

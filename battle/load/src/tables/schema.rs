@@ -33,6 +33,10 @@ impl Schema {
 /// its own, so it is in no schema: its cells are also kept as the game's are.
 pub(super) const WAS: &str = "was";
 
+/// The columns of the characters table that only fog reads. They are in no schema for the same reason.
+pub(super) const STEALTH: &str = "stealth";
+pub(super) const DETECTION: &str = "detection";
+
 pub(super) const CHARACTERS: usize = TableKind::Characters as usize;
 pub(super) const BUFFS: usize = TableKind::Buffs as usize;
 

@@ -23,6 +23,16 @@ pub enum Stat {
     CritChance,
     /// The chance to shrug off a knockback.
     Resistance,
+    /// How fast the plain attack goes. It starts from 1.
+    AttackSpeed,
+    /// The cooldown of each skill but the plain attack, in seconds.
+    Cooldown,
+    /// The range of the plain attack and of each skill.
+    Range,
+    /// How far it sees.
+    Sight,
+    /// How far it reveals the stealthy.
+    Detection,
 }
 
 /// How a modifier changes a number. Within a layer they apply in this order.
@@ -89,6 +99,8 @@ pub enum Status {
     Taunt,
     /// It takes no damage and no knockback.
     Invulnerable,
+    /// Under fog, enemies see it only where they detect.
+    Stealth,
 }
 
 /// A buff that the bearer of another keeps on the units around it.

@@ -135,6 +135,12 @@ pub struct CharacterRow {
     pub radius: f32,
     /// How far it sees enemies, centre to centre.
     pub sight: f32,
+    /// Whether, under fog, enemies see it only where they detect.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stealth: bool,
+    /// How far it reveals the stealthy.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub detection: f32,
     /// How far it strays from its home, or a legion from its hero, before it turns back. With 0
     /// it never does.
     pub home_radius: f32,
@@ -167,6 +173,10 @@ pub struct CharacterRow {
     pub extra: Extra,
 }
 
+fn is_zero(number: &f32) -> bool {
+    *number == 0.0
+}
+
 impl Default for CharacterRow {
     fn default() -> Self {
         Self {
@@ -187,6 +197,8 @@ impl Default for CharacterRow {
             speed: 3.0,
             radius: 0.4,
             sight: 6.0,
+            stealth: false,
+            detection: 0.0,
             home_radius: 0.0,
             resistance: 0.0,
             targets: None,

@@ -57,6 +57,10 @@ pub const RADIUS: f32 = crate::map::MAX_RADIUS;
 pub const LENGTH: f32 = 16_384.0;
 /// Further units that one bullet passes through.
 pub const PIERCE: u32 = 7;
+/// How many times as fast, or as slow, modifiers make the plain attack.
+pub const ATTACK_SPEED: f32 = 10.0;
+/// The cells of the map times the teams, in a scenario with fog.
+pub const FOG_CELLS: u64 = 1 << 26;
 /// The time scale.
 pub const TIME_SCALE: f32 = 16.0;
 /// Levels of conditions within conditions.

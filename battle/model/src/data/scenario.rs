@@ -322,6 +322,9 @@ pub struct Scenario {
     pub tick_rate: u32,
     /// How fast game time runs.
     pub time_scale: TimeScale,
+    /// Whether each team knows only of what its units and its allies' see.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fog: bool,
     /// The sides.
     pub teams: Vec<Team>,
     /// The name of each group.
@@ -357,6 +360,7 @@ impl Default for Scenario {
             seed: 0,
             tick_rate: 60,
             time_scale: TimeScale::Fixed(1.0),
+            fog: false,
             teams: Vec::new(),
             groups: Vec::new(),
             former_groups: Vec::new(),

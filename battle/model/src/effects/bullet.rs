@@ -19,6 +19,8 @@ pub struct Bullet {
     range_left: f32,
     effect: EffectId,
     triggered: bool,
+    #[retick(default)]
+    unflown: bool,
 }
 
 impl Bullet {
@@ -27,6 +29,7 @@ impl Bullet {
         spec: &BulletSpec,
         cause: &Cause,
         aimed: Option<Entity>,
+        range: f32,
     ) -> Self {
         let Cause { source, triggered, .. } = *cause;
         let homes_on = aimed.filter(|&aimed| spec.homing && aimed != source.entity());
@@ -34,9 +37,10 @@ impl Bullet {
             source,
             homes_on,
             pierced: [None; PIERCE],
-            range_left: spec.range,
+            range_left: range,
             effect,
             triggered,
+            unflown: true,
         }
     }
 
@@ -76,11 +80,18 @@ impl Bullet {
         self.range_left
     }
 
+    /// Whether it has yet to leave the place where it was fired.
+    #[inline]
+    pub fn is_unflown(&self) -> bool {
+        self.unflown
+    }
+
     /// Uses up to `length` cells of its range, and gives how many it had.
     #[inline]
     pub fn spend_range(&mut self, length: f32) -> f32 {
         let length = min(length, self.range_left);
         self.range_left -= length;
+        self.unflown &= length <= 0.0;
         length
     }
 

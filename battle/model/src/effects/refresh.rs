@@ -6,11 +6,13 @@ use super::buffs::{ActiveBuff, Buffs};
 use super::modifiers::Modifiers;
 use super::shares::Gauge;
 use crate::crowd::Motion;
-use crate::data::{Stat, Status, limits};
+use crate::data::{CharacterRow, Stat, Status, limits};
 use crate::events::BattleEvent;
 use crate::math::max;
 use crate::rulebook::Rulebook;
-use crate::unit::{Action, Caster, Health, Inventory, Remainders, Stats, Statuses, Unit};
+use crate::unit::{
+    Action, Caster, Health, Inventory, Remainders, SecondaryStats, Stats, Statuses, Unit,
+};
 
 /// As [`refresh`], with the buffs that the world holds for the unit.
 pub(crate) fn refresh_unit(world: &mut World, book: &Rulebook, unit: Entity) {
@@ -53,6 +55,15 @@ pub(super) fn refresh<'a>(
         crit_chance: modifiers.real(Stat::CritChance, row.crit_chance, 1.0),
         resistance: modifiers.real(Stat::Resistance, row.resistance, 1.0),
     };
+    let secondary = world.get::<SecondaryStats>(entity).copied();
+    // It is never removed, since each change of archetype moves the whole row.
+    if secondary.is_some() || modifiers.has_secondary() {
+        let new = secondary_stats(&modifiers, row);
+        if secondary != Some(new) {
+            world.insert(entity, new).ok()?;
+        }
+        statuses.flags |= if modifiers.has_secondary() { Statuses::SECONDARY } else { 0 };
+    }
     *world.get_mut::<Statuses>(entity)? = statuses;
     // A column that is not written is shared between snapshots.
     if *world.get::<Stats>(entity)? != stats {
@@ -73,6 +84,17 @@ pub(super) fn refresh<'a>(
     motion.speed = if unit.is_mobile() { book.per_tick(stats.speed) } else { 0.0 };
     motion.rooted = action.is_busy() && stopped.is_none() || statuses.is_pinned();
     Some(())
+}
+
+fn secondary_stats(modifiers: &Modifiers, row: &CharacterRow) -> SecondaryStats {
+    let attack_speed = modifiers.real(Stat::AttackSpeed, 1.0, limits::ATTACK_SPEED);
+    SecondaryStats {
+        attack_speed: max(attack_speed, 1.0 / limits::ATTACK_SPEED),
+        sight: modifiers.real(Stat::Sight, row.sight, limits::LENGTH),
+        detection: modifiers.real(Stat::Detection, row.detection, limits::LENGTH),
+        cooldown: modifiers.formula(Stat::Cooldown),
+        range: modifiers.formula(Stat::Range),
+    }
 }
 
 /// Gives a unit new full amounts of health and mana.

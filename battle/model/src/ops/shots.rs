@@ -6,9 +6,10 @@ use crate::crowd::Position;
 use crate::data::{Effect, EffectId, limits};
 use crate::effects::{Bullet, Cause, Source};
 use crate::events::{BattleEvent, Refusal};
+use crate::math::max;
 use crate::rulebook::Rulebook;
 use crate::seams::{CustomEffect, Seams};
-use crate::unit::{Facing, Unit};
+use crate::unit::{Facing, SecondaryStats, Unit};
 
 /// Fires the bullet of an effect's row from `cause.from` along `cause.facing`. If the row homes, it
 /// goes for `aimed`.
@@ -36,11 +37,20 @@ pub fn fire(
         return Err(Refusal::Full);
     }
     let (source, skill, at) = (cause.source.entity(), cause.source.skill, cause.from);
-    let bullet = Bullet::new(effect, spec, cause, aimed);
+    let range =
+        extra_range(world, effect, cause).map_or(spec.range, |it| max(spec.range + it, 0.0));
+    let bullet = Bullet::new(effect, spec, cause, aimed, range);
     let bullet = world.spawn((bullet, Position(at), Facing(cause.facing)));
     world.send(BattleEvent::Shot { source, effect, at });
     world.send(BattleEvent::Fired { bullet, source, skill, effect });
     Ok(bullet)
+}
+
+/// What modifiers add to the range of the skill that fires a bullet, if a skill fires it directly.
+fn extra_range(world: &World, effect: EffectId, cause: &Cause) -> Option<f32> {
+    let stats = world.get::<SecondaryStats>(cause.source.entity())?;
+    let skill = world.constant::<Rulebook>()?.tables.skills.get(cause.source.skill?)?;
+    (!cause.triggered && skill.effects.contains(&effect)).then(|| stats.range(skill) - skill.range)
 }
 
 /// Has a row of the type `custom` reach a unit: sends `Custom`, and runs the function that the game

@@ -8,9 +8,10 @@ use retick::prelude::*;
 
 use super::{checks, names};
 use crate::crowd::{Body, Position};
-use crate::data::{CharacterRow, Effect, Kind, Scenario, SkillId, Tables, building_side};
+use crate::data::{CharacterRow, Effect, Kind, Scenario, SkillId, Tables, TeamId, building_side};
 use crate::effects::{self, Bullet};
 use crate::error::LoadError;
+use crate::fog;
 use crate::map::{Footprint, Map, Walls};
 use crate::nav::Route;
 use crate::progress::Progress;
@@ -79,6 +80,7 @@ pub(super) fn refit(world: &mut World, load: &mut Load) -> Result<(), LoadError>
                 map.name()
             ));
         }
+        fog::install(world, &book, |team| load.row(TeamId::TABLE, team.into())?.try_into().ok());
     }
     Ok(())
 }

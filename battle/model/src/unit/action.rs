@@ -2,6 +2,7 @@
 
 use retick::prelude::*;
 
+use super::secondary::SecondaryStats;
 use super::vitals::Health;
 use crate::data::{CharacterRow, SkillId, limits};
 use crate::math::Vec2;
@@ -99,6 +100,19 @@ impl Action {
                 0 => (Step::Recover, self.due + plan.recovery),
                 _ => (Step::Channel, self.due + plan.period),
             };
+        }
+    }
+
+    /// The game time at which it next strikes, or ends.
+    #[inline]
+    pub fn due(&self) -> Ticks {
+        self.due
+    }
+
+    /// Fits the wait that began at `since` to the unit's attack speed, if this is its plain attack.
+    pub fn hasten(&mut self, since: Ticks, stats: &SecondaryStats) {
+        if self.plain && self.due > since {
+            self.due = since + stats.hastened(self.due - since);
         }
     }
 

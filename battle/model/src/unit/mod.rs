@@ -11,6 +11,7 @@ mod inventory;
 mod mind;
 mod order;
 mod past;
+mod secondary;
 mod vitals;
 
 pub use action::{Action, Caster, Step, Weapon};
@@ -22,5 +23,7 @@ pub use inventory::Inventory;
 pub use mind::{Mind, Task};
 pub use order::{ActiveOrder, Home, March, Order};
 pub use past::Past;
+pub(crate) use secondary::Formula;
+pub use secondary::SecondaryStats;
 pub(crate) use vitals::Remainders;
 pub use vitals::{Health, Stats, Statuses};

@@ -71,6 +71,8 @@ pub struct Statuses {
 impl Statuses {
     /// It has a buff with an `on_hit`, `on_hurt` or `on_death`, so its buffs are worth looking up.
     pub(crate) const TRIGGERS: u32 = 1 << 8;
+    /// A buff or an item modifies its `SecondaryStats`, so those are worth looking up.
+    pub(crate) const SECONDARY: u32 = 1 << 9;
     pub(crate) const DEAD: u32 = 1 << 16;
     /// The last shove that it got was its own dash.
     pub(crate) const DASHING: u32 = 1 << 17;

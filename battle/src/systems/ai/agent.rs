@@ -104,6 +104,11 @@ impl<'a> Agent<'a> {
         Side::of(self.entity, self.unit)
     }
 
+    #[inline(always)]
+    fn profile(&self, senses: &Senses) -> Profile {
+        senses.modified(self.entity, senses.profile(self.unit), *self.statuses)
+    }
+
     /// What is left to do of its order. One that is carried out leaves it guarding its home.
     #[inline(always)]
     pub(super) fn order(&self) -> Order {
@@ -131,7 +136,7 @@ impl<'a> Agent<'a> {
     #[inline(always)]
     pub(super) fn act_urgently(&mut self, senses: &Senses) -> bool {
         let was_returning = self.mind.is_returning();
-        let task = self.urgent_task(senses, senses.profile(self.unit));
+        let task = self.urgent_task(senses, &self.profile(senses));
         self.mind.set_task(task);
         was_returning && !self.mind.is_returning()
     }
@@ -289,7 +294,7 @@ impl<'a> Agent<'a> {
     #[inline(always)]
     fn enemy_in_sight(&self, senses: &Senses, profile: &Profile) -> Option<Found> {
         let remembered = self.mind.sighted();
-        let current = remembered.and_then(|enemy| senses.field.index.get(enemy));
+        let current = remembered.and_then(|enemy| senses.recall(self.side(), enemy));
         let lost = remembered.is_some() && current.is_none();
         // One whose turn came in mid-attack, with an enemy that has since got away, looks now.
         let missed = matches!(self.mind.task(), Task::Attack | Task::Combo | Task::Stunned);
@@ -326,7 +331,7 @@ impl<'a> Agent<'a> {
     pub(super) fn help_or_idle(&mut self, senses: &Senses, enemy: Option<Found>) {
         let Some(enemy) = enemy else { return self.idle() };
         self.mind.set_task(Task::Help);
-        self.pursue(senses, senses.profile(self.unit), enemy, false);
+        self.pursue(senses, &self.profile(senses), enemy, false);
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use retick_battle_model::data::{Filter, Status};
 use retick_battle_model::math::{Vec2, min};
 use retick_battle_model::nav::Route;
 use retick_battle_model::reach::{gap, sees};
-use retick_battle_model::{Battlefield, Buffs, Field, Profile, Side, Unit};
+use retick_battle_model::{Battlefield, Buffs, Field, Profile, Side, Statuses, Unit};
 
 /// Within this many cells, trying every enemy is quicker than a search that skips the hidden ones.
 const NEAR_SIGHT: f32 = 16.0;
@@ -46,6 +46,29 @@ impl<'a> Senses<'a, '_> {
     #[inline]
     pub(super) fn profile(&self, unit: &Unit) -> &'a Profile {
         self.field.book.profile(unit.character())
+    }
+
+    /// The profile of a unit's character, with the sight and reach that its modifiers give it.
+    #[inline(always)]
+    pub(super) fn modified(
+        &self,
+        entity: Entity,
+        profile: &Profile,
+        statuses: Statuses,
+    ) -> Profile {
+        let mut profile = *profile;
+        if let Some(stats) = self.field.secondary_stats(entity, statuses) {
+            let skills = &self.field.book.tables().skills;
+            profile.sight = stats.sight;
+            profile.reach = profile.attack.map_or(0.0, |attack| stats.range(&skills[attack]));
+        }
+        profile
+    }
+
+    /// The unit that it remembers, if that is alive and its team still sees it.
+    #[inline(always)]
+    pub(super) fn recall(&self, side: Side, unit: Entity) -> Option<Found> {
+        self.field.index.get(unit).filter(|found| self.field.is_revealed(side, found))
     }
 
     /// The unit, if it is a living enemy that may be attacked.

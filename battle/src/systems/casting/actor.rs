@@ -5,18 +5,32 @@ use retick_battle_model::crowd::Found;
 use retick_battle_model::data::{Aim, SkillId, SkillRow, Status};
 use retick_battle_model::math::Vec2;
 use retick_battle_model::reach::{aim_point, gap, sees};
-use retick_battle_model::{Action, Caster, Clock, Facing, Field, Refusal, Side, Statuses, Weapon};
+use retick_battle_model::{
+    Action, Caster, Clock, Facing, Field, Refusal, SecondaryStats, Side, Statuses, Weapon,
+};
 
-/// Whether a skill that is used from `at` gets to a unit.
+/// The range of a skill for a unit with these stats.
 #[inline]
-pub(super) fn reaches(field: &Field, at: Vec2, row: &SkillRow, found: &Found) -> bool {
-    gap(at, found) <= row.range && sees(field.walls, at, found)
+pub(super) fn range(row: &SkillRow, stats: Option<&SecondaryStats>) -> f32 {
+    stats.map_or(row.range, |stats| stats.range(row))
+}
+
+/// Whether a skill that an actor uses gets to a unit.
+#[inline]
+pub(super) fn reaches(field: &Field, actor: &Actor, row: &SkillRow, found: &Found) -> bool {
+    let at = actor.at;
+    gap(at, found) <= range(row, actor.stats) && sees(field.walls, at, found)
 }
 
 /// Draws the point of a skill that is aimed at the ground in to its range.
-pub(super) fn draw_in(weapon: &mut Weapon, at: Vec2, row: &SkillRow) {
+pub(super) fn draw_in(
+    weapon: &mut Weapon,
+    at: Vec2,
+    row: &SkillRow,
+    stats: Option<&SecondaryStats>,
+) {
     if row.aim == Aim::Point {
-        weapon.aim(weapon.target(), at + (weapon.point() - at).clamp_length(row.range));
+        weapon.aim(weapon.target(), at + (weapon.point() - at).clamp_length(range(row, stats)));
     }
 }
 
@@ -39,6 +53,7 @@ pub(super) struct Actor<'a> {
     pub(super) side: Side,
     pub(super) at: Vec2,
     pub(super) statuses: Statuses,
+    pub(super) stats: Option<&'a SecondaryStats>,
     pub(super) facing: &'a mut Facing,
     pub(super) action: &'a mut Action,
     pub(super) weapon: &'a mut Weapon,
@@ -76,7 +91,8 @@ impl Actor<'_> {
     /// Pays for the skill and starts it. [`Self::can_use`] must have allowed it.
     pub(super) fn start(&mut self, slot: Option<usize>, skill: SkillId, mark: Mark, field: &Field) {
         let (row, plan) = (&field.book.tables().skills[skill], field.book.plan(skill));
-        let (now, ready) = (field.clock.now, field.clock.now + plan.cooldown);
+        let modified = self.stats.map(|stats| stats.cooldown(field.book, skill, slot.is_none()));
+        let (now, ready) = (field.clock.now, field.clock.now + modified.unwrap_or(plan.cooldown));
         match (slot, &mut self.caster) {
             (Some(slot), Some(caster)) => caster.set_ready_at(slot, ready),
             _ => self.weapon.set_ready_at(ready),
@@ -86,7 +102,8 @@ impl Actor<'_> {
         }
         self.facing.0 = (mark.point - self.at).normalize_or(self.facing.0);
         self.weapon.aim(mark.unit, mark.point);
-        draw_in(self.weapon, self.at, row);
+        draw_in(self.weapon, self.at, row, self.stats);
         self.action.start(field.book, skill, now, slot.is_none());
+        self.stats.into_iter().for_each(|stats| self.action.hasten(now, stats));
     }
 }

@@ -5,7 +5,7 @@ use retick_battle_model::data::{Aim, SkillId};
 use retick_battle_model::math::{Vec2, max};
 use retick_battle_model::{CastRequest, Field, Refusal, Target, Unit};
 
-use super::actor::{Actor, Mark, reaches};
+use super::actor::{Actor, Mark, range, reaches};
 
 /// Starts the skill that a player asked for.
 pub(super) fn grant(
@@ -32,15 +32,17 @@ pub(super) fn grant(
 
 fn mark(actor: &Actor, skill: SkillId, target: Target, field: &Field) -> Result<Mark, Refusal> {
     let (at, row) = (actor.at, &field.book.tables().skills[skill]);
-    let along = |direction: Vec2| at + direction * max(row.range, 1.0);
+    let range = range(row, actor.stats);
+    let along = |direction: Vec2| at + direction * max(range, 1.0);
     let point = match target {
         Target::Direction(direction) => along(direction.vector()),
         Target::Point(point) => point,
         Target::Unit(unit) => {
-            let found = field.index.get(unit).ok_or(Refusal::BadTarget)?;
+            let found = field.index.get(unit).filter(|it| field.is_revealed(actor.side, it));
+            let found = found.ok_or(Refusal::BadTarget)?;
             return match row.aim {
                 Aim::Unit if !actor.may_aim(field, skill, &found) => Err(Refusal::BadTarget),
-                Aim::Unit if !reaches(field, at, row, &found) => Err(Refusal::OutOfRange),
+                Aim::Unit if !reaches(field, actor, row, &found) => Err(Refusal::OutOfRange),
                 _ => Ok(Mark::on(at, &found)),
             };
         }
@@ -52,11 +54,11 @@ fn mark(actor: &Actor, skill: SkillId, target: Target, field: &Field) -> Result<
     }
     let mut nearest: Option<Found> = None;
     let distance = |found: Found| found.position.distance_squared(point);
-    let (range, mask) = (row.range + 0.5 * field.book.widest(), field.mask(actor.side, row.filter));
+    let (range, mask) = (range + 0.5 * field.book.widest(), field.mask(actor.side, row.filter));
     field.index.for_each_touching(at, range, mask, |found| {
         if nearest.is_none_or(|nearest| distance(found) < distance(nearest))
             && actor.may_aim(field, skill, &found)
-            && reaches(field, at, row, &found)
+            && reaches(field, actor, row, &found)
         {
             nearest = Some(found);
         }

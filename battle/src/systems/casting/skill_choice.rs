@@ -9,7 +9,7 @@ use retick_battle_model::{
     Statuses, Unit, Weapon,
 };
 
-use super::actor::{Actor, Mark, reaches};
+use super::actor::{Actor, Mark, range, reaches};
 use super::requests::grant;
 
 /// The columns that [`skill_choice`] takes.
@@ -46,6 +46,7 @@ pub fn skill_choice(
                 side: Side::of(entity, unit),
                 at: positions[row].0,
                 statuses,
+                stats: field.secondary_stats(entity, statuses),
                 facing: &mut facings[row],
                 action: &mut actions[row],
                 weapon: &mut weapons[row],
@@ -90,7 +91,8 @@ fn by_itself(
             neediest_ally(actor, skill, healths, field)?
         } else {
             Some(target).filter(|target| {
-                reaches(field, actor.at, row, target)
+                reaches(field, actor, row, target)
+                    && field.is_revealed(actor.side, target)
                     && field.allows_aim(actor.side.entity(), Some(skill), target.entity)
             })?
         };
@@ -115,13 +117,13 @@ fn neediest_ally(
     let (mut neediest, mut least) = (None, if field.book.plan(skill).heals { 1.0 } else { 2.0 });
     field.index.for_each_touching(
         actor.at,
-        row.range,
+        range(row, actor.stats),
         field.mask(actor.side, row.filter),
         |found| {
             let share = healths.get(found.entity).map_or(least, |health| health.share());
             if share < least
                 && actor.may_aim(field, skill, &found)
-                && reaches(field, actor.at, row, &found)
+                && reaches(field, actor, row, &found)
             {
                 (neediest, least) = (Some(found), share);
             }

@@ -5,8 +5,8 @@ use retick_battle_model::crowd::{Heading, Motion, Position};
 use retick_battle_model::data::{Aim, SkillId};
 use retick_battle_model::math::{Vec2, partition_rows};
 use retick_battle_model::{
-    Action, Allowance, BattleEvent, Battlefield, Caster, Effects, Facing, Field, Source, Stats,
-    Statuses, Step, Unit, Weapon,
+    Action, Allowance, BattleEvent, Battlefield, Caster, Effects, Facing, Field, SecondaryStats,
+    Source, Stats, Statuses, Step, Unit, Weapon,
 };
 
 use super::actor::draw_in;
@@ -44,8 +44,11 @@ pub fn skills(
                 (Source::new(entities[row], &units[row], &stats[row]), positions[row].0);
             let (action, weapon, facing) =
                 (&mut actions[row], &mut weapons[row], &mut facings[row]);
+            let secondary = field.secondary_stats(entities[row], statuses[row]);
             while action.is_due(clock) {
-                let event = step(source, at, action, weapon, facing, field, (queue, crowded));
+                let (user, since) = ((source, secondary), action.due());
+                let event = step(user, at, action, weapon, facing, field, (queue, crowded));
+                secondary.into_iter().for_each(|stats| action.hasten(since, stats));
                 event.into_iter().for_each(|event| events.send(event));
                 // A combo's next link starts with the next tick, as any other skill would.
                 if action.step() == Step::WindUp {
@@ -70,7 +73,7 @@ pub fn skills(
 /// Does what is due.
 #[inline(never)]
 fn step(
-    source: Source,
+    (source, stats): (Source, Option<&SecondaryStats>),
     at: Vec2,
     action: &mut Action,
     weapon: &mut Weapon,
@@ -80,7 +83,7 @@ fn step(
 ) -> Option<BattleEvent> {
     let (rows, caster, skill) = (&field.book.tables().skills, source.entity(), action.skill()?);
     if action.step() != Step::Recover {
-        let origin = strike(source.using(skill), at, skill, weapon, facing, field, sinks);
+        let origin = strike((source.using(skill), stats), at, skill, weapon, facing, field, sinks);
         action.finish_strike(field.book);
         return Some(BattleEvent::Struck { caster, skill, at: origin, facing: facing.0 });
     }
@@ -93,7 +96,7 @@ fn step(
         action.end();
         return None;
     };
-    draw_in(weapon, at, &rows[skill]);
+    draw_in(weapon, at, &rows[skill], stats);
     action.chain(field.book, skill);
     Some(BattleEvent::Cast { caster, skill })
 }

@@ -4,8 +4,12 @@ use retick::prelude::*;
 use retick_battle_model::data::{Aim, Shape, SkillId};
 use retick_battle_model::math::Vec2;
 use retick_battle_model::reach::{aim_point, gap, nearest_point};
-use retick_battle_model::{Allowance, Cause, Facing, Field, QueuedEffect, Source, Weapon};
+use retick_battle_model::{
+    Allowance, Cause, Facing, Field, QueuedEffect, SecondaryStats, Source, Weapon,
+};
 use smallvec::SmallVec;
+
+use super::actor::range;
 
 /// How far beyond its range a skill still lands on a unit that was in range when it started.
 const GRACE: f32 = 0.5;
@@ -40,7 +44,7 @@ pub(super) type Sinks<'a> = (&'a mut Vec<QueuedEffect>, &'a mut Vec<Crowded>);
 
 /// Queues the effects of one strike, and returns the origin of its shape.
 pub(super) fn strike(
-    source: Source,
+    (source, stats): (Source, Option<&SecondaryStats>),
     at: Vec2,
     skill: SkillId,
     weapon: &mut Weapon,
@@ -51,6 +55,7 @@ pub(super) fn strike(
     let mut queue = |effect| queue.push(effect);
     let (book, tables) = (field.book, field.book.tables());
     let row = &tables.skills[skill];
+    let range = range(row, stats);
     let aimed = weapon.target().and_then(|target| field.index.get(target));
     if let Some(aimed) = aimed.filter(|_| row.aim == Aim::Unit) {
         weapon.aim(Some(aimed.entity), aim_point(at, &aimed));
@@ -59,7 +64,7 @@ pub(super) fn strike(
     let (point, mut cause) = (weapon.point(), Cause::new(source, at, facing.0));
     let origin;
     (origin, cause.to, cause.dash_limit) = match row.aim {
-        Aim::Direction => (at, at + facing.0 * row.range, f32::MAX),
+        Aim::Direction => (at, at + facing.0 * range, f32::MAX),
         Aim::Point => (point, point, at.distance(point)),
         Aim::Unit => {
             let radius = book.profile(source.character()).radius;
@@ -72,7 +77,7 @@ pub(super) fn strike(
     let mut touch = |unit| cause.touch(tables, &row.effects, unit, &mut queue);
     match (&row.shape, row.aim, aimed) {
         (Shape::Single, Aim::Caster, _) => touch(source.entity()),
-        (Shape::Single, Aim::Unit, Some(aimed)) if gap(at, &aimed) <= row.range + GRACE => {
+        (Shape::Single, Aim::Unit, Some(aimed)) if gap(at, &aimed) <= range + GRACE => {
             touch(aimed.entity);
         }
         (Shape::Single, ..) => {}

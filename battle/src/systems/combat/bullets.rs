@@ -37,7 +37,7 @@ pub fn bullets(
         if let Some(prey) = bullet.homes_on().and_then(|prey| index.get(prey)) {
             facing.0 = (prey.position - at.0).normalize_or(facing.0);
         }
-        let is_unflown = bullet.range_left() == spec.range;
+        let is_unflown = bullet.is_unflown();
         let length = bullet.spend_range(book.per_tick(spec.speed) * ticks);
         let (is_new, mut queue) = (is_unflown && length > 0.0, |effect| queue.push(effect));
         let stopped = !is_new && air.meet_runners(bullet, spec, at.0, facing.0, &mut queue)

@@ -89,6 +89,7 @@ fn character(row: &CharacterRow, tables: &Tables, cells: &mut Cells<'_>) {
     cells.real("speed", row.speed, LENGTH);
     cells.real("radius", row.radius, Bounds(EXTENT.0, limits::RADIUS.into()));
     cells.real("sight", row.sight, LENGTH);
+    cells.real("detection", row.detection, LENGTH);
     cells.real("home_radius", row.home_radius, LENGTH);
     cells.real("resistance", row.resistance, SHARE);
     cells.real("revive", row.revive, SECONDS);

@@ -119,6 +119,7 @@ impl<'a> Check<'a> {
             it.each("allies", &team.allies, |it, &ally| _ = it.team("", ally));
         });
         self.former_names();
+        self.fog();
         self.each("spawn", &scenario.spawns, Self::spawn);
         self.each("item", &scenario.items, |it, item| {
             it.row("item", |tables| &tables.items, item.item);
@@ -141,6 +142,15 @@ impl<'a> Check<'a> {
         self.under("players", |it| it.players(&scenario.players));
         self.under("armies", |it| scenario.armies.iter().for_each(|armies| it.armies(armies)));
         self.under("frontier", |it| scenario.frontier.iter().for_each(|land| it.frontier(land)));
+    }
+
+    fn fog(&mut self) {
+        let Some(map) = self.map.filter(|_| self.scenario.fog) else { return };
+        let (teams, cells) = (self.scenario.teams.len(), map.width() * map.height());
+        self.require("fog", teams as u64 * u64::from(cells) <= limits::FOG_CELLS, || {
+            let limit = limits::FOG_CELLS;
+            format!("{teams} teams times {cells} cells is more than the limit of {limit}")
+        });
     }
 
     /// A save must be able to tell what each name that it holds means today.

@@ -1,0 +1,5 @@
+//! The fog of war.
+
+mod vision;
+
+pub use self::vision::vision;
