@@ -54,6 +54,6 @@ pub fn separation(
         index.survey(&map, &bodies.p1(), workers)?;
     }
     let way_out = |at, radius| terrain.walls().way_out(&map, footprints.iter(), at, radius);
-    avoidance.move_bodies(bodies.p0(), &index, (terrain.walls(), &way_out), &time, workers);
+    avoidance.move_bodies(bodies.p0(), &index, (&terrain, &way_out), &time, workers);
     index.note_moves(&map, &bodies.p1(), workers)
 }

@@ -37,13 +37,23 @@ pub struct Body {
     pub team: u8,
     /// Its bit in a [`Filter`](super::Filter)'s kinds, below 32.
     pub kind: u8,
-    /// It keeps apart from bodies with the same number, and passes through the others.
+    /// It keeps apart from bodies with the same number, and passes through the others. With
+    /// [`AIR`](Self::AIR) it flies.
     pub crowd: u8,
     /// A body that is not present, such as a dead one, is never found and never moves.
     pub present: bool,
 }
 
 impl Body {
+    /// The `crowd` of flyers, which cross walls, buildings and all terrain at their full speed.
+    pub const AIR: u8 = u8::MAX;
+
+    /// Whether it is a flyer.
+    #[inline]
+    pub fn flies(&self) -> bool {
+        self.crowd == Self::AIR
+    }
+
     /// A present body that keeps apart from those of its own kind.
     pub fn new(radius: f32, team: u8, kind: u8) -> Self {
         Self { radius, team, kind, crowd: kind, present: true }
@@ -146,6 +156,12 @@ impl Motion {
         let step = self.shove.clamp_length(reach);
         self.shove -= step;
         step
+    }
+
+    /// The same, on ground that multiplies its speed by `pace`.
+    #[inline]
+    pub(crate) fn paced(&self, pace: f32) -> Self {
+        Self { speed: self.speed * pace, ..*self }
     }
 
     /// `speed`, made finite and not negative.

@@ -72,6 +72,12 @@ pub struct Found {
 }
 
 impl Found {
+    /// Whether it is a flyer.
+    #[inline]
+    pub fn flies(&self) -> bool {
+        self.crowd == super::Body::AIR
+    }
+
     /// A bit for its team in the low half, and one for its kind in the high, each modulo 16.
     #[inline(always)]
     pub(super) fn label(&self) -> u32 {

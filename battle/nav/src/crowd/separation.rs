@@ -8,7 +8,7 @@ use retick::prelude::*;
 use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
 use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
-use crate::map::{Footprint, MAX_RADIUS, Walls};
+use crate::map::{Footprint, MAX_RADIUS, Terrain, Walls};
 use crate::math::partition_rows;
 use crate::math::{Vec2, clamp, max};
 
@@ -81,7 +81,7 @@ impl Avoidance {
         &mut self,
         mut movers: Movers,
         index: &SpatialIndex,
-        (walls, way_out): (&Walls, &(dyn Fn(Vec2, f32) -> Option<Vec2> + Sync)),
+        (terrain, way_out): (&Terrain, &(dyn Fn(Vec2, f32) -> Option<Vec2> + Sync)),
         time: &Time,
         workers: Workers,
     ) {
@@ -89,7 +89,7 @@ impl Avoidance {
         if ticks == 0.0 {
             return;
         }
-        let is_aligned = self.enlist(&mut movers, index, workers);
+        let is_aligned = self.enlist(&mut movers, (index, terrain), workers);
         if !is_aligned {
             self.match_rows(&movers, index);
         }
@@ -126,7 +126,7 @@ impl Avoidance {
                 let step = moved[row].0 * ticks;
                 let is_free = velocity.is_some()
                     & !(motion.is_shoved() | motion.bumped)
-                    & walls.has_room(at, step, bodies[row].radius);
+                    & terrain.walls().has_room(at, step, bodies[row].radius);
                 // A choice between floats would be compiled to a branch.
                 let share = f32::from_bits(select_unpredictable(is_free, 1.0_f32.to_bits(), 0));
                 positions[row].0 = at + step * share;
@@ -139,8 +139,9 @@ impl Avoidance {
                     *velocity = tame(headings[row].0).clamp_length(motion.yielding_speed());
                 }
                 let (from, radius) = (positions[row].0, bodies[row].radius);
+                let walls = terrain.walls_for(bodies[row].flies());
                 advance(walls, radius, ticks, motion, &mut positions[row].0, velocity);
-                if motion.bumped && !walls.fits(from, radius) {
+                if motion.bumped && !bodies[row].flies() && !walls.fits(from, radius) {
                     positions[row].0 = way_out(from, radius).unwrap_or(from);
                 }
             }
@@ -180,7 +181,12 @@ fn tame(vector: Vec2) -> Vec2 {
 
 impl Avoidance {
     /// Makes each row's agent, and tells whether the index has the same entities in the same rows.
-    fn enlist(&mut self, movers: &mut Movers, index: &SpatialIndex, workers: Workers) -> bool {
+    fn enlist(
+        &mut self,
+        movers: &mut Movers,
+        (index, terrain): (&SpatialIndex, &Terrain),
+        workers: Workers,
+    ) -> bool {
         let count = movers.count();
         self.agents.resize(count + 1, Agent::GONE);
         self.agents[count] = Agent::GONE;
@@ -202,8 +208,9 @@ impl Avoidance {
             let (headings, motions) = (&headings[rows.clone()], &motions[rows.clone()]);
             let (positions, velocities) = (&positions[rows.clone()], &velocities[rows.clone()]);
             for (row, (agent, body)) in agents.iter_mut().zip(bodies).enumerate() {
+                let motion = motions[row].paced(terrain.pace(body.flies(), positions[row].0));
                 let (radius, speed) =
-                    (clamp(body.radius, 0.0, MAX_RADIUS), motions[row].yielding_speed());
+                    (clamp(body.radius, 0.0, MAX_RADIUS), motion.yielding_speed());
                 *agent =
                     Agent::new(positions[row].0, velocities[row].0, radius, speed, headings[row].0);
                 if !body.present {

@@ -20,8 +20,7 @@ impl BuildGrid {
     pub fn refresh(&mut self, map: &Map, footprints: impl Iterator<Item = Footprint>) {
         self.footprints.clear();
         self.footprints.extend(footprints);
-        let stamp =
-            self.footprints.iter().map(|it| it.hash()).fold(map.digest(), u64::wrapping_add);
+        let stamp = self.footprints.iter().map(|it| it.hash()).fold(map.stamp, u64::wrapping_add);
         if self.stamp.replace(stamp) != Some(stamp) {
             self.walls.cells.copy_from(&map.walls().cells);
             self.open_cells = map.walls().open_cells();

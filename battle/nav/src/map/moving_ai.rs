@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::files::read_capped;
 use super::layout::open_grid;
+use super::symbols::{Symbols, read_grid};
 use super::text::{MAX_FILE_MIB, decode, unreadable};
-use super::{Bits, Map, MapError};
+use super::{Bits, Legend, Map, MapError};
 
 /// The lines that are not blank, trimmed, with their numbers. Any of the three line ends will do.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..)
         .zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r')))
         .map(|(number, line)| (number, line.trim_matches(|c: char| c <= ' ' || c.is_whitespace())))
@@ -20,62 +21,46 @@ fn excerpt(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())
 }
 
-fn read_row(cells: &mut Bits, y: i32, row: &str) -> Result<(), String> {
-    let mut width = 0;
-    for symbol in row.chars() {
-        match symbol {
-            '.' | 'G' | 'S' => {}
-            '@' | 'O' | 'T' | 'W' | '#' => cells.fill(width, y, 1, 1, true),
-            _ => {
-                let column = width + 1;
-                return Err(format!(
-                    "{symbol:?} in column {column} is no kind of cell; \
-                     `.`, `G` and `S` are open, and `@`, `O`, `T`, `W` and `#` are walls"
-                ));
-            }
-        }
-        width += 1;
-    }
-    if width != cells.width() {
-        return Err(format!("the row has {width} cells, but the map is {} wide", cells.width()));
-    }
-    Ok(())
-}
-
 impl Map {
-    /// A map drawn as rows of text, with `.` for an open cell and `#` for a wall.
-    ///
-    /// # Errors
-    /// If the rows differ in length or hold an unknown symbol, or the size is out of range.
-    pub fn from_rows(rows: &[impl AsRef<str>]) -> Result<Self, MapError> {
-        let width = rows.first().map_or(0, |row| row.as_ref().chars().count());
-        let mut cells = open_grid("rows", width as u64, rows.len() as u64)?;
-        for (y, row) in rows.iter().enumerate() {
-            read_row(&mut cells, y as i32, row.as_ref())
-                .map_err(|cause| MapError::at("rows", y + 1, cause))?;
-        }
-        Ok(Self::new("rows", cells, Vec::new()))
-    }
-
     /// Reads the contents of a Moving AI `.map` file. Errors call it `name`.
     ///
     /// # Errors
     /// If the header or a row is malformed, rows are missing or spare, or the size is out of range.
     pub fn from_moving_ai(name: &str, bytes: &[u8]) -> Result<Self, MapError> {
-        let text = decode(bytes);
-        let mut lines = lines(&text);
-        let mut cells = read_header(name, &mut lines)?;
-        let height = cells.height();
+        Self::with_header(name, &decode(bytes), &Legend::default())
+    }
+
+    /// Reads a Moving AI map or a plain grid of symbols, with the terrain that the legend names.
+    /// Errors call it `name`.
+    ///
+    /// # Errors
+    /// As for [`from_moving_ai`](Self::from_moving_ai) and [`from_rows_with`](Self::from_rows_with).
+    pub fn from_text(name: &str, text: &str, legend: &Legend) -> Result<Self, MapError> {
+        // Each line of a header but the last has a space in it, and no row of symbols has.
+        let is_header = |(_, line): (usize, &str)| {
+            line.starts_with(char::is_alphanumeric) && line.contains(char::is_whitespace)
+                || ["type", "map"].contains(&&*line.to_ascii_lowercase())
+        };
+        match lines(text).next().is_none_or(is_header) {
+            true => Self::with_header(name, text, legend),
+            false => read_grid(name, lines(text), legend),
+        }
+    }
+
+    fn with_header(name: &str, text: &str, legend: &Legend) -> Result<Self, MapError> {
+        let mut lines = lines(text);
+        let mut symbols = Symbols::new(name, read_header(name, &mut lines)?, legend)?;
+        let height = symbols.drawing.walls.height();
         for y in 0..height {
             let missing = || format!("the file ends after {y} rows, but its height is {height}");
             let (number, row) = lines.next().ok_or_else(|| MapError::new(name, missing()))?;
-            read_row(&mut cells, y, row).map_err(|cause| MapError::at(name, number, cause))?;
+            symbols.read_row(y, row).map_err(|cause| MapError::at(name, number, cause))?;
         }
         if let Some((number, _)) = lines.next() {
             let cause = format!("there are more rows than the height of {height}");
             return Err(MapError::at(name, number, cause));
         }
-        Ok(Self::new(name, cells, Vec::new()))
+        Ok(Self::new(name, symbols.drawing, Vec::new()))
     }
 }
 

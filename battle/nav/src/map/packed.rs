@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::layout::open_grid;
-use super::{Map, MapObject};
+use super::surface::Drawing;
+use super::{Map, MapObject, TerrainKind};
 
 /// A [`Map`] in a form that serde can store.
 #[derive(Debug, Serialize, Deserialize)]
@@ -15,6 +16,12 @@ pub struct PackedMap {
     /// Row by row, 64 cells to a number, the leftmost in the lowest bit. A set bit is a wall.
     walls: Vec<u64>,
     objects: Vec<PackedObject>,
+    /// The names of the kinds of terrain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    terrain: Vec<String>,
+    /// Runs of cells, row by row: 0 or else the place of their kind plus 1, and how many they are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    terrain_runs: Vec<(u8, u32)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,22 +50,27 @@ impl PackedMap {
             size: it.size.to_array(),
             properties: it.properties.clone(),
         };
+        let drawing = map.surface.as_ref().map(|it| &it.drawing);
+        let (walls, cells) =
+            drawing.map_or((map.walls().bits(), &[][..]), |it| (&it.walls, &it.cells));
         Self {
             // Packed content is shipped and shared, so it does not tell the author's folders.
             name: map.name().rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
             width,
             height,
-            walls: runs(width, height).map(|(x, y)| map.walls().bits().read(x, y)).collect(),
+            walls: runs(width, height).map(|(x, y)| walls.read(x, y)).collect(),
             objects: map.objects().iter().map(object).collect(),
+            terrain: map.terrain_kinds().iter().map(|kind| kind.name.clone()).collect(),
+            terrain_runs: cells.chunk_by(u8::eq).map(|run| (run[0], run.len() as u32)).collect(),
         }
     }
 
-    /// The map.
+    /// The map. What its kinds of terrain do is [not yet defined](Map::define_terrain).
     ///
     /// # Errors
     /// What is wrong with its size or its cells.
     pub fn into_map(self) -> Result<Map, String> {
-        let Self { name, width, height, walls, objects } = self;
+        let Self { name, width, height, walls, objects, terrain, terrain_runs } = self;
         let mut cells =
             open_grid(&name, width.into(), height.into()).map_err(|it| it.cause().to_owned())?;
         if walls.len() != runs(width, height).count() {
@@ -70,6 +82,19 @@ impl PackedMap {
                 run &= run - 1;
             }
         }
+        let mut drawing = Drawing::from(cells);
+        if !terrain.is_empty() || !terrain_runs.is_empty() {
+            let count: u64 = terrain_runs.iter().map(|run| u64::from(run.1)).sum();
+            if count != u64::from(width * height)
+                || terrain.len() > TerrainKind::MOST
+                || terrain_runs.iter().any(|run| usize::from(run.0) > terrain.len())
+            {
+                return Err(format!("the map's terrain is not that of {width} by {height} cells"));
+            }
+            drawing.kinds = terrain.iter().map(|name| TerrainKind::new(name)).collect();
+            let cells = |(kind, count)| std::iter::repeat_n(kind, count as usize);
+            drawing.cells = terrain_runs.into_iter().flat_map(cells).collect();
+        }
         let object = |PackedObject { name, class, position, size, properties }| MapObject {
             name,
             class,
@@ -77,6 +102,6 @@ impl PackedMap {
             size: size.into(),
             properties,
         };
-        Ok(Map::new(&name, cells, objects.into_iter().map(object).collect()))
+        Ok(Map::new(&name, drawing, objects.into_iter().map(object).collect()))
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::read_capped;
 use super::text::{MAX_FILE_MIB, decode, unreadable};
-use super::{Files, Map, MapError, tiled};
+use super::{Files, Legend, Map, MapError, tiled};
 
 /// A map that was read from a file.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ impl MapFile {
     pub fn load(path: impl AsRef<Path>, collision_layer: Option<&str>) -> Result<Self, MapError> {
         let path = path.as_ref();
         let bytes = read_capped(path, MAX_FILE_MIB).map_err(unreadable(path))?;
-        Self::parse(&Files::default(), path, &bytes, collision_layer)
+        Self::parse(&Files::default(), path, &bytes, collision_layer, &Legend::default())
     }
 
     /// Reads a map, with its templates and tilesets, from these files.
@@ -38,9 +38,22 @@ impl MapFile {
         path: impl AsRef<Path>,
         collision_layer: Option<&str>,
     ) -> Result<Self, MapError> {
+        Self::load_with(files, path, collision_layer, &Legend::default())
+    }
+
+    /// As [`load_from`](Self::load_from), with the symbols or layers that stand for terrain.
+    ///
+    /// # Errors
+    /// As for [`Map::load`], or if the legend has a mark that this map cannot have.
+    pub fn load_with(
+        files: &Files,
+        path: impl AsRef<Path>,
+        collision_layer: Option<&str>,
+        legend: &Legend,
+    ) -> Result<Self, MapError> {
         let path = path.as_ref();
         let bytes = files.read(path, MAX_FILE_MIB).map_err(unreadable(path))?;
-        Self::parse(files, path, &bytes, collision_layer)
+        Self::parse(files, path, &bytes, collision_layer, legend)
     }
 
     fn parse(
@@ -48,13 +61,14 @@ impl MapFile {
         path: &Path,
         bytes: &[u8],
         collision_layer: Option<&str>,
+        legend: &Legend,
     ) -> Result<Self, MapError> {
         let (name, text) = (path.display().to_string(), decode(bytes));
         match text.trim_start().chars().next() {
             None => Err(MapError::new(&name, "the file is empty")),
-            Some('<' | '{') => tiled::read(files, path, &text, collision_layer)
+            Some('<' | '{') => tiled::read(files, path, &text, collision_layer, legend)
                 .map(|(map, links)| Self { map, warnings: links.warnings, linked: links.paths }),
-            _ => Map::from_moving_ai(&name, bytes).map(Self::from),
+            _ => Map::from_text(&name, &text, legend).map(Self::from),
         }
     }
 }
@@ -66,7 +80,7 @@ impl From<Map> for MapFile {
 }
 
 impl Map {
-    /// Reads a Moving AI `.map` or a Tiled `.tmx` file, telling them apart by their contents.
+    /// Reads a grid of symbols, a Moving AI `.map` or a Tiled `.tmx` file, telling them apart by their contents.
     /// [`MapFile`] does the same, and also gives the warnings.
     ///
     /// The tiles or shapes of a Tiled map's `collision_layer` are its walls. With `None`, that is

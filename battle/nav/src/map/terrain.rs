@@ -1,10 +1,13 @@
 //! The map together with the buildings that stand on it.
 
+use std::sync::Arc;
+
 use retick::prelude::*;
 use twox_hash::XxHash3_64;
 
+use super::surface::Surface;
 use super::walls::half_side;
-use super::{Map, Walls};
+use super::{Map, PLAIN_COST, Screen, TerrainKind, Walls};
 use crate::math::{Vec2, floor, max, min};
 
 /// Stamps are kept for squares of `1 << TILE_SHIFT` cells a side.
@@ -78,6 +81,10 @@ impl Footprint {
 #[derive(Debug, Default)]
 pub struct Terrain {
     walls: Walls,
+    air: Arc<Walls>,
+    surface: Option<Arc<Surface>>,
+    /// Those of the surface, if there is one, with the buildings.
+    screens: [[Walls; 2]; 2],
     map_digest: u64,
     /// The map's digest plus the hash of every footprint.
     stamp: u64,
@@ -94,21 +101,72 @@ impl Terrain {
         &self.walls
     }
 
+    /// A grid with no walls, in which flyers move.
+    #[inline]
+    pub fn air(&self) -> &Walls {
+        &self.air
+    }
+
+    /// What stops a walker, or else a flyer.
+    #[inline]
+    pub fn walls_for(&self, flies: bool) -> &Walls {
+        if flies { &self.air } else { &self.walls }
+    }
+
+    /// What stops shots, with the buildings.
+    #[inline]
+    pub fn shots(&self) -> Screen<'_> {
+        Screen::new(self.surface.as_ref().map(|_| &self.screens[0]), &self.walls)
+    }
+
+    /// What stops sight, with the buildings.
+    #[inline]
+    pub fn sight(&self) -> Screen<'_> {
+        Screen::new(self.surface.as_ref().map(|_| &self.screens[1]), &self.walls)
+    }
+
+    /// The terrain under a point, as [`Map::terrain_at`] gives it.
+    #[inline]
+    pub fn kind_at(&self, point: Vec2) -> Option<&TerrainKind> {
+        self.surface.as_ref()?.drawing.kind_at(floor(point.x), floor(point.y))
+    }
+
+    /// What the top speed of a walker, or else a flyer, is multiplied by at a point.
+    #[inline]
+    pub fn pace(&self, flies: bool, point: Vec2) -> f32 {
+        self.kind_at(point).filter(|it| !flies && !it.stops_walkers).map_or(1.0, |it| it.speed)
+    }
+
+    /// The cost of each cell, or none if all are plain, with the least and the greatest.
+    #[inline]
+    pub(crate) fn costs(&self) -> (&[u16], [u16; 2]) {
+        self.surface.as_ref().map_or((&[], [PLAIN_COST; 2]), |it| (&it.costs, it.cost_range))
+    }
+
     /// Rebuilds the cache, unless it already shows this map with these footprints.
     pub fn refresh<I>(&mut self, map: &Map, footprints: impl Fn() -> I)
     where
         I: Iterator<Item = Footprint>,
     {
-        let stamp = footprints().map(Footprint::hash).fold(map.digest(), u64::wrapping_add);
+        let stamp = footprints().map(Footprint::hash).fold(map.stamp, u64::wrapping_add);
         if stamp == self.stamp && !self.sums.is_empty() {
             return;
         }
-        (self.stamp, self.map_digest) = (stamp, map.digest());
+        (self.stamp, self.map_digest) = (stamp, map.stamp);
         let [columns, rows] = [map.width(), map.height()].map(|n| (n as usize >> TILE_SHIFT) + 2);
         self.corners_in_row = columns;
         self.sums.clear();
         self.sums.resize(columns * rows, 0);
         self.walls.cells.copy_from(&map.walls().cells);
+        (self.air, self.surface) = (map.air.clone(), map.surface.clone());
+        let bare = map.surface.as_ref().map_or(&[][..], |it| it.screens.as_flattened());
+        for (screen, bare) in self.screens.as_flattened_mut().iter_mut().zip(bare) {
+            screen.cells.copy_from(&bare.cells);
+            for Footprint { x, y, width, height } in footprints() {
+                screen.cells.fill(x.into(), y.into(), width.into(), height.into(), true);
+            }
+            screen.cells_changed();
+        }
         for footprint in footprints() {
             let Footprint { x, y, width, height } = footprint;
             let [x, y, width, height] = [x, y, width, height].map(i32::from);

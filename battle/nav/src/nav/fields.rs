@@ -3,8 +3,10 @@
 use ahash::AHashMap;
 use retick::prelude::*;
 
+use super::costs::Costs;
 use super::flood::{Field, Flood, Window, reach};
 use super::layer::{Layers, Node};
+use super::weighted_flood::WeightedFlood;
 use crate::map::Terrain;
 
 /// A field that has not been asked for in this many steps is forgotten. Until then a rollback finds it.
@@ -29,7 +31,7 @@ impl FieldName {
     }
 }
 
-/// All that a field depends on: its name and its stamp.
+/// All that a field depends on: its name, and the sum of its stamp and that of the tolls.
 type Key = (FieldName, u64);
 
 #[derive(Debug, Default)]
@@ -46,6 +48,7 @@ pub(super) struct Fields {
     free: Vec<u32>,
     flooding: Option<Key>,
     flood: Flood,
+    weighted: WeightedFlood,
     /// Counts steps, rolled back or not. It decides only what is forgotten.
     step: u64,
 }
@@ -70,20 +73,30 @@ impl Fields {
     /// The slot of a field, for certain if it costs no more than `limit`, and perhaps if it costs more.
     pub(super) fn make(
         &mut self,
-        terrain: &Terrain,
+        (terrain, costs): (&Terrain, &Costs),
         layers: &mut Layers,
-        key: Key,
+        (name, stamp): (FieldName, u64),
         limit: u32,
     ) -> Option<u32> {
+        let key = (name, stamp.wrapping_add(costs.stamp));
         if let Some(&index) = self.slot_of.get(&key) {
             self.slots[index as usize].last_step = self.step;
             return Some(index);
         }
-        let (name, _) = key;
-        if self.flooding.replace(key) != Some(key) {
-            self.flood.start(name.window(terrain), name.goal);
-        }
-        if !self.flood.resume(layers.get(terrain, name.size), limit) {
+        let (is_new, layer) =
+            (self.flooding.replace(key) != Some(key), layers.get(terrain, name.size));
+        let is_whole = if costs.is_uniform() {
+            if is_new {
+                self.flood.start(name.window(terrain), name.goal);
+            }
+            self.flood.resume(layer, limit)
+        } else {
+            if is_new {
+                self.weighted.start(costs, name.window(terrain), name.goal, name.size);
+            }
+            self.weighted.resume(layer, costs, limit)
+        };
+        if !is_whole {
             return None;
         }
         // The idle slot whose memory fits best, which as a rule saves an allocation.
@@ -98,7 +111,8 @@ impl Fields {
         });
         let slot = &mut self.slots[index as usize];
         (slot.key, slot.last_step) = (Some(key), self.step);
-        self.flood.copy_to(&mut slot.field);
+        let made = if costs.is_uniform() { &self.flood.field } else { &self.weighted.field };
+        made.copy_to(&mut slot.field);
         self.slot_of.insert(key, index);
         Some(index)
     }

@@ -9,8 +9,8 @@ pub(super) const MAX_LEVEL: u8 = 5;
 /// What a straight and a diagonal step cost. Their ratio is √2 to one part in a hundred.
 const COSTS: [u32; 2] = [5, 7];
 /// The `arrivals` of the goal, and of a node that the flood did not reach.
-const GOAL: u8 = 8;
-const UNREACHED: u8 = 9;
+pub(super) const GOAL: u8 = 8;
+pub(super) const UNREACHED: u8 = 9;
 
 /// How many cells a field of this level reaches from its goal.
 pub(super) fn reach(level: u8) -> i32 {
@@ -20,10 +20,10 @@ pub(super) fn reach(level: u8) -> i32 {
 /// The part of the map that a field covers, with a blocked rim one node wide.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Window {
-    left: i32,
-    top: i32,
-    width: i32,
-    height: i32,
+    pub(super) left: i32,
+    pub(super) top: i32,
+    pub(super) width: i32,
+    pub(super) height: i32,
 }
 
 impl Window {
@@ -41,7 +41,7 @@ impl Window {
     }
 
     #[inline]
-    fn index(self, [x, y]: Node) -> Option<usize> {
+    pub(super) fn index(self, [x, y]: Node) -> Option<usize> {
         let (x, y) = (i32::from(x) - self.left, i32::from(y) - self.top);
         ((0..self.width).contains(&x) && (0..self.height).contains(&y))
             .then(|| (y * self.width + x) as usize)
@@ -51,14 +51,29 @@ impl Window {
 /// The way to one goal from every node around it.
 #[derive(Debug, Default)]
 pub(super) struct Field {
-    window: Window,
+    pub(super) window: Window,
     /// For each node, which of `STEPS` the flood came by. The way to the goal is the opposite.
-    arrivals: Vec<u8>,
+    pub(super) arrivals: Vec<u8>,
     /// The work that it takes to make.
     pub(super) cost: u32,
 }
 
 impl Field {
+    /// Makes it ready for a flood of this window.
+    pub(super) fn clear(&mut self, window: Window) {
+        (self.window, self.cost) = (window, 0);
+        self.arrivals.clear();
+        self.arrivals.reserve(window.area());
+    }
+
+    /// Copies it into `field`, whose memory is kept unless it is far too much.
+    pub(super) fn copy_to(&self, field: &mut Self) {
+        (field.window, field.cost) = (self.window, self.cost);
+        field.arrivals.clear();
+        field.arrivals.shrink_to(self.arrivals.len().max(1 << 14) * 4);
+        field.arrivals.extend_from_slice(&self.arrivals);
+    }
+
     /// The nodes that it has memory for.
     pub(super) fn capacity(&self) -> usize {
         self.arrivals.capacity()
@@ -95,7 +110,7 @@ impl Field {
 /// one after most straight steps, and three after a diagonal.
 #[derive(Debug, Default)]
 pub(super) struct Flood {
-    field: Field,
+    pub(super) field: Field,
     goal: Node,
     /// By node: 0 if it is blocked, and otherwise its distance plus 1.
     distances: Vec<u32>,
@@ -106,9 +121,8 @@ pub(super) struct Flood {
 
 impl Flood {
     pub(super) fn start(&mut self, window: Window, goal: Node) {
-        (self.field.window, self.field.cost, self.goal, self.queued) = (window, 0, goal, 0);
-        self.field.arrivals.clear();
-        self.field.arrivals.reserve(window.area());
+        self.field.clear(window);
+        (self.goal, self.queued) = (goal, 0);
         self.distances.clear();
         self.distances.reserve(window.area());
         self.buckets.iter_mut().for_each(Vec::clear);
@@ -126,14 +140,6 @@ impl Flood {
             }
         }
         false
-    }
-
-    /// Copies the whole field into `field`, whose memory is kept unless it is far too much.
-    pub(super) fn copy_to(&self, field: &mut Field) {
-        (field.window, field.cost) = (self.field.window, self.field.cost);
-        field.arrivals.clear();
-        field.arrivals.shrink_to(self.field.arrivals.len().max(1 << 14) * 4);
-        field.arrivals.extend_from_slice(&self.field.arrivals);
     }
 
     fn lay_row(&mut self, layer: &Layer) {

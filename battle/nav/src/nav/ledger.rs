@@ -3,6 +3,7 @@
 use retick::prelude::*;
 
 use super::budget::{Account, Budget};
+use super::costs::{Costs, Toll, TollGrid};
 use super::fields::{FieldName, Fields};
 use super::flood::Field;
 use super::layer::Layers;
@@ -25,6 +26,9 @@ struct Entry {
     waiting_since: Option<u64>,
     last_used: u64,
     account: Account,
+    /// Whether it is ready for the former tolls, and waits to be made for the present ones.
+    #[retick(default)]
+    is_stale: bool,
 }
 
 /// A search that has outlasted a tick's budget.
@@ -46,6 +50,11 @@ pub struct NavLedger {
     pub(super) pending: Option<Pending>,
     pub(super) paths_found: u64,
     fields_built: u64,
+    #[retick(default)]
+    tolls: Vec<Toll>,
+    /// Those of the stale entries.
+    #[retick(default)]
+    former_tolls: Vec<Toll>,
 }
 
 /// Where the cache holds each entry's field, for one tick.
@@ -53,6 +62,14 @@ pub struct NavLedger {
 pub(super) struct Bindings {
     slots: Vec<Option<u32>>,
     waiting: Vec<(u64, u32)>,
+    /// The present tolls, and the former ones.
+    tolls: [TollGrid; 2],
+}
+
+impl Bindings {
+    pub(super) fn costs<'a>(&'a self, terrain: &'a Terrain) -> Costs<'a> {
+        self.tolls[0].costs(terrain)
+    }
 }
 
 /// The ledger's fields, as bodies consult them.
@@ -83,6 +100,30 @@ impl NavLedger {
         self.fields_built
     }
 
+    /// The tolls that paths and fields count.
+    pub fn tolls(&self) -> &[Toll] {
+        &self.tolls
+    }
+
+    /// Whether every field has caught up with the tolls, so that they can be set again.
+    pub fn takes_tolls(&self) -> bool {
+        self.entries.iter().all(|entry| !entry.is_stale && entry.waiting_since.is_none())
+    }
+
+    /// Replaces the tolls, if it [takes them](Self::takes_tolls), and tells whether it did. Bodies go
+    /// on following each field while it is made again.
+    pub fn set_tolls(&mut self, tolls: impl IntoIterator<Item = Toll>) -> bool {
+        if !self.takes_tolls() {
+            return false;
+        }
+        std::mem::swap(&mut self.tolls, &mut self.former_tolls);
+        self.tolls.clear();
+        self.tolls.extend(tolls);
+        let has_changed = self.tolls != self.former_tolls;
+        self.entries.iter_mut().for_each(|entry| entry.is_stale = has_changed);
+        true
+    }
+
     /// Strikes off unused fields, works on those that wait, oldest first, and finds all that are
     /// ready in the cache, making them again if it has lost them.
     pub(super) fn upkeep(
@@ -97,16 +138,23 @@ impl NavLedger {
         self.area = 0;
         bindings.slots.clear();
         bindings.waiting.clear();
+        bindings.tolls[0].refresh(terrain, &self.tolls);
+        bindings.tolls[1].refresh(terrain, &self.former_tolls);
+        let costs = bindings.tolls.each_ref().map(|tolls| tolls.costs(terrain));
         for (number, entry) in (0..).zip(&mut self.entries) {
             self.area += entry.name.window(terrain).area() as u64;
             let stamp = entry.name.stamp(terrain);
             if std::mem::replace(&mut entry.stamp, stamp) != stamp {
                 entry.account.restart();
                 entry.waiting_since.get_or_insert(now);
+                entry.is_stale = false;
             }
-            bindings.waiting.extend(entry.waiting_since.map(|since| (since, number)));
+            // Bodies that have no field at all come first.
+            let since = entry.waiting_since.or(entry.is_stale.then_some(u64::MAX));
+            bindings.waiting.extend(since.map(|since| (since, number)));
+            let ground = (terrain, &costs[usize::from(entry.is_stale)]);
             bindings.slots.push(match entry.waiting_since {
-                None => fields.make(terrain, layers, (entry.name, stamp), u32::MAX),
+                None => fields.make(ground, layers, (entry.name, stamp), u32::MAX),
                 Some(_) => None,
             });
         }
@@ -114,13 +162,15 @@ impl NavLedger {
         for &(_, number) in &bindings.waiting {
             let entry = &mut self.entries[number as usize];
             let slot = entry.account.pay(&mut budget, |limit| {
-                let slot = fields.make(terrain, layers, (entry.name, entry.stamp), limit)?;
+                let slot =
+                    fields.make((terrain, &costs[0]), layers, (entry.name, entry.stamp), limit)?;
                 Some((slot, fields.get(slot).cost))
             });
             if slot.is_none() {
                 break;
             }
             (bindings.slots[number as usize], entry.waiting_since) = (slot, None);
+            entry.is_stale = false;
             self.fields_built += 1;
         }
     }
@@ -157,7 +207,14 @@ impl NavLedger {
         let (stamp, account) = (name.stamp(terrain), Account::default());
         self.entries.insert(
             place,
-            Entry { name, stamp, waiting_since: Some(now), last_used: now, account },
+            Entry {
+                name,
+                stamp,
+                waiting_since: Some(now),
+                last_used: now,
+                account,
+                is_stale: false,
+            },
         );
         Some(name.level)
     }

@@ -5,6 +5,7 @@
 //! in the cache or worked out, so neither a rewind nor a dropped cache changes a fight.
 
 mod budget;
+mod costs;
 mod fields;
 mod flood;
 mod jump;
@@ -15,7 +16,10 @@ mod paths;
 mod planner;
 mod route;
 mod steering;
+mod weighted;
+mod weighted_flood;
 
+pub use costs::Toll;
 pub use ledger::NavLedger;
 pub use navigator::{Navigator, Travellers};
 pub use paths::PathFinder;

@@ -62,8 +62,10 @@ impl Navigator {
         }
         ledger.upkeep((terrain, layers, fields), bindings, now, Budget::for_fields(bodies));
 
+        let costs = bindings.costs(terrain);
         let around = Surroundings {
             terrain,
+            costs,
             library: ledger.library(bindings, fields),
             tick: now as u32,
             ticks,
@@ -78,7 +80,9 @@ impl Navigator {
                 [!stays]
             });
             for row in going.iter() {
-                let traveller = (entities[row], positions[row].0, &bodies[row], &motions[row]);
+                let motion =
+                    motions[row].paced(terrain.pace(bodies[row].flies(), positions[row].0));
+                let traveller = (entities[row], positions[row].0, &bodies[row], &motion);
                 headings[row].0 = steer(&around, traveller, &mut routes[row], notes);
             }
         });
@@ -94,7 +98,7 @@ impl Navigator {
         let pending = ledger.pending.take();
         let budget = Budget::for_paths(bodies);
         let mut planner =
-            Planner { terrain, layers, paths, ledger, budget, now, bodies, stand_in: None };
+            Planner { terrain, costs, layers, paths, ledger, budget, now, bodies, stand_in: None };
         let resumed = pending.map(|pending| (pending.asker, Some(pending)));
         for (asker, pending) in
             resumed.into_iter().chain(askers.iter().map(|&(_, asker)| (asker, None)))
@@ -112,7 +116,8 @@ impl Navigator {
                 (None, _) => continue,
             }
             if route.mode == Mode::Path {
-                aim.0 = heading(&trip, route, motion, ticks);
+                aim.0 =
+                    heading(&trip, route, &motion.paced(terrain.pace(false, position.0)), ticks);
             }
         }
     }

@@ -2,9 +2,11 @@
 
 use retick::prelude::*;
 
+use super::costs::Costs;
 use super::jump::JumpSearch;
 use super::layer::{Layer, Node, centre, steps_between, toward};
-use crate::map::{Terrain, Walls, cells_across};
+use super::weighted::WeightedSearch;
+use crate::map::{Map, PLAIN_COST, Terrain, Walls, cells_across};
 use crate::math::Vec2;
 
 /// How many corners of its path a body remembers. It asks again when it has passed them.
@@ -19,8 +21,43 @@ const MEMO_BITS: u32 = 12;
 pub struct PathFinder {
     size: u8,
     layer: Layer,
-    search: JumpSearch,
+    /// The cost of each cell, with the least and the greatest.
+    costs: (Vec<u16>, [u16; 2]),
+    search: Search,
     turns: Vec<Node>,
+}
+
+/// A jump point search where all cells cost the same, and A* elsewhere.
+#[derive(Debug, Default)]
+struct Search {
+    jump: JumpSearch,
+    weighted: WeightedSearch,
+}
+
+impl Search {
+    fn start(&mut self, (layer, costs): (&Layer, &Costs), size: u8, from: Node, to: Node) {
+        match costs.is_uniform() {
+            true => self.jump.start(layer, from, to),
+            false => self.weighted.start((layer, costs), size, from, to),
+        }
+    }
+
+    /// Goes on until its work passes `limit`. If it ends, it writes the turns of the path, and gives
+    /// the length of plain ground that costs as much, and the work.
+    fn resume(
+        &mut self,
+        (layer, costs): (&Layer, &Costs),
+        limit: u32,
+        turns: &mut Vec<Node>,
+    ) -> Option<(Option<f64>, u32)> {
+        let Self { jump, weighted } = self;
+        match costs.is_uniform() {
+            true => jump.resume(layer, limit).then(|| (jump.trace(turns), jump.work)),
+            false => weighted
+                .resume((layer, costs), limit)
+                .then(|| (weighted.trace(turns), weighted.work)),
+        }
+    }
 }
 
 impl PathFinder {
@@ -28,7 +65,17 @@ impl PathFinder {
     pub fn new(walls: &Walls, radius: f32) -> Self {
         let (size, mut layer) = (cells_across(radius), Layer::default());
         layer.build(walls, size);
-        Self { size, layer, search: JumpSearch::default(), turns: Vec::new() }
+        let costs = (Vec::new(), [PLAIN_COST; 2]);
+        Self { size, layer, costs, search: Search::default(), turns: Vec::new() }
+    }
+
+    /// Prepares to find the quickest paths over a map's terrain. Each half of a step then counts as
+    /// its length divided by the speed of its cell.
+    pub fn over_terrain(map: &Map, radius: f32) -> Self {
+        let mut terrain = Terrain::default();
+        terrain.refresh(map, std::iter::empty);
+        let (cells, range) = terrain.costs();
+        Self { costs: (cells.to_vec(), range), ..Self::new(map.walls(), radius) }
     }
 
     /// The length of a shortest path between two cells, each given as a column and a row, or `None`
@@ -40,9 +87,9 @@ impl PathFinder {
         if self.layer.region(start)? != self.layer.region(goal)? {
             return None;
         }
-        self.search.start(&self.layer, start, goal);
-        self.search.resume(&self.layer, u32::MAX);
-        self.search.trace(&mut self.turns)
+        let costs = Costs::new((&self.costs.0, self.costs.1), self.layer.rows.width() as u32);
+        self.search.start((&self.layer, &costs), self.size, start, goal);
+        self.search.resume((&self.layer, &costs), u32::MAX, &mut self.turns)?.0
     }
 
     /// The points that the body's centre joins along the path last found, from start to goal.
@@ -65,7 +112,7 @@ pub(super) struct Question {
 pub(super) struct Answer {
     pub(super) corners: [Node; CORNERS],
     pub(super) count: u8,
-    /// The length of the whole path, rounded up.
+    /// The length of the longest path that could cost as little, rounded up.
     pub(super) length: u16,
     /// The work that it takes to find.
     pub(super) cost: u32,
@@ -75,7 +122,7 @@ pub(super) struct Answer {
 #[derive(Debug, Default)]
 pub(super) struct Paths {
     asked: Option<Question>,
-    search: JumpSearch,
+    search: Search,
     turns: Vec<Node>,
     memo: Vec<Option<(Question, Answer)>>,
 }
@@ -85,7 +132,7 @@ impl Paths {
     pub(super) fn answer(
         &mut self,
         terrain: &Terrain,
-        layer: &Layer,
+        (layer, costs): (&Layer, &Costs),
         question: Question,
         limit: u32,
     ) -> Option<Answer> {
@@ -98,15 +145,16 @@ impl Paths {
             return Some(answer);
         }
         if self.asked.replace(question) != Some(question) {
-            self.search.start(layer, from, to);
+            self.search.start((layer, costs), size, from, to);
         }
-        if !self.search.resume(layer, limit) {
-            return None;
-        }
-        let length = self.search.trace(&mut self.turns).unwrap_or_default();
-        let mut answer = pull_tight(terrain.walls(), &self.turns, size);
-        answer.length = (length + 1.0) as u16;
-        answer.cost += self.search.work;
+        let (length, work) = self.search.resume((layer, costs), limit, &mut self.turns)?;
+        let mut answer = match costs.is_uniform() {
+            true => pull_tight(terrain.walls(), &self.turns, size),
+            false => cut_corners(terrain.walls(), costs, &self.turns, size),
+        };
+        let stretch = f64::from(PLAIN_COST) / f64::from(costs.cheapest);
+        answer.length = (length.unwrap_or_default() * stretch + 1.0) as u16;
+        answer.cost += work;
         self.memo[place] = Some((question, answer));
         Some(answer)
     }
@@ -135,6 +183,37 @@ fn pull_tight(walls: &Walls, turns: &[Node], size: u8) -> Answer {
             let node = toward(*corner, hidden, steps);
             *(if sees(node) { &mut *corner } else { &mut hidden }) = node;
             steps = steps_between(*corner, hidden) / 2;
+        }
+        anchor = *corner;
+    }
+    answer
+}
+
+/// As [`pull_tight`], but each corner is a turn of the path, and no straight way to it costs more than
+/// the path does.
+fn cut_corners(walls: &Walls, costs: &Costs, turns: &[Node], size: u8) -> Answer {
+    let mut answer = Answer::default();
+    let mut ahead = turns.iter().rev().copied().peekable();
+    let Some(mut anchor) = ahead.next() else { return answer };
+    for corner in &mut answer.corners {
+        *corner = ahead.next().unwrap_or(anchor);
+        let from = centre(anchor, size);
+        let mut cost = costs.along(from, centre(*corner, size));
+        while let Some(&next) = ahead.peek() {
+            let to = centre(next, size);
+            answer.cost += 2 + u32::from(steps_between(anchor, next));
+            cost += costs.along(centre(*corner, size), to);
+            if !walls.sweep_is_clear(from, to, f32::from(size) / 2.0)
+                || !costs.beats(from, to, cost)
+            {
+                break;
+            }
+            *corner = next;
+            ahead.next();
+        }
+        answer.count += 1;
+        if ahead.peek().is_none() {
+            break;
         }
         anchor = *corner;
     }

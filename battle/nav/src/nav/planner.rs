@@ -3,6 +3,7 @@
 use retick::prelude::*;
 
 use super::budget::{Account, Budget};
+use super::costs::Costs;
 use super::fields::FieldName;
 use super::flood::{MAX_LEVEL, reach};
 use super::layer::{Layers, Node, centre, node_at, steps_between};
@@ -19,6 +20,7 @@ const FIELD_MARGIN: i32 = 8;
 
 pub(super) struct Planner<'a> {
     pub(super) terrain: &'a Terrain,
+    pub(super) costs: Costs<'a>,
     pub(super) layers: &'a mut Layers,
     pub(super) paths: &'a mut Paths,
     pub(super) ledger: &'a mut NavLedger,
@@ -31,6 +33,11 @@ pub(super) struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    /// A hash of all the walls and tolls.
+    fn stamp(&self) -> u64 {
+        self.terrain.stamp().wrapping_add(self.costs.stamp)
+    }
+
     /// Gives a body its field or its path, or begins a search that ends in a later tick.
     pub(super) fn serve(&mut self, asker: Entity, trip: &Trip, route: &mut Route) {
         self.budget.spend(REQUEST_COST);
@@ -49,8 +56,7 @@ impl Planner<'_> {
             }
             (route.mode, route.level) = (Mode::WantsPath, 0);
         }
-        let question =
-            Question { from, to: route.end, size: trip.size(), stamp: self.terrain.stamp() };
+        let question = Question { from, to: route.end, size: trip.size(), stamp: self.stamp() };
         self.search(Pending { asker, question, account: Account::default() }, trip, route);
     }
 
@@ -60,9 +66,9 @@ impl Planner<'_> {
         if route.mode != Mode::WantsPath || route.end != to || trip.size() != size {
             return;
         }
-        if stamp != self.terrain.stamp() {
+        if stamp != self.stamp() {
             let Some(from) = self.choose_end(trip, route) else { return };
-            pending.question = Question { from, to: route.end, size, stamp: self.terrain.stamp() };
+            pending.question = Question { from, to: route.end, size, stamp: self.stamp() };
             pending.account.restart();
         }
         self.search(pending, trip, route);
@@ -92,7 +98,9 @@ impl Planner<'_> {
         let (terrain, question) = (self.terrain, pending.question);
         let layer = self.layers.get(terrain, question.size);
         let Some(answer) = pending.account.pay(&mut self.budget, |limit| {
-            self.paths.answer(terrain, layer, question, limit).map(|answer| (answer, answer.cost))
+            self.paths
+                .answer(terrain, (layer, &self.costs), question, limit)
+                .map(|answer| (answer, answer.cost))
         }) else {
             // The body waits where the path begins, or it would have lost the path when it came.
             route.set_corners([question.from]);

@@ -5,6 +5,7 @@
 
 use retick::prelude::*;
 
+use super::costs::Costs;
 use super::fields::FieldName;
 use super::layer::{centre, node_at, steps_between};
 use super::ledger::Library;
@@ -36,6 +37,7 @@ pub(super) enum Note {
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     pub(super) terrain: &'a Terrain,
+    pub(super) costs: Costs<'a>,
     pub(super) library: Library<'a>,
     pub(super) tick: u32,
     /// The game time that this tick covers, in ticks.
@@ -79,11 +81,12 @@ impl Trip {
         terrain.walls().sweep_is_clear(self.from, point, self.radius)
     }
 
-    /// Whether the body can walk straight until it is near enough to its goal.
-    fn is_clear(&self, terrain: &Terrain) -> bool {
+    /// Whether the body can walk straight until it is near enough to its goal, and lose little by it.
+    fn is_clear(&self, around: &Surroundings) -> bool {
         let distance = self.from.distance(self.to);
         let walk = distance - self.within;
-        walk <= SIGHT && self.sees(terrain, self.from.lerp(self.to, walk / distance))
+        let end = self.from.lerp(self.to, walk / distance);
+        walk <= SIGHT && self.sees(around.terrain, end) && around.costs.is_direct(self.from, end)
     }
 }
 
@@ -114,6 +117,9 @@ pub(super) fn steer(
         return toward(trip.from, trip.to, trip.within, motion, around.ticks)
             * f32::from(u8::from(!is_near));
     }
+    if body.flies() {
+        return fly(around, &trip, motion, route);
+    }
     steer_round_walls(
         around,
         (entity, &trip, motion),
@@ -121,6 +127,18 @@ pub(super) fn steer(
         (is_turn, turn.is_multiple_of(HASTY_TURN)),
         notes,
     )
+}
+
+/// A flyer goes straight to its goal, or as near as the map's edge lets it.
+#[inline(never)]
+fn fly(around: &Surroundings, trip: &Trip, motion: &Motion, route: &mut Route) -> Vec2 {
+    go_straight(trip, route);
+    let end = around.terrain.air().nearest_fit(trip.to, trip.radius).unwrap_or(trip.from);
+    if trip.is_near(end) {
+        route.mode = Mode::Stranded;
+        return Vec2::ZERO;
+    }
+    toward(trip.from, end, trip.within, motion, around.ticks)
 }
 
 #[inline(never)]
@@ -173,12 +191,12 @@ fn reconsider(
     let (terrain, goal) = (around.terrain, cell_of(trip.to));
     let is_planned = !matches!(route.mode, Mode::Idle | Mode::Arrived | Mode::Straight);
     if !is_planned || goal != route.goal && has_moved_on(trip, route, is_turn) {
-        return start_anew(terrain, trip, route);
+        return start_anew(around, trip, route);
     }
     let at_end = route.falls_short && trip.is_near(centre(route.end, trip.size()));
     match route.mode {
         Mode::Stranded if !at_end || is_turn && route.is_outdated(terrain) => {
-            return start_anew(terrain, trip, route);
+            return start_anew(around, trip, route);
         }
         Mode::Path | Mode::Field if at_end => return route.mode = Mode::Stranded,
         Mode::Path | Mode::Field => {}
@@ -191,12 +209,12 @@ fn reconsider(
     if !is_due && !is_turn {
         return;
     }
-    if trip.is_clear(terrain) {
+    if trip.is_clear(around) {
         go_straight(trip, route);
     } else if route.is_outdated(terrain) && (route.mode == Mode::Path || route.falls_short) {
         ask(trip, route);
     } else if route.mode == Mode::Path {
-        follow_path(terrain, trip, route);
+        follow_path(around, trip, route);
     } else {
         follow_field(around, trip, route, notes);
     }
@@ -209,9 +227,9 @@ fn has_moved_on(trip: &Trip, route: &Route, is_turn: bool) -> bool {
     steps_between(route.goal, cell_of(trip.to)) > DRIFT + distance / 8 || is_turn && is_ending
 }
 
-fn start_anew(terrain: &Terrain, trip: &Trip, route: &mut Route) {
+fn start_anew(around: &Surroundings, trip: &Trip, route: &mut Route) {
     go_straight(trip, route);
-    if !trip.is_clear(terrain) {
+    if !trip.is_clear(around) {
         ask(trip, route);
     }
 }
@@ -227,10 +245,15 @@ fn ask(trip: &Trip, route: &mut Route) {
 }
 
 /// Drops the corners that the body can see past, and asks again if it has none left or has lost them.
-fn follow_path(terrain: &Terrain, trip: &Trip, route: &mut Route) {
+fn follow_path(around: &Surroundings, trip: &Trip, route: &mut Route) {
     let (old, size) = (*route, trip.size());
-    let sees = |&corner: &_| trip.sees(terrain, centre(corner, size));
-    let passed = old.corners().iter().skip(1).take_while(|corner| sees(corner)).count();
+    let sees = |&corner: &_| trip.sees(around.terrain, centre(corner, size));
+    let can_cut_to = |&last: &usize| {
+        let way = old.corners()[..=last].iter().map(|&corner| centre(corner, size));
+        let is_next = last == 1 && trip.from.distance_squared(centre(old.corners[0], size)) < 0.25;
+        sees(&old.corners[last]) && (is_next || around.costs.is_short_cut(trip.from, way))
+    };
+    let passed = (1..old.corners().len()).take_while(can_cut_to).count();
     route.set_corners(old.corners().iter().skip(passed).copied());
     match route.corners() {
         [next, ..] if passed == 0 && !sees(next) => ask(trip, route),
@@ -269,9 +292,12 @@ fn follow_field(around: &Surroundings, trip: &Trip, route: &mut Route, notes: &m
         // The way leaves this field, or no longer exists.
         return (route.mode, route.level) = (Mode::WantsField, route.level + 1);
     };
-    let ahead = [TRAIL - 1, TRAIL / 2, 3, 2, 1].map(|steps| trail[steps]);
-    let seen = ahead.into_iter().find(|&node| trip.sees(terrain, centre(node, size)));
-    route.set_corners([seen.unwrap_or(trail[0])]);
+    let can_cut_to = |&steps: &usize| {
+        let way = trail[1..=steps].iter().map(|&node| centre(node, size));
+        trip.sees(terrain, centre(trail[steps], size)) && around.costs.is_short_cut(trip.from, way)
+    };
+    let seen = [TRAIL - 1, TRAIL / 2, 3, 2, 1].into_iter().find(can_cut_to);
+    route.set_corners([trail[seen.unwrap_or(0)]]);
     if trail[0] == route.end {
         finish(trip, route);
     }

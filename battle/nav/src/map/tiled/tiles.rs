@@ -8,8 +8,8 @@ use roxmltree::Node;
 
 use super::budget::Budget;
 use super::xml::{Source, child, children};
+use crate::map::MapError;
 use crate::map::layout::open_grid;
-use crate::map::{Bits, MapError};
 
 /// The bits of a tile's id that are not its flips and rotation.
 pub(super) const ID: u32 = 0x0fff_ffff;
@@ -23,14 +23,14 @@ pub(super) fn extent(file: &Source, node: Node) -> Result<[i64; 4], MapError> {
     Ok([corner("x")?, corner("y")?, side("width")?, side("height")?])
 }
 
-/// Blocks a cell for each tile of `layer`. `origin` is the map's first column and row, and `shift`
-/// is the layer's offset in cells.
-pub(super) fn block(
+/// Tells `visit` the cell of each tile of `layer`. `origin` is the map's first column and row, `shift`
+/// is the layer's offset in cells, and `size` is the map's.
+pub(super) fn each(
     file: &Source,
     layer: Node,
-    (origin, shift): ([i64; 2], [i64; 2]),
-    cells: &mut Bits,
+    (origin, shift, size): ([i64; 2], [i64; 2], [i32; 2]),
     budget: &mut Budget,
+    mut visit: impl FnMut(i32, i32),
 ) -> Result<(), MapError> {
     let data = child(layer, "data").ok_or_else(|| file.error(layer, "<layer> has no <data>"))?;
     let is_infinite = file.root().attribute("infinite") == Some("1");
@@ -41,7 +41,7 @@ pub(super) fn block(
         open_grid(file.name(), width as u64, height as u64)?;
         let (left, top) = (x - origin[0], y - origin[1]);
         let (right, bottom) = (left + width, top + height);
-        if left < 0 || top < 0 || right > cells.width().into() || bottom > cells.height().into() {
+        if left < 0 || top < 0 || right > size[0].into() || bottom > size[1].into() {
             return Err(file.error(sized, "the layer reaches outside the map"));
         }
         let count = (width * height) as usize;
@@ -54,7 +54,7 @@ pub(super) fn block(
         }
         for (at, _) in (0..).zip(ids).filter(|(_, id)| id & ID != 0) {
             let (x, y) = (left + shift[0] + at % width, top + shift[1] + at / width);
-            cells.fill(x as i32, y as i32, 1, 1, true);
+            visit(x as i32, y as i32);
         }
     }
     Ok(())
