@@ -116,30 +116,24 @@ impl Deed {
 impl Command {
     /// An order to units of the world that the player sees.
     pub fn order(world: &World, units: impl IntoIterator<Item = Entity>, order: Order) -> Self {
-        let target = order.target().and_then(|unit| UnitKey::of(world, unit));
+        let target = order.target().map(|unit| UnitKey::or_nobody(world, unit));
         Self::OrderSelection { units: Selection::of(world, units), order, target }
     }
 
     /// The same command, with each unit that it names told by its birth key in the world that the
-    /// player sees. Send this in a match: an id that was predicted may go to another unit.
+    /// player sees. An id that was predicted may go to another unit, so a `Client` and a `Session`
+    /// do this to all that they send.
     #[must_use]
     pub fn keyed(self, world: &World) -> Self {
         let (unit, deed) = match self {
-            Self::Order { ref units, order } => {
-                let is_unit = |&unit: &Entity| UnitKey::of(world, unit).is_some();
-                return if units.iter().any(is_unit) {
-                    Self::order(world, units.iter().copied(), order)
-                } else {
-                    self
-                };
-            }
+            Self::Order { units, order } => return Self::order(world, units, order),
             Self::Attack(Target::Unit(unit)) => (unit, Deed::Attack),
             Self::Cast { slot, target: Target::Unit(unit) } => (unit, Deed::Cast(slot)),
             Self::Buy { npc, item } => (npc, Deed::Buy(item)),
             Self::Talk(npc) => (npc, Deed::Talk),
             _ => return self,
         };
-        UnitKey::of(world, unit).map_or(self, |unit| Self::Keyed { unit, deed })
+        Self::Keyed { unit: UnitKey::or_nobody(world, unit), deed }
     }
 
     /// A [`Command::Custom`] that holds `value`, for [`Inputs::custom`](crate::Inputs::custom).

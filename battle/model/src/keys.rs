@@ -34,7 +34,13 @@ impl UnitKey {
         let sort = u32::from(character.0) << 8 | u32::from(team.0);
         let words = [born, owner, sort, origin.at.x.to_bits(), origin.at.y.to_bits()];
         let hash = XxHash3_64::oneshot(words.map(u32::to_le_bytes).as_flattened());
-        Some(Self { unit, birth: (hash as u32).to_le_bytes() })
+        Some(Self { unit, birth: (hash as u32).max(1).to_le_bytes() })
+    }
+
+    /// The key of a unit, or if the id is no unit's, a key that finds nobody in any world. The id of
+    /// a prediction that was withdrawn goes to the next unit that is born.
+    pub(crate) fn or_nobody(world: &World, unit: Entity) -> Self {
+        Self::of(world, unit).unwrap_or(Self { unit, birth: [0; 4] })
     }
 
     /// The unit, unless it is gone or another has its id.
@@ -57,18 +63,27 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Selects units of the world that the player sees. What is no unit is left out.
+    /// Selects units of the world that the player sees. What is no unit selects nobody.
     pub fn of(world: &World, units: impl IntoIterator<Item = Entity>) -> Self {
         let born_by = world.tick().0.saturating_sub(SETTLED);
         // A unit that comes back with its chunk is old, and yet has a new id.
         let is_streamed = world.constant::<Scenario>().is_some_and(|it| it.frontier.is_some());
         let (mut young, mut indices) = (Vec::new(), Vec::new());
-        for key in units.into_iter().filter_map(|unit| UnitKey::of(world, unit)) {
+        let mut unknown = None;
+        for unit in units {
+            let Some(key) = UnitKey::of(world, unit) else {
+                unknown = Some(unit);
+                continue;
+            };
             if is_streamed || world.get::<Born>(key.unit).is_some_and(|born| born.0 > born_by) {
                 young.push(key);
             } else {
                 indices.push(key.unit.index());
             }
+        }
+        if young.is_empty() && indices.is_empty() {
+            // The player is then told that the order reached nobody.
+            young.extend(unknown.map(|unit| UnitKey::or_nobody(world, unit)));
         }
         indices.sort_unstable();
         let mut slots: Vec<(u32, Vec<u8>)> = Vec::new();
@@ -86,7 +101,7 @@ impl Selection {
         Self { born_by, slots, young }
     }
 
-    /// Whether it selects nobody.
+    /// Whether it was made of no ids at all.
     pub fn is_empty(&self) -> bool {
         self.slots.is_empty() && self.young.is_empty()
     }

@@ -44,7 +44,7 @@ pub use command::{Command, Deed, TALK_RANGE};
 pub use conditions::Conditions;
 pub use effects::{
     ActiveBuff, Aftermath, Allowance, BuffChanges, Buffs, Bullet, Cause, Death, Effects, Payload,
-    QueuedEffect, Source, Summons, send_away, welcome_back,
+    QueueLimit, QueuedEffect, Source, Summons, send_away, welcome_back,
 };
 pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
@@ -66,7 +66,7 @@ pub use things::{Gate, Loot};
 pub use unit::{
     Action, ActiveOrder, Animation, Avatar, CastRequest, Caster, Clip, Direction, Facing, Health,
     HealthBar, Hero, Home, Inventory, Legion, Lifetime, March, Mind, Monster, Names, Order, Origin,
-    Past, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
+    Past, Remainders, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
 };
 pub use view::{UnitView, Units};
 

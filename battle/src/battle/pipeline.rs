@@ -18,7 +18,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     }
     stage! { "start":
         inputs 2,
-        trails 1 if unpaused,
+        trails 2 if unpaused,
         bullet_hits 2 if unpaused,
     }
     stage! { "orders":

@@ -26,8 +26,9 @@ pub const BULLETS: u32 = 65_536;
 pub const BUFFS_ON_UNIT: u32 = 16_384;
 /// Buffs on all units together, with [`PER_UNIT`] more for each unit.
 pub const BUFFS: u32 = 262_144;
-/// Effects in one tick from each of crowded strikes, blasts and auras, and from triggers, with
-/// [`PER_UNIT`] more for each unit. An area is crowded if there are over 256 units around it.
+/// Effects in one tick from each of strikes, bullets, auras, pulses and triggers, with [`PER_UNIT`]
+/// more for each unit. A strike, a bullet or an aura counts only if it lists over [`PER_UNIT`]
+/// effects, or if its effects times the units around it are over 256.
 pub const EFFECTS: u32 = 262_144;
 /// What each unit adds to the caps on [`BUFFS`] and [`EFFECTS`].
 pub const PER_UNIT: u32 = 16;

@@ -113,9 +113,17 @@ impl Buffs {
         self.list.iter_mut()
     }
 
+    /// As [`iter_mut`](Self::iter_mut), from the buff at place `first` and round to the one before.
+    #[inline]
+    pub fn iter_mut_from(&mut self, first: usize) -> impl Iterator<Item = &mut ActiveBuff> {
+        let first = first.min(self.list.len());
+        let (before, after) = self.list.split_at_mut(first);
+        after.iter_mut().chain(before)
+    }
+
     /// The bearer of each buff, in order.
     #[inline]
-    pub fn bearers(&self) -> impl Iterator<Item = Entity> {
+    pub fn bearers(&self) -> impl ExactSizeIterator<Item = Entity> {
         self.list.iter().map(|buff| buff.bearer)
     }
 

@@ -13,12 +13,12 @@ mod stored;
 mod triggers;
 
 pub use aftermath::{Aftermath, Death, Summons};
-pub use allowance::Allowance;
+pub use allowance::{Allowance, QueueLimit};
 pub use buff_changes::BuffChanges;
 pub use buffs::{ActiveBuff, Buffs};
 pub use bullet::Bullet;
 pub use queue::{Cause, Effects, Payload, QueuedEffect, Source};
-pub(crate) use refresh::refresh_unit;
+pub(crate) use refresh::{refresh_unit, restore_health};
 pub(crate) use stored::{PackedBuffs, refit};
 pub use stored::{send_away, welcome_back};
 pub(crate) use triggers::trigger;

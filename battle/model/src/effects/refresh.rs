@@ -10,7 +10,7 @@ use crate::data::{Stat, Status, limits};
 use crate::events::BattleEvent;
 use crate::math::max;
 use crate::rulebook::Rulebook;
-use crate::unit::{Action, Caster, Health, Inventory, Remainders, Stats, Statuses, Unit};
+use crate::unit::{Action, Caster, Health, Inventory, Moment, Remainders, Stats, Statuses, Unit};
 
 /// As [`refresh`], with the buffs that the world holds for the unit.
 pub(crate) fn refresh_unit(world: &mut World, book: &Rulebook, unit: Entity) {
@@ -72,6 +72,20 @@ pub(super) fn refresh<'a>(
     let motion = world.get_mut::<Motion>(entity)?;
     motion.speed = if unit.is_mobile() { book.per_tick(stats.speed) } else { 0.0 };
     motion.rooted = action.is_busy() && stopped.is_none() || statuses.is_pinned();
+    Some(())
+}
+
+/// Gives a unit the share of its health that it had at a moment of its past.
+pub(crate) fn restore_health(world: &mut World, entity: Entity, then: Moment) -> Option<()> {
+    let before = world.get::<Remainders>(entity).copied().unwrap_or_default();
+    let health = world.get_mut::<Health>(entity)?;
+    let full = if then.full > 0 { then.full } else { health.max };
+    let old = Gauge { left: then.health.min(full).max(1), full, remainder: then.remainder };
+    let new = old.resized(health.max, 1);
+    health.current = new.left;
+    if new.remainder != before.health {
+        world.insert(entity, Remainders { health: new.remainder, ..before }).ok()?;
+    }
     Some(())
 }
 

@@ -2,6 +2,7 @@
 
 use retick::prelude::*;
 
+use super::allowance::QueueLimit;
 use super::buffs::Buffs;
 use super::queue::{Cause, Effects, Source};
 use crate::crowd::Position;
@@ -24,7 +25,11 @@ pub(crate) fn trigger(
     let cause = Cause::new(Source::of(world, bearer)?, at, toward.normalize_or(facing));
     let (cause, tables) = (Cause { triggered: true, ..cause }, &book.tables);
     let mut queue = std::mem::take(&mut world.resource_mut::<Effects>()?.queue);
+    let limit = world.cache::<QueueLimit>().and_then(|it| it.0).unwrap_or(usize::MAX);
     for active in world.resource::<Buffs>().into_iter().flat_map(|buffs| buffs.on(bearer)) {
+        if queue.len() > limit {
+            break;
+        }
         cause.apply(tables, effects(&tables.buffs[active.buff]), other, |it| queue.push(it));
     }
     world.resource_mut::<Effects>()?.queue = queue;

@@ -5,11 +5,12 @@ use retick::prelude::*;
 use super::living;
 use crate::crowd::{Goal, Motion, Position};
 use crate::data::Status;
+use crate::effects::restore_health;
 use crate::events::{BattleEvent, Refusal};
 use crate::math::Vec2;
 use crate::rulebook::Rulebook;
 use crate::spawner::Spawner;
-use crate::unit::{Action, ActiveOrder, Health, Home, Mind, Past, Statuses};
+use crate::unit::{Action, ActiveOrder, Home, Mind, Past, Statuses};
 
 /// Cancels the skill that a unit is using, and tells whether there was one.
 pub fn interrupt(world: &mut World, caster: Entity) -> bool {
@@ -104,7 +105,7 @@ impl Shove {
     }
 }
 
-/// Takes a hero back to the place and the health that it had some seconds ago.
+/// Takes a hero back to the place and the share of health that it had some seconds ago.
 ///
 /// # Errors
 /// [`Refusal::BadTarget`], if it is not a living unit that keeps a [`Past`], or has no room there.
@@ -115,11 +116,11 @@ pub fn recall(world: &mut World, unit: Entity, seconds: f32) -> Result<(), Refus
         let when = spawner.world.time().now().saturating_sub(spawner.book.ticks(seconds));
         let moment = spawner.world.get_mut::<Past>(unit)?.0.rewind_to(when)?;
         let to = spawner.free_place(moment.at, spawner.book.profile(character).radius)?;
-        let parts = world.query_mut::<(&mut Position, &mut Health, &mut Motion)>();
-        let (at, health, motion) = parts.into_item(unit)?;
+        let parts = world.query_mut::<(&mut Position, &mut Motion)>();
+        let (at, motion) = parts.into_item(unit)?;
         let from = std::mem::replace(&mut at.0, to);
-        health.current = moment.health.min(health.max).max(1);
         motion.cancel_shove();
+        restore_health(world, unit, moment)?;
         world.send(BattleEvent::Recalled { unit, from, to });
         Some(())
     };

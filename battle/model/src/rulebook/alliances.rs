@@ -40,6 +40,9 @@ pub struct Alliances {
     /// Each team with its allies.
     friends: [u32; limits::TEAMS],
     free_for_all: u32,
+    /// A bit for each team of the scenario. The index shares its labels between teams, so a search
+    /// that asked for teams that do not exist could not skip its own side.
+    existing: u32,
 }
 
 impl Alliances {
@@ -48,8 +51,9 @@ impl Alliances {
 
     pub(super) fn new(teams: &[Team]) -> Self {
         let mut alliances =
-            Self { friends: std::array::from_fn(|team| 1 << team), free_for_all: 0 };
+            Self { friends: std::array::from_fn(|team| 1 << team), free_for_all: 0, existing: 0 };
         for (index, team) in teams.iter().enumerate() {
+            alliances.existing |= 1 << index;
             alliances.free_for_all |= u32::from(team.free_for_all) << index;
             for ally in &team.allies {
                 alliances.friends[index] |= 1 << ally.0;
@@ -96,7 +100,7 @@ impl Alliances {
     pub fn mask(&self, side: Side, filter: Filter, kinds: u32) -> Mask {
         let friends = self.friends[usize::from(side.team.0)];
         let teams = match filter {
-            Filter::Enemies => !friends | self.free_for_all & 1 << side.team.0,
+            Filter::Enemies => !friends & self.existing | self.free_for_all & 1 << side.team.0,
             Filter::Allies => friends,
             Filter::Others | Filter::All => u32::MAX,
         };

@@ -1,6 +1,7 @@
 //! The stretch of game time that one tick covers.
 
 use retick::prelude::*;
+use twox_hash::XxHash3_64;
 
 /// The game time that one tick covers. Every deadline and every turn is measured in game time, which is how all rules obey its scale.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +50,15 @@ impl Clock {
     #[inline]
     pub fn is_quick_turn_of(self, entity: Entity) -> bool {
         self.holds(self.turn.raw() / 4, entity.index())
+    }
+
+    /// A number below `count`, or 0, that varies with the game time and with `salt`. Work that can
+    /// look at only a part of something starts there, and so comes to every part.
+    #[inline]
+    pub fn pick(self, salt: u32, count: usize) -> usize {
+        let hash =
+            XxHash3_64::oneshot([self.now.raw(), salt.into()].map(u64::to_le_bytes).as_flattened());
+        (hash % count.max(1) as u64) as usize
     }
 
     /// Whether a new round of turns starts in this tick.

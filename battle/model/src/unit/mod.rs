@@ -21,6 +21,7 @@ pub use identity::{Facing, Hero, Legion, Lifetime, Monster, Names, Origin, Summo
 pub use inventory::Inventory;
 pub use mind::{Mind, Task};
 pub use order::{ActiveOrder, Home, March, Order};
+pub(crate) use past::Moment;
 pub use past::Past;
-pub(crate) use vitals::Remainders;
+pub use vitals::Remainders;
 pub use vitals::{Health, Stats, Statuses};

@@ -29,7 +29,7 @@ impl Health {
 /// that has had such a remainder has this.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[retick(name = "battle::Remainders")]
-pub(crate) struct Remainders {
+pub struct Remainders {
     pub(crate) health: f64,
     pub(crate) mana: f64,
 }

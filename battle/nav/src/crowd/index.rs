@@ -24,6 +24,9 @@ pub(super) const RANGE: f32 = 2.0;
 pub(super) const SMALL: f32 = 0.75;
 /// A tile is `1 << TILE_SHIFT[0]` bins by `1 << TILE_SHIFT[1]` strips.
 pub(super) const TILE_SHIFT: [u32; 2] = [3, 2];
+/// The bits of a label that tell teams apart. Later teams share them.
+const TEAM_BITS: u8 = 24;
+const TEAMS: u32 = (1 << TEAM_BITS) - 1;
 
 /// The teams and kinds that a search looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +52,15 @@ impl Filter {
     /// The bits of the index's labels that no body has if it passes. Some others lack them too.
     #[inline]
     pub(super) fn excluded_labels(self) -> u32 {
-        !((self.teams | self.teams >> 16) & 0xffff | (self.kinds | self.kinds << 16) & 0xffff_0000)
+        let kinds = self.kinds | self.kinds << 16;
+        !((self.teams | self.teams >> TEAM_BITS) & TEAMS | (kinds | kinds << 8) & !TEAMS)
+    }
+
+    /// Whether a body could pass among some whose labels, together, are `labels`.
+    #[inline(always)]
+    pub(super) fn may_pass_among(self, labels: u32) -> bool {
+        let labels = labels & !self.excluded_labels();
+        labels & TEAMS != 0 && labels & !TEAMS != 0
     }
 }
 
@@ -72,10 +83,10 @@ pub struct Found {
 }
 
 impl Found {
-    /// A bit for its team in the low half, and one for its kind in the high, each modulo 16.
+    /// One of the low 24 bits for its team, and one of the high 8 for its kind.
     #[inline(always)]
     pub(super) fn label(&self) -> u32 {
-        1 << (self.team % 16) | 0x1_0000 << (self.kind % 16)
+        1 << (self.team % 32 % TEAM_BITS) | 1 << TEAM_BITS << (self.kind % 8)
     }
 }
 
@@ -206,7 +217,7 @@ pub struct SpatialIndex {
     /// Copies of the fields that vector code reads, with a vector's worth to spare at the end.
     pub(super) xs: Vec<f32>,
     pub(super) ys: Vec<f32>,
-    /// A bit for the team in the low half, and one for the kind in the high, each modulo 16.
+    /// The label of each slot.
     pub(super) labels: Vec<u32>,
     /// By entity index, the row that the entity has, or once had.
     pub(super) rows_by_entity: Vec<u32>,

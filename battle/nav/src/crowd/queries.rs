@@ -11,6 +11,9 @@ use crate::math::{Vec2, max, min, segment_hits_circle};
 /// Covers the rounding in the edge of a box, in cells.
 const SLACK: f32 = 0.01;
 
+/// About the most bodies that a search of a sample looks at.
+const SAMPLE: usize = 256;
+
 /// A disc in which to look for the centres of some bodies.
 #[derive(Clone, Copy)]
 struct Disc {
@@ -78,16 +81,68 @@ impl SpatialIndex {
         filter: Filter,
         mut visit: impl FnMut(Found, f32),
     ) {
-        let reach = radius + self.largest_radius + SLACK;
-        let low = Vec2::new(min(from.x, to.x), min(from.y, to.y)) - Vec2::splat(reach);
-        let high = Vec2::new(max(from.x, to.x), max(from.y, to.y)) + Vec2::splat(reach);
-        let range = from.distance(to) / 2.0 + reach;
-        let disc = Disc { centre: from.lerp(to, 0.5), squared: range * range, filter };
+        let (low, high, disc) = self.around_way(from, to, radius, filter);
         self.visit_box(low, high, disc, &mut |found| {
             if let Some(t) = segment_hits_circle(from, to, found.position, radius + found.radius) {
                 visit(*found, t);
             }
         });
+    }
+
+    /// The first body that `accept` takes of those that a circle touches on its way from `from` to
+    /// `to`, and the fraction of the way at which it does. Of a pile, it tries only a sample.
+    pub fn first_along(
+        &self,
+        from: Vec2,
+        to: Vec2,
+        radius: f32,
+        filter: Filter,
+        mut accept: impl FnMut(&Found) -> bool,
+    ) -> Option<(Found, f32)> {
+        let ((low, high, disc), mut first) = (self.around_way(from, to, radius, filter), None);
+        self.sample_box(low, high, disc, &mut |found| {
+            let met = segment_hits_circle(from, to, found.position, radius + found.radius);
+            let met = met.filter(|&t| first.is_none_or(|(_, least)| t < least) && accept(found));
+            first = met.map(|t| (*found, t)).or(first);
+            met != Some(0.0)
+        });
+        first
+    }
+
+    /// As [`for_each_touching`](Self::for_each_touching), but of a crowd it visits only an even
+    /// sample of about 256. `pick` is told how many such samples there are, and chooses one. A caller
+    /// that varies its choice comes to see every body.
+    pub fn for_some_touching(
+        &self,
+        centre: Vec2,
+        radius: f32,
+        filter: Filter,
+        pick: impl FnOnce(usize) -> usize,
+        mut visit: impl FnMut(Found),
+    ) {
+        let range = radius + self.largest_radius;
+        let samples = self.bodies_around(centre, range).div_ceil(SAMPLE);
+        if samples <= 1 {
+            return self.for_each_touching(centre, radius, filter, visit);
+        }
+        let reach = Vec2::splat(range);
+        let [left, top, right, bottom] = self.grid.cover(centre - reach, centre + reach);
+        let slots = (top..bottom + 1).flat_map(|strip| self.run(strip, left, right));
+        for found in slots.skip(pick(samples)).step_by(samples).map(|slot| self.body(slot)) {
+            if filter.passes(found) && centre.distance(found.position) <= radius + found.radius {
+                visit(*found);
+            }
+        }
+    }
+
+    /// A box and a disc that hold the centre of any body that a circle touches on its way.
+    #[inline]
+    fn around_way(&self, from: Vec2, to: Vec2, radius: f32, filter: Filter) -> (Vec2, Vec2, Disc) {
+        let reach = radius + self.largest_radius + SLACK;
+        let low = Vec2::new(min(from.x, to.x), min(from.y, to.y)) - Vec2::splat(reach);
+        let high = Vec2::new(max(from.x, to.x), max(from.y, to.y)) + Vec2::splat(reach);
+        let range = from.distance(to) / 2.0 + reach;
+        (low, high, Disc { centre: from.lerp(to, 0.5), squared: range * range, filter })
     }
 
     /// How many bodies a search within `range` of a point has to look at.
@@ -113,8 +168,7 @@ impl SpatialIndex {
                 labels |= tile.labels;
             }
         }
-        labels &= !filter.excluded_labels();
-        (labels & 0xffff != 0 && labels >> 16 != 0).then_some(bins)
+        filter.may_pass_among(labels).then_some(bins)
     }
 
     // The callback is a trait object, so that the vector code is not compiled again for each caller.
@@ -133,6 +187,41 @@ impl SpatialIndex {
                     inside &= inside - 1;
                     if disc.filter.passes(body) {
                         visit(body);
+                    }
+                }
+            }
+        });
+    }
+
+    /// As `visit_box`, for as long as `visit` says to go on. It leaves a bin that holds a pile after
+    /// a bounded number of bodies, among which one outside the disc counts for little.
+    fn sample_box(&self, low: Vec2, high: Vec2, disc: Disc, visit: &mut dyn FnMut(&Found) -> bool) {
+        /// The bodies that can be measured in the time of one visit.
+        const VISIT: u32 = 8;
+        let Some([left, top, right, bottom]) = self.bins_with(low, high, disc.filter) else {
+            return;
+        };
+        let most = 4 * self.grid.sample();
+        with_lanes!(self.instructions, simd => 'search: for strip in top..bottom + 1 {
+            let bins = if self.run(strip, left, right).len() > most { 1 } else { right + 1 - left };
+            let mut column = left;
+            while column <= right {
+                let (run, mut cost) = (self.run(strip, column, column + bins - 1), 0);
+                column += bins;
+                for first in run.clone().step_by(LANES) {
+                    let (squares, labelled) = self.measure(simd, first, disc.centre, disc.filter);
+                    let labelled = labelled.to_bitmask() & ((1 << (run.end - first).min(LANES)) - 1);
+                    let mut inside = squares.simd_le(disc.squared).to_bitmask() & labelled;
+                    cost += (labelled.count_ones() + (VISIT - 1) * inside.count_ones()) as usize;
+                    while inside != 0 {
+                        let body = self.body(first + inside.trailing_zeros() as usize);
+                        inside &= inside - 1;
+                        if disc.filter.passes(body) && !visit(body) {
+                            break 'search;
+                        }
+                    }
+                    if cost > most * VISIT as usize {
+                        break;
                     }
                 }
             }

@@ -144,10 +144,8 @@ impl Search<'_> {
 
     fn square(&mut self, level: usize, [x, y]: [usize; 2]) {
         let Some(summary) = self.pyramid.get(level, [x, y]) else { return };
-        let labels = summary.labels & !self.watch.filter.excluded_labels();
         if self.patience == 0
-            || labels & 0xffff == 0
-            || labels >> 16 == 0
+            || !self.watch.filter.may_pass_among(summary.labels)
             || summary.distance_squared(self.watch.eye) >= self.least
             || self.is_hidden(summary)
         {

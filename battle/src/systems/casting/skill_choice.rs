@@ -101,7 +101,7 @@ fn by_itself(
 }
 
 /// The ally in range with the least share of its health, looked for only in the caster's turn.
-/// Nobody at full health needs healing.
+/// Nobody at full health needs healing. In a crowd it looks at a different sample in each turn.
 fn neediest_ally(
     actor: &Actor,
     skill: SkillId,
@@ -113,10 +113,11 @@ fn neediest_ally(
     }
     let row = &field.book.tables().skills[skill];
     let (mut neediest, mut least) = (None, if field.book.plan(skill).heals { 1.0 } else { 2.0 });
-    field.index.for_each_touching(
+    field.index.for_some_touching(
         actor.at,
         row.range,
         field.mask(actor.side, row.filter),
+        |choices| field.clock.pick(actor.side.entity().index(), choices),
         |found| {
             let share = healths.get(found.entity).map_or(least, |health| health.share());
             if share < least

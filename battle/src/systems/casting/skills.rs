@@ -55,7 +55,9 @@ pub fn skills(
         }
     });
     let mut allowance = Allowance::new(field.index.len());
-    crowded.into_iter().for_each(|it| it.land(field, &mut allowance, effects.queue_mut()));
+    for strike in Allowance::in_turn(&crowded, field.clock) {
+        strike.land(field, &mut allowance, effects.queue_mut());
+    }
     allowance.report(&mut events);
 
     let seconds = field.clock.seconds_completed();

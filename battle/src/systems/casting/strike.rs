@@ -10,33 +10,60 @@ use smallvec::SmallVec;
 /// How far beyond its range a skill still lands on a unit that was in range when it started.
 const GRACE: f32 = 0.5;
 
-/// A strike with a crowd around it, which waits for its share of the tick's effects.
-pub(super) struct Crowded {
-    bodies: usize,
+/// Whom a strike touches.
+#[derive(Clone, Copy)]
+enum Touched {
+    Nobody,
+    Unit(Entity),
+    /// Those inside its shape, which has this many bodies around it.
+    Area(usize),
+}
+
+/// A strike that is about to land. A crowded one waits for its share of the tick's effects.
+pub(super) struct Strike {
     cause: Cause,
     skill: SkillId,
     origin: Vec2,
+    touched: Touched,
+    aimed: Option<Entity>,
 }
 
-impl Crowded {
+impl Strike {
+    fn bodies(&self) -> usize {
+        if let Touched::Area(bodies) = self.touched { bodies } else { 1 }
+    }
+
+    #[inline]
+    fn touch(&self, field: &Field, mut queue: impl FnMut(QueuedEffect)) {
+        let tables = field.book.tables();
+        let effects = &tables.skills[self.skill].effects;
+        let mut touch = |unit| self.cause.touch(tables, effects, unit, &mut queue);
+        match self.touched {
+            Touched::Nobody => {}
+            Touched::Unit(unit) => touch(unit),
+            Touched::Area(_) => each_inside(&self.cause, self.skill, self.origin, field, touch),
+        }
+    }
+
     pub(super) fn land(
-        self,
+        &self,
         field: &Field,
         allowance: &mut Allowance,
         queue: &mut Vec<QueuedEffect>,
     ) {
-        let Self { bodies, cause, skill, origin } = self;
         let tables = field.book.tables();
-        let effects = &tables.skills[skill].effects;
-        allowance.spend(bodies, queue, |queue| {
-            let touch = |unit| cause.touch(tables, effects, unit, |it| queue.push(it));
-            each_inside(&cause, skill, origin, field, touch);
+        let effects = &tables.skills[self.skill].effects;
+        allowance.spend(self.bodies(), queue, |queue| {
+            self.touch(field, &mut *queue);
+            if Allowance::is_long(effects.len()) {
+                self.cause.finish(tables, effects, self.aimed, queue);
+            }
         });
     }
 }
 
 /// Where a strike leaves its effects, or itself if it is crowded.
-pub(super) type Sinks<'a> = (&'a mut Vec<QueuedEffect>, &'a mut Vec<Crowded>);
+pub(super) type Sinks<'a> = (&'a mut Vec<QueuedEffect>, &'a mut Vec<Strike>);
 
 /// Queues the effects of one strike, and returns the origin of its shape.
 pub(super) fn strike(
@@ -69,19 +96,26 @@ pub(super) fn strike(
         }
         _ => (at, at, f32::MAX),
     };
-    let mut touch = |unit| cause.touch(tables, &row.effects, unit, &mut queue);
-    match (&row.shape, row.aim, aimed) {
-        (Shape::Single, Aim::Caster, _) => touch(source.entity()),
+    let touched = match (&row.shape, row.aim, aimed) {
+        (Shape::Single, Aim::Caster, _) => Touched::Unit(source.entity()),
         (Shape::Single, Aim::Unit, Some(aimed)) if gap(at, &aimed) <= row.range + GRACE => {
-            touch(aimed.entity);
+            Touched::Unit(aimed.entity)
         }
-        (Shape::Single, ..) => {}
-        _ => match field.index.bodies_around(origin, book.plan(skill).extent + book.widest()) {
-            0..=Allowance::CROWDED => each_inside(&cause, skill, origin, field, touch),
-            bodies => crowded.push(Crowded { bodies, cause, skill, origin }),
-        },
+        (Shape::Single, ..) => Touched::Nobody,
+        _ => Touched::Area(
+            field.index.bodies_around(origin, book.plan(skill).extent + book.widest()),
+        ),
+    };
+    let aimed = aimed.map(|aimed| aimed.entity);
+    let strike = Strike { cause, skill, origin, touched, aimed };
+    if Allowance::is_crowded(strike.bodies(), row.effects.len()) {
+        crowded.push(strike);
+    } else {
+        strike.touch(field, &mut queue);
     }
-    cause.finish(tables, &row.effects, aimed.map(|aimed| aimed.entity), queue);
+    if !Allowance::is_long(row.effects.len()) {
+        cause.finish(tables, &row.effects, aimed, queue);
+    }
     origin
 }
 

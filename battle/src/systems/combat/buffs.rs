@@ -8,6 +8,9 @@ use retick_battle_model::{
     QueuedEffect, Source, Stats, Unit,
 };
 
+/// So many buffs fill the cap on effects if each pulses with the longest list.
+const MANY: usize = 1024;
+
 /// Queues the pulses and auras that are due, and ends the buffs whose time is up. A pulse that
 /// falls on a buff's last moment still happens.
 pub fn buffs(
@@ -19,8 +22,19 @@ pub fn buffs(
 ) {
     let field @ Field { book, clock, index, .. } = battlefield.view();
     let (tables, queue) = (book.tables(), effects.queue_mut());
-    let mut allowance = Allowance::new(index.len());
-    for active in buffs.iter_mut() {
+    let [mut pulses, mut auras] = [(); 2].map(|()| Allowance::new(index.len()));
+    let give = |cause: Cause, aura: Aura, queue: &mut dyn FnMut(QueuedEffect)| {
+        let mask = field.mask(cause.source.side(), aura.filter);
+        index.for_each_within(cause.from, aura.radius, mask, |found| {
+            if field.may_touch(&cause.source, aura.filter, &found) {
+                queue(QueuedEffect::new(Payload::Aura(aura.buff), found.entity, cause));
+            }
+        });
+    };
+    // Where pulses could reach their cap, nobody's are always the last.
+    let (count, mut crowded) = (buffs.bearers().len(), Vec::new());
+    let first = if count > MANY { clock.pick(0, count) } else { 0 };
+    for active in buffs.iter_mut_from(first) {
         let (bearer, turn) = (active.bearer(), clock.is_turn_of(active.bearer()));
         if !turn && !active.is_due(clock) {
             continue;
@@ -33,25 +47,23 @@ pub fn buffs(
         while active.take_pulse(book, clock) {
             let mut cause = Cause::new(*active.origin(), at.0, facing.0);
             (cause.stacks, cause.triggered) = (active.stacks(), true);
-            cause.apply(tables, &row.pulse, bearer, |it| queue.push(it));
+            pulses.spend(0, queue, |queue| cause.apply(tables, &row.pulse, bearer, queue));
         }
         if active.ends().is_some_and(|end| clock.reaches(end)) {
             queue.push(active.end());
-        } else if let Some(Aura { radius, filter, buff, .. }) = row.aura.filter(|_| turn) {
+        } else if let Some(aura) = row.aura.filter(|_| turn) {
             let cause = Cause::new(Source::new(bearer, unit, stats), at.0, facing.0);
-            let mask = field.mask(cause.source.side(), filter);
-            let give = |queue: &mut Vec<_>| {
-                index.for_each_within(at.0, radius, mask, |found| {
-                    if field.may_touch(&cause.source, filter, &found) {
-                        queue.push(QueuedEffect::new(Payload::Aura(buff), found.entity, cause));
-                    }
-                });
-            };
-            match index.bodies_around(at.0, radius) {
-                0..=Allowance::CROWDED => give(queue),
-                bodies => allowance.spend(bodies, queue, give),
+            let bodies = index.bodies_around(at.0, aura.radius);
+            if Allowance::is_crowded(bodies, 1) {
+                crowded.push((bodies, cause, aura));
+            } else {
+                give(cause, aura, &mut |it| queue.push(it));
             }
         }
     }
-    allowance.report(&mut events);
+    for &(bodies, cause, aura) in Allowance::in_turn(&crowded, clock) {
+        auras.spend(bodies, queue, |queue| give(cause, aura, queue));
+    }
+    pulses.report(&mut events);
+    auras.report(&mut events);
 }

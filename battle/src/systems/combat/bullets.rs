@@ -29,38 +29,54 @@ pub fn bullets(
     let ticks = (clock.end - clock.now).as_f32();
     let stride = top_speed(&velocities) * ticks;
     let air = Air { field, statuses: &statuses, velocities: &velocities, ticks, stride };
-    let mut crowded = Vec::new();
-    let sinks = ((effects.queue_mut(), &mut crowded), &mut commands, &mut events);
+    let spec_of = |bullet: &Bullet| match &book.tables().effects[bullet.effect()].effect {
+        Effect::Bullet(spec) => Some(spec),
+        _ => None,
+    };
+    // Bullets with long lists of effects fly on one thread, which counts what they queue.
+    let (mut crowded, mut laden) = (Vec::new(), Vec::new());
+    let sinks = ((effects.queue_mut(), &mut crowded, &mut laden), &mut commands, &mut events);
     bullets.par_for_each_with(sinks, |(entity, bullet, at, facing), sinks| {
-        let ((queue, crowded), commands, events) = sinks;
-        let Effect::Bullet(spec) = &book.tables().effects[bullet.effect()].effect else { return };
-        if let Some(prey) = bullet.homes_on().and_then(|prey| index.get(prey)) {
-            facing.0 = (prey.position - at.0).normalize_or(facing.0);
-        }
-        let is_unflown = bullet.range_left() == spec.range;
-        let length = bullet.spend_range(book.per_tick(spec.speed) * ticks);
-        let (is_new, mut queue) = (is_unflown && length > 0.0, |effect| queue.push(effect));
-        let stopped = !is_new && air.meet_runners(bullet, spec, at.0, facing.0, &mut queue)
-            || air.sweep(bullet, spec, &mut at.0, facing.0, length, &mut queue);
-        if stopped || bullet.range_left() <= 0.0 {
-            if spec.blast > 0.0 {
-                match index.bodies_around(at.0, spec.blast + book.widest()) {
-                    0..=Allowance::CROWDED => air.explode(bullet, spec, at.0, facing.0, &mut queue),
-                    bodies => crowded.push((bodies, *bullet, spec, at.0, facing.0)),
-                }
-                events.send(BattleEvent::Exploded { at: at.0, radius: spec.blast });
-            }
-            bullet.cause(at.0, facing.0).finish(book.tables(), &spec.effects, None, queue);
+        let ((queue, crowded, laden), commands, events) = sinks;
+        let Some(spec) = spec_of(bullet) else { return };
+        if Allowance::is_long(spec.effects.len()) {
+            laden.push((entity, spec));
+        } else if air.fly(bullet, spec, (&mut at.0, &mut facing.0), queue, crowded) {
+            explosion(spec, at.0).into_iter().for_each(|event| events.send(event));
             commands.despawn(entity);
         }
     });
-    let mut allowance = Allowance::new(index.len());
-    for (bodies, bullet, spec, at, facing) in crowded {
-        allowance.spend(bodies, effects.queue_mut(), |queue| {
-            air.explode(&bullet, spec, at, facing, &mut |it| queue.push(it));
+    let (mut allowance, mut hits) = (Allowance::new(index.len()), Vec::new());
+    for &(entity, spec) in Allowance::in_turn(&laden, clock) {
+        let Some((_, bullet, at, facing)) = bullets.get_mut(entity) else { continue };
+        if air.fly(bullet, spec, (&mut at.0, &mut facing.0), &mut hits, &mut crowded) {
+            explosion(spec, at.0).into_iter().for_each(|event| events.send(event));
+            commands.despawn(entity);
+        }
+        if !hits.is_empty() {
+            allowance.spend(0, effects.queue_mut(), |queue| hits.iter().copied().for_each(queue));
+            hits.clear();
+        }
+    }
+    for Blast { bodies, bullet, spec, at, facing } in Allowance::in_turn(&crowded, clock) {
+        allowance.spend(*bodies, effects.queue_mut(), |mut queue| {
+            air.explode(bullet, spec, *at, *facing, &mut queue);
         });
     }
     allowance.report(&mut events);
+}
+
+/// A blast with a crowd around it, which waits for its share of the tick's effects.
+struct Blast<'a> {
+    bodies: usize,
+    bullet: Bullet,
+    spec: &'a BulletSpec,
+    at: Vec2,
+    facing: Vec2,
+}
+
+fn explosion(spec: &BulletSpec, at: Vec2) -> Option<BattleEvent> {
+    (spec.blast > 0.0).then_some(BattleEvent::Exploded { at, radius: spec.blast })
 }
 
 /// The speed of the fastest body.
@@ -83,6 +99,40 @@ struct Air<'a, 's, 'v> {
 }
 
 impl Air<'_, '_, '_> {
+    /// Takes a bullet through one tick, and tells whether that is the end of it.
+    #[inline]
+    fn fly<'a>(
+        &self,
+        bullet: &mut Bullet,
+        spec: &'a BulletSpec,
+        (at, facing): (&mut Vec2, &mut Vec2),
+        queue: &mut Vec<QueuedEffect>,
+        crowded: &mut Vec<Blast<'a>>,
+    ) -> bool {
+        let Field { book, index, .. } = self.field;
+        if let Some(prey) = bullet.homes_on().and_then(|prey| index.get(prey)) {
+            *facing = (prey.position - *at).normalize_or(*facing);
+        }
+        let (facing, is_unflown) = (*facing, bullet.range_left() == spec.range);
+        let length = bullet.spend_range(book.per_tick(spec.speed) * self.ticks);
+        let (is_new, mut queue) = (is_unflown && length > 0.0, |effect| queue.push(effect));
+        let stopped = !is_new && self.meet_runners(bullet, spec, *at, facing, &mut queue)
+            || self.sweep(bullet, spec, at, facing, length, &mut queue);
+        if !stopped && bullet.range_left() > 0.0 {
+            return false;
+        }
+        if spec.blast > 0.0 {
+            let bodies = index.bodies_around(*at, spec.blast + book.widest());
+            if Allowance::is_crowded(bodies, spec.effects.len()) {
+                crowded.push(Blast { bodies, bullet: *bullet, spec, at: *at, facing });
+            } else {
+                self.explode(bullet, spec, *at, facing, &mut queue);
+            }
+        }
+        bullet.cause(*at, facing).finish(book.tables(), &spec.effects, None, queue);
+        true
+    }
+
     fn mask(&self, bullet: &Bullet, spec: &BulletSpec) -> Filter {
         self.field.mask(bullet.origin().side(), spec.filter)
     }
@@ -142,7 +192,8 @@ impl Air<'_, '_, '_> {
             return false;
         }
         let (mask, mut runners) = (self.mask(bullet, spec), SmallVec::<[Entity; 4]>::new());
-        self.field.index.for_each_touching(at, self.stride + spec.radius, mask, |found| {
+        let pick = |choices| self.field.clock.pick(bullet.source().index(), choices);
+        self.field.index.for_some_touching(at, self.stride + spec.radius, mask, pick, |found| {
             let step = self.velocities.get(found.entity).map_or(Vec2::ZERO, |it| it.0 * self.ticks);
             let (to, touch) = (found.position, found.radius + spec.radius);
             if step.length() > touch
@@ -191,15 +242,10 @@ impl Air<'_, '_, '_> {
         from: Vec2,
         to: Vec2,
     ) -> Option<(Entity, f32)> {
-        let (mask, mut first) = (self.mask(bullet, spec), None::<(Entity, f32)>);
-        self.field.index.for_each_along(from, to, spec.radius, mask, |found, fraction| {
-            if first.is_none_or(|(_, least)| fraction < least)
-                && self.is_in_the_way(bullet, spec, &found)
-            {
-                first = Some((found.entity, fraction));
-            }
-        });
-        first
+        let is_met = |found: &Found| self.is_in_the_way(bullet, spec, found);
+        let first =
+            self.field.index.first_along(from, to, spec.radius, self.mask(bullet, spec), is_met);
+        first.map(|(found, fraction)| (found.entity, fraction))
     }
 
     /// The building whose wall the bullet has just met.

@@ -7,8 +7,8 @@ use retick_battle_model::map::Walls;
 use retick_battle_model::math::{Vec2, max, min};
 use retick_battle_model::{
     Aftermath, Allowance, BattleEvent, BuffChanges, Cap, Cause, Effects, Facing, Hit, Payload,
-    QueuedEffect, Refusal, Rulebook, Stats, Statuses, Summons, Unit, damage, dash, fire, heal,
-    knock_back, recall, run_custom_effect, settle_health,
+    QueueLimit, QueuedEffect, Refusal, Rulebook, Stats, Statuses, Summons, Unit, damage, dash,
+    fire, heal, knock_back, recall, run_custom_effect, settle_health,
 };
 
 /// Kills the units whose health has been written to 0, and then works as [`bullet_hits`] does.
@@ -27,6 +27,7 @@ fn work_off(world: &mut World) -> Option<()> {
     let queued = Some(world.resource::<Effects>()?.queue().len()).filter(|&len| len > 0)?;
     let book = &*Rulebook::of(world)?;
     let longest = queued + Allowance::size(world.query::<&Unit>().count());
+    *world.cache_mut() = QueueLimit(Some(longest));
     let mut changes = std::mem::take(world.cache_mut::<BuffChanges>());
     let (random, mut next, mut too_many_bullets) = (world.random(), 0, false);
     while next < longest
@@ -49,6 +50,7 @@ fn work_off(world: &mut World) -> Option<()> {
             (_, None) => changes.refresh(target),
         }
     }
+    *world.cache_mut() = QueueLimit(None);
     let queue = world.resource_mut::<Effects>()?.queue_mut();
     let too_many_effects = queue.len() > next;
     // What is over the cap does not happen, but the dead must still lose their buffs.

@@ -4,7 +4,7 @@
 
 use super::causes::{Causes, ENDLESS, Event};
 use super::finding::{Finding, Sink};
-use crate::data::{Effect, Kind, Rank, Shape, Tables};
+use crate::data::{Effect, EffectId, Kind, Rank, Shape, Tables};
 
 /// More bullets and units than this from one effect deserve a warning.
 const MAX_BURST: f64 = 1000.0;
@@ -123,22 +123,33 @@ impl Growth<'_> {
             }
         }
         let disc = |radius| area(&Shape::Circle { radius });
+        let each = |effects: &[EffectId]| {
+            effects.iter().filter(|&&id| !self.tables.effects[id].happens_once()).count().max(1)
+        };
         for (node, &event) in events.iter().enumerate() {
-            let (column, cells, remedy) = match event {
+            let (column, cells, effects, remedy) = match event {
                 Event::Cast(id) => {
                     let row = &self.tables.skills[id];
-                    let is_capped = (1.0..=MAX_BURST).contains(&f64::from(row.cap));
+                    let most = f64::from(row.cap) * each(&row.effects) as f64;
+                    let is_capped = (1.0..=MAX_BURST).contains(&most);
                     if is_capped || !is_common[node] && row.cooldown >= RARELY {
                         continue;
                     }
-                    ("shape", area(&row.shape), "make it smaller, or give it a `cap`")
+                    (
+                        "shape",
+                        area(&row.shape),
+                        each(&row.effects),
+                        "make it smaller, or give it a `cap`",
+                    )
                 }
                 Event::Effect(id) if is_common[node] => match &self.tables.effects[id].effect {
-                    Effect::Bullet(bullet) => ("blast", disc(bullet.blast), "make it smaller"),
+                    Effect::Bullet(bullet) => {
+                        ("blast", disc(bullet.blast), each(&bullet.effects), "make it smaller")
+                    }
                     _ => continue,
                 },
                 Event::Buff(id) if is_common[node] => match self.tables.buffs[id].aura {
-                    Some(aura) => ("aura_radius", disc(aura.radius), "make it smaller"),
+                    Some(aura) => ("aura_radius", disc(aura.radius), 1, "make it smaller"),
                     None => continue,
                 },
                 _ => continue,
@@ -150,6 +161,13 @@ impl Growth<'_> {
                     self.name(node)
                 );
                 self.warn(node, column, message, found);
+            } else if cells * effects as f32 > MAX_AREA {
+                let message = format!(
+                    "{} has {effects} effects on each unit in about {cells:.0} cells, so they \
+                     multiply in a crowd; list fewer, or {remedy}",
+                    self.name(node)
+                );
+                self.warn(node, "effects", message, found);
             }
         }
     }
