@@ -6,11 +6,15 @@
 //!
 //! Every one of its [`systems`] can be replaced, and uses only what a game's own can. For a smaller
 //! change there are [`Seams`], and operations such as [`kill`], [`give`] and [`order`].
+//!
+//! The cargo features `loader`, `csv`, `workbooks`, `moving-ai`, `tiled` and `frontier` are on by
+//! default. Without them, [`Setup::unpack`] or [`Setup::new`] gives the same fight.
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
 mod battle;
+#[cfg(feature = "frontier")]
 mod frontier;
 pub mod invariants;
 mod load;
@@ -18,9 +22,14 @@ mod script;
 pub mod systems;
 
 pub use battle::Battle;
-pub use load::{Loader, Provenance, Setup};
+pub use load::Setup;
+#[cfg(feature = "loader")]
+pub use load::{Loader, Provenance};
+#[cfg(feature = "csv")]
+pub use retick_battle_load::built_in_tables;
+#[cfg(feature = "loader")]
 pub use retick_battle_load::{
-    Problem, Problems, SheetText, TableFiles, built_in_files, built_in_scenarios, built_in_tables,
+    Problem, Problems, SheetText, TableFiles, built_in_files, built_in_scenarios,
 };
 pub use retick_battle_model::packed::PackError;
 pub use retick_battle_model::*;

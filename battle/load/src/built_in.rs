@@ -1,7 +1,7 @@
 //! The tables, maps and scenarios that are compiled in.
 
 use super::TableFiles;
-use retick_battle_model::data::Tables;
+use crate::problem::Problems;
 
 macro_rules! embed {
     ($($path:literal,)*) => { &[$(($path, include_str!(concat!("../content/", $path)))),*] };
@@ -42,8 +42,13 @@ pub(super) fn text(path: &str) -> Option<&'static str> {
 }
 
 /// The default tables, which the built-in scenarios use.
-pub fn built_in_tables() -> Tables {
+#[cfg(feature = "csv")]
+pub fn built_in_tables() -> retick_battle_model::data::Tables {
+    tables().expect("a test reads the built-in tables").tables
+}
+
+/// Fails only in a build that reads no CSV.
+pub(super) fn tables() -> Result<TableFiles, Problems> {
     let tables = built_in_files().filter(|(path, _)| path.starts_with("tables/"));
-    let files = TableFiles::from_bytes(tables.map(|(path, text)| (path, text.as_bytes())));
-    files.expect("a test reads the built-in tables").tables
+    TableFiles::from_bytes(tables.map(|(path, text)| (path, text.as_bytes())))
 }

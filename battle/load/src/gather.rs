@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::scenario::{MapChoice, ScenarioFile};
-use crate::built_in::{self, built_in_scenarios, built_in_tables};
+use crate::built_in::{self, built_in_scenarios};
 use crate::problem::{Problem, Problems, nearest};
 use crate::sheet;
 use crate::tables::TableFiles;
@@ -135,7 +135,7 @@ impl<'a> Gatherer<'a> {
     fn tables(&mut self, file: &mut ScenarioFile) -> Option<Tables> {
         let path = match (&self.options.tables, &file.tables) {
             (Some(path), _) => path.clone(),
-            _ if self.is_built_in => return Some(built_in_tables()),
+            _ if self.is_built_in => return self.accept(built_in::tables()).map(|it| it.tables),
             (None, Some(name)) => Files::beside(self.path, name),
             (None, None) => {
                 file.unread_tables = self.tables_nearby().map(|name| {
@@ -145,16 +145,19 @@ impl<'a> Gatherer<'a> {
                     )
                 });
                 file.unread_tables.iter().for_each(|cause| self.warn(cause));
-                return Some(built_in_tables());
+                return self.accept(built_in::tables()).map(|it| it.tables);
             }
         };
-        let (tables, problems) = match TableFiles::load_from(&self.options.files, &path) {
-            Ok(files) => (Some(files.tables), files.warnings),
-            Err(problems) => (None, problems),
-        };
+        let read = TableFiles::load_from(&self.options.files, &path);
         self.used.push(path);
-        self.problems.append(problems);
-        tables
+        let files = self.accept(read)?;
+        self.problems.append(files.warnings);
+        Some(files.tables)
+    }
+
+    /// The tables, or else `None` with their problems noted.
+    fn accept(&mut self, read: Result<TableFiles, Problems>) -> Option<TableFiles> {
+        read.map_err(|problems| self.problems.append(problems)).ok()
     }
 
     /// The way from the scenario to tables that its author probably means it to use.
@@ -187,7 +190,7 @@ impl<'a> Gatherer<'a> {
             (Some(path), ..) => load(path.clone()),
             (None, MapChoice::File(name), _) if self.is_built_in => {
                 let (text, name) = (built_in::text(name)?, name.trim_start_matches("../maps/"));
-                Map::from_moving_ai(name, text.as_bytes()).map(MapFile::from)
+                MapFile::load_from(&Files::in_memory([(name, text)]), name, None)
             }
             (None, MapChoice::File(name), _) => load(Files::beside(self.path, name)),
             (None, MapChoice::Open(map), _) => return map.as_deref().cloned(),

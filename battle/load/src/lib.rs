@@ -15,7 +15,9 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-pub use built_in::{built_in_files, built_in_scenarios, built_in_tables};
+#[cfg(feature = "csv")]
+pub use built_in::built_in_tables;
+pub use built_in::{built_in_files, built_in_scenarios};
 pub use gather::{Content, Options};
 pub use problem::{Problem, Problems};
 pub use sheet::SheetText;

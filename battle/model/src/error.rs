@@ -29,6 +29,9 @@ pub enum BattleError {
     /// The world has no tables and scenario, so it is not a battle's.
     #[error("the world does not belong to a battle")]
     NotABattle,
+    /// The scenario has a frontier, and this build cannot run one.
+    #[error("a scenario with a frontier needs the cargo feature `frontier`")]
+    FrontierLeftOut,
 }
 
 /// Why a battle refuses a save.

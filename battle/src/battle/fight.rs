@@ -15,10 +15,8 @@ use retick_battle_model::{
     Rulebook, Seams, Statistics, Unit, UnitView, Units, new_world, packed,
 };
 use retick_rewind::{Game, Input, PlayerId};
-use retick_streaming::Generator;
 
 use super::pipeline;
-use crate::frontier;
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
@@ -39,7 +37,10 @@ impl Battle {
         let mut world = new_world(scenario, tables, map)?;
         let mut schedule = pipeline::pipeline().expect("the pipeline's names are distinct");
         if world.constant::<Scenario>().is_some_and(|scenario| scenario.frontier.is_some()) {
-            frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
+            #[cfg(not(feature = "frontier"))]
+            return Err(BattleError::FrontierLeftOut);
+            #[cfg(feature = "frontier")]
+            crate::frontier::install(&mut world, &mut schedule).expect("it suits the pipeline");
         }
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
@@ -126,8 +127,9 @@ impl Battle {
     ///
     /// The land follows from the scenario's seed, so continue a stored world with the seed that it
     /// began with.
-    pub fn generator(&self) -> Option<Generator> {
-        frontier::generator(self.scenario(), self.map())
+    #[cfg(feature = "frontier")]
+    pub fn generator(&self) -> Option<retick_streaming::Generator> {
+        crate::frontier::generator(self.scenario(), self.map())
     }
 
     /// Where the fight stands.

@@ -3,46 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use retick_battle_load::{Content, Options, Problems};
-use retick_battle_model::BattleError;
-use retick_battle_model::data::{Scenario, Tables};
-use retick_battle_model::map::{Files, Map};
+use retick_battle_model::map::Files;
 
-use crate::battle::Battle;
-
-/// All that a battle is built from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Setup {
-    /// Who stands where, and how the fight ends.
-    pub scenario: Scenario,
-    /// The tables that the scenario refers to.
-    pub tables: Tables,
-    /// The ground.
-    pub map: Map,
-    /// What in the files deserves a second look.
-    pub warnings: Problems,
-    /// The files and folders on the disk that it was read from, to watch for changes.
-    pub files: Vec<PathBuf>,
-}
+use super::Setup;
 
 impl Setup {
-    /// A setup from parts that were made in code. [`Loader`] reads one from files.
-    pub fn new(scenario: Scenario, tables: Tables, map: Map) -> Self {
-        Self { scenario, tables, map, warnings: Problems::default(), files: Vec::new() }
-    }
-
     fn from_content(Content { scenario, tables, map, warnings, files, .. }: Content) -> Self {
         Self { scenario, tables, map, warnings, files }
-    }
-
-    /// Builds the battle, ready for its first step.
-    ///
-    /// # Errors
-    ///
-    /// If a value of the tables or the scenario is out of range or refers to nothing, a spawn
-    /// stands in a wall, or the map has no room for the units.
-    pub fn start(self) -> Result<Battle, BattleError> {
-        Battle::new(self.scenario, self.tables, self.map)
     }
 }
 

@@ -1,40 +1,13 @@
-//! Packed content as a [`Setup`], and as a file that stands for a scenario.
+//! Packed content as a file that stands for a scenario.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use retick_battle_load::{Options, Problem, Problems, built_in_scenarios};
-use retick_battle_model::packed::{self, MAGIC, MAX_MIB, PackError};
+use retick_battle_model::packed::{MAGIC, MAX_MIB};
 use retick_rewind::Replay;
 
 use super::{Loader, Setup};
-
-impl Setup {
-    /// The scenario, the tables and the map as one run of bytes, which every later release unpacks.
-    ///
-    /// # Errors
-    /// If that is more than 64 MiB.
-    pub fn pack(&self) -> Result<Vec<u8>, PackError> {
-        packed::pack(&self.scenario, &self.tables, &self.map)
-    }
-
-    /// The setup that was [packed](Self::pack). Its values are checked by [`start`](Self::start).
-    ///
-    /// # Errors
-    /// If the bytes are not packed content, or are damaged, too large or from a newer release.
-    pub fn unpack(bytes: &[u8]) -> Result<Self, PackError> {
-        packed::unpack(bytes).map(|(scenario, tables, map)| Self::new(scenario, tables, map))
-    }
-
-    /// Whether this is a file that begins as packed content does.
-    pub fn is_packed_file(path: impl AsRef<Path>) -> bool {
-        let (path, mut start) = (path.as_ref(), [0; MAGIC.len()]);
-        let read = |mut file: File| file.read_exact(&mut start);
-        path.is_file() && File::open(path).and_then(read).is_ok() && start == MAGIC
-    }
-}
 
 impl Loader {
     /// `None` unless the file is packed content or a replay.

@@ -7,6 +7,7 @@
 mod ai;
 mod casting;
 mod combat;
+#[cfg(feature = "frontier")]
 mod frontier;
 mod life;
 mod players;
@@ -18,6 +19,7 @@ pub use retick_battle_model::nav::{navigation, separation, survey};
 pub use self::ai::*;
 pub use self::casting::*;
 pub use self::combat::*;
+#[cfg(feature = "frontier")]
 pub use self::frontier::*;
 pub use self::life::*;
 pub use self::players::*;

@@ -51,7 +51,7 @@ pub(crate) use self::table::{TableKey, TableKind};
 pub struct Disabled;
 
 /// A hash map for look-up. None is ever iterated, so its order cannot reach a result.
-type Map<K, V> = std::collections::HashMap<K, V, ahash::RandomState>;
+type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
 /// The keys of a store's tables, by [`TableId`]. A snapshot keeps it, so that any world can read it.
 pub(crate) type Catalog = Arc<Vec<Arc<TableKey>>>;

@@ -33,7 +33,7 @@ pub(super) struct ChildList {
 struct Gaps {
     /// How many of each entity's entries have left. They are its first, since it is attached anew
     /// only after it has left.
-    left: HashMap<Entity, u32, ahash::RandomState>,
+    left: HashMap<Entity, u32, foldhash::fast::RandomState>,
     count: usize,
     /// The list without them, if it has been read since its last edit.
     closed: OnceLock<Entities>,

@@ -85,6 +85,7 @@ impl StreamError {
         Self::Open { cause: cause.to_string() }
     }
 
+    #[cfg(feature = "json")]
     pub(crate) fn json(cause: impl ToString) -> Self {
         Self::Json { cause: cause.to_string() }
     }

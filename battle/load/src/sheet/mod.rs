@@ -3,7 +3,12 @@
 //! Bytes become text (`text`), text or a workbook becomes a grid of cells (`delimited`,
 //! `workbook`), and a grid becomes a [`Sheet`] once its header is found (`layout`).
 
+// The grid and the limits serve both formats, so with one left out some of their parts lie idle.
+#![cfg_attr(not(all(feature = "csv", feature = "workbooks")), allow(dead_code))]
+
+#[cfg(feature = "workbooks")]
 mod archive;
+#[cfg(feature = "csv")]
 mod delimited;
 mod grid;
 mod layout;
@@ -12,18 +17,23 @@ mod number;
 #[cfg(test)]
 mod tests;
 mod text;
+#[cfg(feature = "workbooks")]
 mod workbook;
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use crate::problem::{Problem, Problems};
+#[cfg(feature = "csv")]
+use delimited::read as read_delimited;
 pub(crate) use grid::{Cell, Grid, Row};
 pub(crate) use layout::{Sheet, canonical_name};
 pub(crate) use limits::{Budget, MAX_CELLS, MAX_FOLDER_MIB};
 pub(crate) use number::{Evidence, Notation, is_round_thousands, to_ascii};
 use retick_battle_model::map::Files;
 pub(crate) use text::decode;
+#[cfg(feature = "workbooks")]
+use workbook::read as read_workbook;
 
 /// The bytes of a table's file.
 pub(crate) fn read<'a>(files: &'a Files, path: &Path) -> Result<Cow<'a, [u8]>, Problem> {
@@ -39,16 +49,26 @@ pub(crate) fn grids(
     problems: &mut Problems,
 ) -> Option<Vec<Grid>> {
     let read = if bytes.starts_with(b"PK\x03\x04") {
-        workbook::read(file, bytes, budget)
+        read_workbook(file, bytes, budget)
     } else if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
         let message = "this is an old .xls workbook or one with a password; \
                        save it as .xlsx with no password, or as CSV";
         Err(Problem::new(file, message))
     } else {
         let text = decode(file, bytes, problems);
-        text.and_then(|text| Ok(vec![delimited::read(file, &text, budget)?]))
+        text.and_then(|text| Ok(vec![read_delimited(file, &text, budget)?]))
     };
     read.map_err(|problem| problems.push(problem)).ok()
+}
+
+#[cfg(not(feature = "csv"))]
+fn read_delimited(file: &str, _: &str, _: &mut Budget) -> Result<Grid, Problem> {
+    Err(Problem::new(file, "a table in text needs the cargo feature `csv`"))
+}
+
+#[cfg(not(feature = "workbooks"))]
+fn read_workbook(file: &str, _: &[u8], _: &mut Budget) -> Result<Vec<Grid>, Problem> {
+    Err(Problem::new(file, "a workbook needs the cargo feature `workbooks`"))
 }
 
 /// The cells of any CSV file or sheet of a workbook, as the table reader sees them.

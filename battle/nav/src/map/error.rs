@@ -19,6 +19,7 @@ impl MapError {
         Self { line: Some(line), ..Self::new(file, cause) }
     }
 
+    #[cfg(feature = "tiled")]
     pub(super) fn adding(self, consequence: &str) -> Self {
         Self { cause: self.cause + consequence, ..self }
     }

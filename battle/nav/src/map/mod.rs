@@ -8,14 +8,17 @@ mod build_grid;
 mod error;
 mod files;
 mod layout;
+#[cfg(feature = "moving-ai")]
 mod moving_ai;
 mod packed;
 mod regions;
+mod rows;
 mod slide;
 mod source;
 mod stress;
 mod terrain;
 mod text;
+#[cfg(feature = "tiled")]
 mod tiled;
 mod walls;
 mod way_out;
@@ -25,6 +28,7 @@ pub use build_grid::BuildGrid;
 pub use error::MapError;
 pub use files::Files;
 pub use layout::{MAX_SIDE, Map, MapObject};
+#[cfg(feature = "moving-ai")]
 pub use moving_ai::PathProblem;
 pub use packed::PackedMap;
 pub use regions::Regions;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::files::read_capped;
-use super::text::{MAX_FILE_MIB, decode, unreadable};
-use super::{Files, Map, MapError, tiled};
+use super::text::{MAX_FILE_MIB, unreadable};
+use super::{Files, Map, MapError};
 
 /// A map that was read from a file.
 #[derive(Clone, Debug)]
@@ -43,19 +43,35 @@ impl MapFile {
         Self::parse(files, path, &bytes, collision_layer)
     }
 
+    #[cfg(any(feature = "moving-ai", feature = "tiled"))]
+    #[cfg_attr(not(feature = "tiled"), expect(unused_variables))]
     fn parse(
         files: &Files,
         path: &Path,
         bytes: &[u8],
         collision_layer: Option<&str>,
     ) -> Result<Self, MapError> {
-        let (name, text) = (path.display().to_string(), decode(bytes));
+        let (name, text) = (path.display().to_string(), super::text::decode(bytes));
         match text.trim_start().chars().next() {
             None => Err(MapError::new(&name, "the file is empty")),
-            Some('<' | '{') => tiled::read(files, path, &text, collision_layer)
+            #[cfg(feature = "tiled")]
+            Some('<' | '{') => super::tiled::read(files, path, &text, collision_layer)
                 .map(|(map, links)| Self { map, warnings: links.warnings, linked: links.paths }),
+            #[cfg(not(feature = "tiled"))]
+            Some('<' | '{') => {
+                Err(MapError::new(&name, "a Tiled map needs the cargo feature `tiled`"))
+            }
+            #[cfg(feature = "moving-ai")]
             _ => Map::from_moving_ai(&name, bytes).map(Self::from),
+            #[cfg(not(feature = "moving-ai"))]
+            _ => Err(MapError::new(&name, "a Moving AI map needs the cargo feature `moving-ai`")),
         }
+    }
+
+    #[cfg(not(any(feature = "moving-ai", feature = "tiled")))]
+    fn parse(_: &Files, path: &Path, _: &[u8], _: Option<&str>) -> Result<Self, MapError> {
+        let cause = "a map's file needs the cargo feature of its format, `moving-ai` or `tiled`";
+        Err(MapError::new(&path.display().to_string(), cause))
     }
 }
 
@@ -73,7 +89,8 @@ impl Map {
     /// the layer called `collision`. A Moving AI map has no layers.
     ///
     /// # Errors
-    /// If the file cannot be read, is malformed or past a limit, or has no such layer.
+    /// If the file cannot be read, is malformed or past a limit, or has no such layer; or if the
+    /// cargo feature of its format, `moving-ai` or `tiled`, is off.
     pub fn load(path: impl AsRef<Path>, collision_layer: Option<&str>) -> Result<Self, MapError> {
         MapFile::load(path, collision_layer).map(|file| file.map)
     }

@@ -1,6 +1,5 @@
 //! What the readers of all map formats share.
 
-use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
@@ -14,6 +13,7 @@ pub(super) fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> MapError {
 }
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+#[cfg(any(feature = "moving-ai", feature = "tiled"))]
+pub(super) fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }

@@ -1,6 +1,7 @@
 //! The cache of flow fields.
 
-use ahash::AHashMap;
+use std::collections::HashMap;
+
 use retick::prelude::*;
 
 use super::flood::{Field, Flood, Window, reach};
@@ -42,7 +43,7 @@ struct Slot {
 #[derive(Debug, Default)]
 pub(super) struct Fields {
     slots: Vec<Slot>,
-    slot_of: AHashMap<Key, u32>,
+    slot_of: HashMap<Key, u32, foldhash::fast::RandomState>,
     free: Vec<u32>,
     flooding: Option<Key>,
     flood: Flood,

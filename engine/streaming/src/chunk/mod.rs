@@ -6,7 +6,9 @@
 mod admit;
 mod extract;
 mod format;
+#[cfg(feature = "json")]
 mod json;
+#[cfg(feature = "json")]
 mod json_values;
 
 use retick::__private::blank_world;
@@ -16,6 +18,7 @@ use retick::prelude::*;
 pub(crate) use self::admit::admit;
 pub(crate) use self::extract::extract;
 pub(crate) use self::format::{Label, decode, encode};
+#[cfg(feature = "json")]
 pub(crate) use self::json::{UNNAMED, from_json, to_json};
 use crate::ids::PersistentId;
 

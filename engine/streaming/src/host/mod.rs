@@ -3,6 +3,7 @@
 mod commits;
 mod reads;
 mod streamer;
+#[cfg(feature = "json")]
 mod tools;
 mod worker;
 

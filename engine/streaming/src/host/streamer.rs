@@ -26,6 +26,7 @@ use crate::step::{Arrival, Delivery};
 /// all that came after.
 pub struct Streamer {
     pub(super) installed: Arc<Installed>,
+    #[cfg_attr(not(feature = "json"), expect(dead_code))]
     pub(super) provider: Arc<dyn Provider>,
     pub(super) journal: Arc<Mutex<Journal>>,
     reads: Reads,
