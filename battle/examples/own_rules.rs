@@ -2,35 +2,48 @@
 //!
 //! Run it with `cargo run -p retick-battle --example own_rules`.
 
+use std::error::Error;
+
 use retick::prelude::*;
-use retick_battle::crowd::{Filter, Goal, Motion, Position, SpatialIndex};
-use retick_battle::data::{Effect, EffectRow, Tables};
+use retick_battle::crowd::{Goal, Motion, Position};
+use retick_battle::data::{Effect, EffectRow, Filter};
 use retick_battle::{
-    BattleEvent, Effects, Health, Loader, Mind, Monster, Source, Stats, Statuses, Unit,
+    Battle, BattleEvent, Battlefield, CustomEffect, Health, Hit, Loader, Mind, Monster, Side,
+    Statuses, Unit, damage, heal,
 };
+
+#[cfg(test)]
+mod common;
 
 const DRAIN: &str = "drain";
 
-/// Every monster goes for the enemy in sight that has the least health, not the nearest.
+type Columns<'a> = (Entity, &'a Unit, &'a Position, &'a Statuses, &'a mut Mind, &'a mut Motion);
+
+/// Every monster goes for the enemy within twice its sight that has the least health, not the nearest.
 fn bullies(
-    mut monsters: Query<(&Unit, &Position, &Statuses, &mut Mind, &mut Motion), With<Monster>>,
+    mut monsters: Query<Columns, With<Monster>>,
     healths: Query<&Health>,
-    index: Cache<SpatialIndex>,
-    tables: Const<Tables>,
+    battlefield: Battlefield,
 ) {
-    monsters.par_for_each(|(unit, at, statuses, mind, motion)| {
+    let field = battlefield.view();
+    let tables = field.book.tables();
+    monsters.par_for_each(|(monster, unit, at, statuses, mind, motion)| {
         if !statuses.is_alive() {
             return;
         }
-        let row = &tables.characters[unit.character()];
-        let enemies = Filter::new(!(1 << unit.team().0), u32::MAX);
+        let (row, side) = (&tables.characters[unit.character()], Side::of(monster, unit));
         let (mut weakest, mut least) = (None, i32::MAX);
-        index.for_each_within(at.0, 2.0 * row.sight, enemies, |enemy| {
-            let health = healths.get(enemy.entity).map_or(i32::MAX, |health| health.current);
-            if health < least {
-                (weakest, least) = (Some(enemy), health);
-            }
-        });
+        field.index.for_each_within(
+            at.0,
+            2.0 * row.sight,
+            field.mask(side, Filter::Enemies),
+            |enemy| {
+                let health = healths.get(enemy.entity).map_or(i32::MAX, |health| health.current);
+                if health < least && field.may_aim(side, Filter::Enemies, row.attack, &enemy) {
+                    (weakest, least) = (Some(enemy), health);
+                }
+            },
+        );
         // The battle's own systems do the rest: they walk to the goal, and use skills on the target.
         let within = row.attack.map_or(0.0, |attack| tables.skills[attack].range);
         mind.set_target(weakest.map(|enemy| enemy.entity));
@@ -38,31 +51,18 @@ fn bullies(
     });
 }
 
-/// The new effect: it takes a percentage of the target's health, and heals its source by as much.
-fn drain(
-    events: EventReader<BattleEvent>,
-    units: Query<(&Unit, &Stats, &Health)>,
-    tables: Const<Tables>,
-    mut effects: ResMut<Effects>,
-) {
-    for event in &events {
-        if let BattleEvent::Custom { effect, source, target, .. } = *event
-            && let Effect::Custom { name, amount: percent, .. } = &tables.effects[effect].effect
-            && name == DRAIN
-            && let Some((unit, stats, _)) = units.get(source)
-            && let Some((.., health)) = units.get(target)
-        {
-            let (drainer, amount) =
-                (Source::new(source, unit, stats), health.current * percent / 100);
-            effects.damage(drainer, target, amount);
-            effects.heal(drainer, source, amount);
-        }
+/// The new effect: it strikes for a percentage of the target's health, and heals its source by the
+/// damage that gets through.
+fn drain(world: &mut World, it: &CustomEffect) {
+    let health = world.get::<Health>(it.target).map_or(0, |health| health.current);
+    if let Some(taken) = damage(world, &Hit::new(it.source, it.target, health * it.amount / 100)) {
+        heal(world, &it.source, it.source.entity(), taken, Some(it.effect));
     }
 }
 
-/// Ten seconds of a small `stress` under these rules. Returns the kills and the health drained.
-fn fight() -> Result<(u64, i32), Box<dyn std::error::Error>> {
-    let mut setup = Loader::new().units(200).load("stress")?;
+/// A small `stress` under these rules.
+fn start() -> Result<Battle, Box<dyn Error>> {
+    let mut setup = Loader::new().units(100).load("stress")?;
     let tables = &mut setup.tables;
 
     // A designer would write this as a row of effects.csv: `drain,custom,drain,10`.
@@ -74,8 +74,13 @@ fn fight() -> Result<(u64, i32), Box<dyn std::error::Error>> {
 
     let mut battle = setup.start()?;
     battle.schedule_mut().replace("monsters", bullies)?;
-    battle.schedule_mut().add_before("bullets", "drain", drain)?;
+    battle.set_effect(DRAIN, "drain 1", drain);
+    Ok(battle)
+}
 
+/// Fights for ten seconds, and returns the kills and the health that soldiers drained.
+fn fight() -> Result<(u64, i32), Box<dyn Error>> {
+    let mut battle = start()?;
     let mut drained = 0;
     for _ in 0..600 {
         battle.step(&[])?;
@@ -91,7 +96,7 @@ fn fight() -> Result<(u64, i32), Box<dyn std::error::Error>> {
     Ok((battle.statistics().kills, drained))
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Box<dyn Error>> {
     let (kills, drained) = fight()?;
     println!("In ten seconds {kills} units fell, and soldiers drained {drained} health.");
     Ok(())
@@ -101,4 +106,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn the_bullies_kill_and_drain() {
     let (kills, drained) = fight().unwrap();
     assert!(kills > 0 && drained > 0, "{kills} kills, {drained} drained");
+    common::assert_rewinds(start, &vec![vec![]; 240]);
 }

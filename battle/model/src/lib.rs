@@ -60,7 +60,7 @@ pub use rulebook::{Alliances, Clock, Profile, Rulebook, Side, SkillPlan};
 pub use saves::{assume_saved_with, check_save, load_save};
 pub use seams::{Candidate, CustomEffect, Hit, Seams};
 pub use setup::new_world;
-pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn};
+pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn, spawn_beside};
 pub use statistics::{Census, Statistics, Tally};
 pub use things::{Gate, Loot};
 pub use unit::{

@@ -8,7 +8,7 @@ use retick_rewind::PlayerId;
 use crate::crowd::{Motion, Position};
 use crate::data::{CharacterId, CharacterRow, GroupId, Kind, Sex, SkillId, TeamId};
 use crate::effects::{ActiveBuff, Buffs};
-use crate::math::{Vec2, in_polygon};
+use crate::math::{Vec2, clamp, in_polygon, max};
 use crate::roster::Roster;
 use crate::rulebook::Rulebook;
 use crate::unit::{
@@ -131,6 +131,31 @@ impl<'a> UnitView<'a> {
     /// The radius of its body, or half the side of a building.
     pub fn radius(&self) -> f32 {
         self.book.profile(self.character()).radius
+    }
+
+    /// The cells from a point to its edge, which for a building is a square. It is 0 from inside.
+    pub fn gap(&self, from: Vec2) -> f32 {
+        let (offset, radius) = (from - self.position, self.radius());
+        if !self.unit.is_building() {
+            return max(offset.length() - radius, 0.0);
+        }
+        let beyond = |along: f32| max(along.abs() - radius, 0.0);
+        Vec2::new(beyond(offset.x), beyond(offset.y)).length()
+    }
+
+    /// Where a body of this radius stands against it, on the side that faces a point. Send a unit
+    /// there to work at a building. It does not look at what else is in that place.
+    pub fn place_beside(&self, toward: Vec2, radius: f32) -> Vec2 {
+        let (offset, apart) = (toward - self.position, self.radius() + radius);
+        let out = if !self.unit.is_building() {
+            let way = offset.normalize_or_zero();
+            (if way == Vec2::ZERO { self.facing } else { way }) * apart
+        } else if offset.x.abs() >= offset.y.abs() {
+            Vec2::new(apart.copysign(offset.x), clamp(offset.y, -apart, apart))
+        } else {
+            Vec2::new(clamp(offset.x, -apart, apart), apart.copysign(offset.y))
+        };
+        self.position + out
     }
 
     /// Its health.

@@ -121,3 +121,24 @@ fn a_building_revives_only_once_its_site_is_free() {
     assert_eq!((fight.healths("shrine"), sites(&fight).len()), (vec![10], 1));
     assert_apart_and_in_place(&fight);
 }
+
+#[test]
+fn a_unit_comes_out_of_its_producer_on_the_side_asked_for_and_never_through_a_wall() {
+    let mut stage = Stage::new("characters barracks: kind=building, health=9, radius=1.5");
+    stage.wall(12, 0..64);
+    stage.put("barracks", BLUE, 10.5, 10.5).owner = Some(3);
+    let mut fight = stage.start();
+    let (barracks, orc) = (fight.the("barracks"), fight.tables().characters.find("orc").unwrap());
+    let mut train = |x, y| spawn_beside(fight.world_mut(), barracks, orc, Vec2::new(x, y));
+    let (south, east) = (train(10.5, 30.0).unwrap(), train(30.0, 10.5).unwrap());
+    assert_eq!(train(f32::NAN, 0.0), Err(Refusal::NotFinite));
+
+    let [producer, south, east] = [barracks, south, east].map(|unit| fight.view(unit));
+    assert_eq!((south.team(), south.owner()), (BLUE, producer.owner()));
+    assert!(south.position().distance(Vec2::new(10.5, 12.0 + south.radius())) < 0.05);
+    assert!(east.position().x < 12.0 && (0.3..1.5).contains(&producer.gap(east.position())));
+    assert_eq!([producer.gap(Vec2::new(15.0, 16.0)), south.gap(south.position())], [5.0, 0.0]);
+
+    kill(fight.world_mut(), barracks).unwrap();
+    assert_eq!(spawn_beside(fight.world_mut(), barracks, orc, Vec2::X), Err(Refusal::BadTarget));
+}

@@ -87,3 +87,29 @@ fn a_custom_effect_reaches_a_users_system() {
     fight.run(9);
     assert_eq!(fight.hits(fight.the("dummy")), [(2, 500)]);
 }
+
+#[test]
+fn a_wrapper_that_only_calls_the_built_in_system_gives_the_same_checksum() {
+    use retick_battle::systems::{self, AgentColumns, HelpCalls, Perception};
+
+    fn monsters(
+        units: Query<AgentColumns, With<Monster>>,
+        calls: CacheMut<HelpCalls>,
+        effects: ResMut<Effects>,
+        progress: Res<Progress>,
+        perception: Perception,
+    ) {
+        systems::monsters(units, calls, effects, progress, perception);
+    }
+
+    let start = || retick_battle::Loader::new().units(60).load("stress").unwrap().start().unwrap();
+    let (mut plain, mut wrapped) = (start(), start());
+    wrapped.schedule_mut().replace("monsters", monsters).unwrap();
+    wrapped.schedule_mut().replace("effects", |it: &mut World| systems::effects(it)).unwrap();
+    for _ in 0..240 {
+        plain.step(&[]).unwrap();
+        wrapped.step(&[]).unwrap();
+    }
+    assert!(plain.units().any(|unit| unit.health().current < unit.health().max));
+    assert_eq!(wrapped.world().checksum(), plain.world().checksum());
+}
