@@ -10,6 +10,7 @@ macro_rules! samples {
     };
 }
 samples!(battle, "docs/battle.md");
+samples!(kit, "docs/kit.md");
 
 samples!(embedding, "docs/embedding.md");
 
