@@ -46,7 +46,7 @@ pub use command::{Command, Deed, TALK_RANGE};
 pub use conditions::Conditions;
 pub use effects::{
     ActiveBuff, Aftermath, Allowance, BuffChanges, Buffs, Bullet, Cause, Death, Effects, Payload,
-    QueuedEffect, Source, Summons, send_away, welcome_back,
+    QueueLimit, QueuedEffect, Source, Summons, send_away, welcome_back,
 };
 pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
@@ -64,14 +64,14 @@ pub use rulebook::{Alliances, Clock, Profile, Rulebook, Side, SkillPlan};
 pub use saves::{assume_saved_with, check_save, load_save};
 pub use seams::{Candidate, CustomEffect, Hit, Seams};
 pub use setup::new_world;
-pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn};
+pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn, spawn_beside};
 pub use statistics::{Census, Statistics, Tally};
 pub use things::{Gate, Loot};
 pub use unit::SecondaryStats;
 pub use unit::{
     Action, ActiveOrder, Animation, Avatar, CastRequest, Caster, Clip, Direction, Facing, Health,
     HealthBar, Hero, Home, Inventory, Legion, Lifetime, March, Mind, Monster, Names, Order, Origin,
-    Past, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
+    Past, Remainders, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
 };
 pub use view::{UnitView, Units};
 

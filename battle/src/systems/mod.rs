@@ -8,6 +8,7 @@ mod ai;
 mod casting;
 mod combat;
 mod fog;
+#[cfg(feature = "frontier")]
 mod frontier;
 mod life;
 mod players;
@@ -20,6 +21,7 @@ pub use self::ai::*;
 pub use self::casting::*;
 pub use self::combat::*;
 pub use self::fog::*;
+#[cfg(feature = "frontier")]
 pub use self::frontier::*;
 pub use self::life::*;
 pub use self::players::*;

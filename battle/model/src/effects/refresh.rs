@@ -11,7 +11,7 @@ use crate::events::BattleEvent;
 use crate::math::max;
 use crate::rulebook::Rulebook;
 use crate::unit::{
-    Action, Caster, Health, Inventory, Remainders, SecondaryStats, Stats, Statuses, Unit,
+    Action, Caster, Health, Inventory, Moment, Remainders, SecondaryStats, Stats, Statuses, Unit,
 };
 
 /// As [`refresh`], with the buffs that the world holds for the unit.
@@ -95,6 +95,20 @@ fn secondary_stats(modifiers: &Modifiers, row: &CharacterRow) -> SecondaryStats 
         cooldown: modifiers.formula(Stat::Cooldown),
         range: modifiers.formula(Stat::Range),
     }
+}
+
+/// Gives a unit the share of its health that it had at a moment of its past.
+pub(crate) fn restore_health(world: &mut World, entity: Entity, then: Moment) -> Option<()> {
+    let before = world.get::<Remainders>(entity).copied().unwrap_or_default();
+    let health = world.get_mut::<Health>(entity)?;
+    let full = if then.full > 0 { then.full } else { health.max };
+    let old = Gauge { left: then.health.min(full).max(1), full, remainder: then.remainder };
+    let new = old.resized(health.max, 1);
+    health.current = new.left;
+    if new.remainder != before.health {
+        world.insert(entity, Remainders { health: new.remainder, ..before }).ok()?;
+    }
+    Some(())
 }
 
 /// Gives a unit new full amounts of health and mana.

@@ -9,6 +9,7 @@ mod error;
 mod files;
 mod layout;
 mod legend;
+#[cfg(feature = "moving-ai")]
 mod moving_ai;
 mod packed;
 mod regions;
@@ -20,6 +21,7 @@ mod surface;
 mod symbols;
 mod terrain;
 mod text;
+#[cfg(feature = "tiled")]
 mod tiled;
 mod walls;
 mod way_out;
@@ -30,6 +32,7 @@ pub use error::MapError;
 pub use files::Files;
 pub use layout::{MAX_SIDE, Map, MapObject};
 pub use legend::Legend;
+#[cfg(feature = "moving-ai")]
 pub use moving_ai::PathProblem;
 pub use packed::PackedMap;
 pub use regions::Regions;

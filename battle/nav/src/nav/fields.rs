@@ -1,6 +1,7 @@
 //! The cache of flow fields.
 
-use ahash::AHashMap;
+use std::collections::HashMap;
+
 use retick::prelude::*;
 
 use super::costs::Costs;
@@ -44,7 +45,7 @@ struct Slot {
 #[derive(Debug, Default)]
 pub(super) struct Fields {
     slots: Vec<Slot>,
-    slot_of: AHashMap<Key, u32>,
+    slot_of: HashMap<Key, u32, foldhash::fast::RandomState>,
     free: Vec<u32>,
     flooding: Option<Key>,
     flood: Flood,
