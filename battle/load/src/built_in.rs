@@ -15,6 +15,7 @@ const FILES: &[(&str, &str)] = embed![
     "tables/items.csv",
     "tables/loot.csv",
     "tables/quests.csv",
+    "tables/terrain.csv",
     "maps/arena.map",
     "maps/dungeon.map",
     "maps/gallery.map",

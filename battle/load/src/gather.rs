@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::scenario::{MapChoice, ScenarioFile};
 use crate::built_in::{self, built_in_scenarios};
-use crate::problem::{Problem, Problems, nearest};
+use crate::problem::{Problem, Problems, nearest, quoted};
 use crate::sheet;
 use crate::tables::TableFiles;
 use retick_battle_model::data::{Scenario, Tables, limits};
-use retick_battle_model::map::{Files, Map, MapError, MapFile};
+use retick_battle_model::map::{Files, Legend, Map, MapError, MapFile, TerrainKind};
 
 /// The largest scenario file. Its text has a lower limit, whatever its encoding.
 const MAX_FILE_MIB: u64 = 16;
@@ -109,7 +109,10 @@ impl<'a> Gatherer<'a> {
             self.warn("has no `[armies]`, so the number of units cannot be chosen");
         }
         file.has_other_map = options.map.is_some();
-        let (tables, map) = (self.tables(&mut file), self.map(&file));
+        let (tables, mut map) = (self.tables(&mut file), self.map(&file));
+        if let Some((tables, map)) = tables.as_ref().zip(map.as_mut()) {
+            self.define_terrain(&file, tables, map);
+        }
         let (mut scenario, problems) = file.bind(tables.as_ref(), map.as_ref());
         self.problems.append(problems);
         scenario.seed = options.seed.unwrap_or(scenario.seed);
@@ -125,6 +128,19 @@ impl<'a> Gatherer<'a> {
                 Ok(Content { scenario, tables, map, warnings, files })
             }
             (_, problems) => Err(problems),
+        }
+    }
+
+    fn define_terrain(&mut self, file: &ScenarioFile, tables: &Tables, map: &mut Map) {
+        // An id that is no row is reported at its line of the scenario.
+        tables.define_terrain(map).ok();
+        for (mark, id) in file.terrain.iter().take(TerrainKind::MOST) {
+            if !map.terrain_kinds().iter().any(|kind| kind.name == *id) {
+                let (mark, id) = (quoted(mark), quoted(id));
+                self.warn(&format!(
+                    "names {mark} as {id}, but no cell of the map has that terrain"
+                ));
+            }
         }
     }
 
@@ -181,8 +197,9 @@ impl<'a> Gatherer<'a> {
     fn map(&mut self, file: &ScenarioFile) -> Option<Map> {
         let Options { files, collision_layer, units, .. } = self.options;
         let layer = collision_layer.as_deref().or(file.collision_layer.as_deref());
+        let legend = &Legend::new(file.terrain.iter().map(|(mark, id)| (&**mark, &**id)));
         let mut load = |path: PathBuf| {
-            let read = MapFile::load_from(files, &path, layer);
+            let read = MapFile::load_with(files, &path, layer, legend);
             self.used.push(path);
             read
         };
@@ -190,7 +207,7 @@ impl<'a> Gatherer<'a> {
             (Some(path), ..) => load(path.clone()),
             (None, MapChoice::File(name), _) if self.is_built_in => {
                 let (text, name) = (built_in::text(name)?, name.trim_start_matches("../maps/"));
-                MapFile::load_from(&Files::in_memory([(name, text)]), name, None)
+                MapFile::load_with(&Files::in_memory([(name, text)]), name, None, legend)
             }
             (None, MapChoice::File(name), _) => load(Files::beside(self.path, name)),
             (None, MapChoice::Open(map), _) => return map.as_deref().cloned(),

@@ -9,7 +9,9 @@ use crate::crowd::{Filter as Mask, Found, SpatialIndex};
 use crate::data::{Filter, SkillId};
 use crate::effects::Source;
 use crate::fog;
-use crate::map::{Terrain, Walls};
+use crate::map::{Screen, Terrain, Walls};
+use crate::math::Vec2;
+use crate::reach::{is_building, nearest_point};
 use crate::rulebook::{Clock, Rulebook, Side};
 use crate::seams::{Candidate, Seams, Targeting};
 use crate::unit::{SecondaryStats, Statuses, Unit};
@@ -34,6 +36,7 @@ impl Battlefield<'_> {
             clock: self.book.clock(&self.time),
             index: &self.index,
             walls: self.terrain.walls(),
+            terrain: &self.terrain,
             targeting: self.seams.as_ref().and_then(|seams| seams.targeting.as_deref()),
             lookup: self.lookup,
             vision: self.book.scenario.fog.then(|| self.lookup.resource()).flatten(),
@@ -56,8 +59,10 @@ pub struct Field<'a> {
     pub clock: Clock,
     /// The living units, by place.
     pub index: &'a SpatialIndex,
-    /// The map's walls and the buildings.
+    /// What stops walkers: walls, buildings and some terrain.
     pub walls: &'a Walls,
+    /// The ground, with what stops shots and sight.
+    pub terrain: &'a Terrain,
     targeting: Option<&'a Targeting>,
     lookup: Lookup<'a>,
     vision: Option<&'a Vision>,
@@ -80,6 +85,7 @@ impl<'a> Field<'a> {
         found: &Found,
     ) -> bool {
         self.passes(side, filter, found)
+            && self.gets_to(skill, found)
             && self.is_revealed(side, found)
             && self.allows_aim(side.entity(), skill, found.entity)
     }
@@ -89,7 +95,35 @@ impl<'a> Field<'a> {
     pub fn may_touch(&self, source: &Source, filter: Filter, found: &Found) -> bool {
         let (side, skill, target) = (source.side(), source.skill(), found.entity);
         self.passes(side, filter, found)
+            && self.gets_to(skill, found)
             && self.allows(Candidate { source: side.entity(), target, skill, is_aimed: false })
+    }
+
+    /// Whether a skill gets to a unit where that is, on the ground or in the air.
+    #[inline]
+    pub fn gets_to(&self, skill: Option<SkillId>, found: &Found) -> bool {
+        skill.is_none_or(|skill| self.book.tables.skills[skill].reaches.gets_to(found.flies()))
+    }
+
+    /// Whether nothing on the ground hides `found` from a unit that is at `from`.
+    #[inline]
+    pub fn sees(&self, unit: Entity, from: Vec2, found: &Found) -> bool {
+        self.is_clear(self.terrain.sight(), unit, from, found)
+    }
+
+    /// Whether nothing on the ground stops a shot or a blow at `found` from a unit that is at `from`.
+    #[inline]
+    pub fn has_shot(&self, unit: Entity, from: Vec2, found: &Found) -> bool {
+        self.is_clear(self.terrain.shots(), unit, from, found)
+    }
+
+    /// A building's own cells do not count, and a line to or from a flyer passes over everything.
+    #[inline]
+    fn is_clear(&self, screen: Screen, unit: Entity, from: Vec2, found: &Found) -> bool {
+        let stop = screen.cast(from, nearest_point(from, found));
+        stop.is_none_or(|stop| is_building(found) && stop > 0.99)
+            || found.flies()
+            || self.index.get(unit).is_some_and(|it| it.flies())
     }
 
     /// Whether a unit's team sees `found`. Without fog it always does.

@@ -3,7 +3,6 @@
 
 use crate::crowd::Found;
 use crate::data::Kind;
-use crate::map::Walls;
 use crate::math::{Vec2, clamp};
 
 /// Whether a body is a building.
@@ -34,11 +33,4 @@ pub fn aim_point(from: Vec2, found: &Found) -> Vec2 {
 pub fn gap(from: Vec2, found: &Found) -> f32 {
     let distance = from.distance(nearest_point(from, found));
     if is_building(found) { distance } else { distance - found.radius }
-}
-
-/// Whether no wall but the unit's own stands between it and `from`.
-#[inline]
-pub fn sees(walls: &Walls, from: Vec2, found: &Found) -> bool {
-    let to = nearest_point(from, found);
-    walls.cast(from, to).is_none_or(|wall| is_building(found) && wall > 0.99)
 }

@@ -7,7 +7,7 @@ use retick::prelude::*;
 use retick_rewind::PlayerId;
 
 use crate::crowd::Position;
-use crate::data::validation::{check_scenario, check_tables};
+use crate::data::validation::{check_scenario, check_tables, quoted};
 use crate::data::{Scenario, Tables, TimeScale};
 use crate::effects::{Aftermath, Buffs, Bullet, Effects, PackedBuffs};
 use crate::error::BattleError;
@@ -30,9 +30,13 @@ use crate::{crowd, fog, migrations, nav, saves, unit};
 /// # Errors
 /// If a value of the tables or the scenario is out of range or refers to nothing, a spawn stands in a
 /// wall, or the map has no room for the units.
-pub fn new_world(scenario: Scenario, tables: Tables, map: Map) -> Result<World, BattleError> {
+pub fn new_world(scenario: Scenario, tables: Tables, mut map: Map) -> Result<World, BattleError> {
     let (scenario, tables) = (&Arc::new(scenario), &Arc::new(tables));
     check_tables(tables)?;
+    tables.define_terrain(&mut map).map_err(|kind| BattleError::Invalid {
+        place: format!("map {}", map.name()),
+        problem: format!("its terrain {} is no row of the terrain table", quoted(&kind)),
+    })?;
     check_scenario(scenario, tables, &map)?;
     let mut world = empty(scenario, tables, map).expect("the battle's own types and settings hold");
     for item in &scenario.items {

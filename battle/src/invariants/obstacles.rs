@@ -94,6 +94,10 @@ impl<'a> Obstacles<'a> {
         y as usize * self.walls.width() as usize + x as usize
     }
 
+    pub(super) fn is_outside(&self, [x, y]: Cell) -> bool {
+        x as u32 >= self.walls.width() || y as u32 >= self.walls.height()
+    }
+
     /// Whether a cell is a wall of the map, or lies outside it.
     pub(super) fn is_wall(&self, [x, y]: Cell) -> bool {
         !self.walls.is_open(x, y)

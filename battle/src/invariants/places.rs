@@ -76,8 +76,9 @@ fn check_wall(
 ) -> bool {
     let at = unit.position;
     let problem = if at.is_finite() {
-        let Some(cell @ [x, y]) = body(unit).cells().find(|&cell| obstacles.is_blocked(cell))
-        else {
+        let stops =
+            |cell| if unit.flies { obstacles.is_outside(cell) } else { obstacles.is_blocked(cell) };
+        let Some(cell @ [x, y]) = body(unit).cells().find(|&cell| stops(cell)) else {
             return true;
         };
         let what = if obstacles.is_wall(cell) { "wall" } else { "footprint" };
@@ -169,6 +170,7 @@ pub(super) fn check_moves(step: &Step, findings: &mut Findings) {
     let (journeys, changes) = (Journeys::of(battle.events()), Changes::of(step));
     for (&id, unit) in after.units.iter().filter(|(_, unit)| is_solid(unit)) {
         if check_wall(id, unit, &obstacles, findings)
+            && !unit.flies
             && let Some(from) = journeys.start(id, before)
             && !changes.could_walk(from, unit)
         {

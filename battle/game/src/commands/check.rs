@@ -134,6 +134,9 @@ impl<T> fmt::Display for SoundTables<'_, T> {
             count(loot.len(), "loot table"),
             count(quests.len(), "quest"),
         ];
+        if !self.bound.terrain.is_empty() {
+            sizes.push(count(self.bound.terrain.len(), "terrain type"));
+        }
         if !self.scenarios.is_empty() {
             sizes.push(count(self.scenarios.len(), "scenario"));
         }

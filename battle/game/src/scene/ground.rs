@@ -1,10 +1,10 @@
 //! The map as an image.
 
-use retick_battle::map::Map;
+use retick_battle::map::{Map, TerrainKind};
 use retick_battle::math::Vec2;
 use tiny_skia::{IntSize, Pixmap};
 
-use super::palette::{Colour, NIGHT};
+use super::palette::{self, Colour, NIGHT, WHITE};
 
 /// The longest side of the image, unless the map has more cells than that.
 const SIDE: u32 = 2048;
@@ -25,18 +25,56 @@ pub(crate) fn image(map: &Map, (min, max): (Vec2, Vec2)) -> (Pixmap, u32) {
     let scale = (SIDE / width.max(height)).clamp(1, FINEST);
     let side = scale as usize;
     let tiles = Tile::ALL.map(|tile| tile.pixels(side));
+    let kinds = map.terrain_kinds();
+    let terrain: Vec<_> =
+        kinds.iter().map(|it| [false, true].map(|odd| patch(it, odd, side))).collect();
+    let pixels = |x: i32, y: i32| {
+        let kind = map.terrain_at(x, y);
+        match kind.and_then(|kind| kinds.iter().position(|it| std::ptr::eq(it, kind))) {
+            Some(kind) => &terrain[kind][((x + y) & 1) as usize],
+            None => &tiles[Tile::at(map, x, y) as usize],
+        }
+    };
     let mut bytes = Vec::with_capacity((width * height) as usize * side * side * 4);
     for y in min.y as i32..max.y as i32 {
-        let row: Vec<Tile> = (min.x as i32..max.x as i32).map(|x| Tile::at(map, x, y)).collect();
+        let row: Vec<_> = (min.x as i32..max.x as i32).map(|x| pixels(x, y)).collect();
         for line in 0..side {
-            for &tile in &row {
-                bytes.extend_from_slice(&tiles[tile as usize][line * side * 4..][..side * 4]);
+            for tile in &row {
+                bytes.extend_from_slice(&tile[line * side * 4..][..side * 4]);
             }
         }
     }
     let size = IntSize::from_wh(width * scale, height * scale);
     let image = size.and_then(|size| Pixmap::from_vec(bytes, size));
     (image.expect("a map has cells, and each was filled"), scale)
+}
+
+/// A cell of terrain: a treetop or a boulder if it hides things, and else a ripple if it hinders.
+fn patch(kind: &TerrainKind, is_odd: bool, side: usize) -> Vec<u8> {
+    let (colour, shift) = (palette::terrain(kind), if is_odd { 0.08 } else { -0.08 });
+    let pixel = |index: usize| {
+        let at = Vec2::new((index % side) as f32 + 0.5, (index / side) as f32 + 0.5) / side as f32;
+        let Vec2 { x, y } = at - Vec2::splat(0.5 + shift);
+        if side < 6 {
+            colour
+        } else if kind.stops_sight || kind.stops_shots {
+            let is_crown = x * x + y * y < 0.16;
+            if is_crown {
+                colour.toward(WHITE, 0.04 - 0.1 * (x + y))
+            } else {
+                colour.toward(NIGHT, 0.3)
+            }
+        } else if (kind.stops_walkers || kind.speed < 1.0)
+            && is_odd
+            && x.abs() < 0.3
+            && y.abs() < 0.07
+        {
+            colour.toward(WHITE, 0.08)
+        } else {
+            colour
+        }
+    };
+    (0..side * side).flat_map(|index| pixel(index).0).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +95,10 @@ impl Tile {
         [Self::Floor, Self::OddFloor, Self::Shaded, Self::Wall, Self::Face, Self::Rock];
 
     fn at(map: &Map, x: i32, y: i32) -> Self {
-        let open = |right, down| map.walls().is_open(x + right, y + down);
+        let open = |right, down| {
+            map.walls().is_open(x + right, y + down)
+                || map.terrain_at(x + right, y + down).is_some()
+        };
         match open(0, 0) {
             true if !open(0, -1) => Self::Shaded,
             true if (x + y) % 2 == 0 => Self::Floor,

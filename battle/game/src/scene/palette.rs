@@ -1,6 +1,7 @@
 //! Colours.
 
 use retick_battle::data::{BuffRow, Effect, Modifier, Operation, Scenario, Tables, TeamId};
+use retick_battle::map::TerrainKind;
 use retick_rewind::PlayerId;
 
 /// Red, green, blue and opacity, not premultiplied.
@@ -90,4 +91,16 @@ pub(crate) fn of_buff(buff: &BuffRow, tables: &Tables) -> Colour {
         _ if buff.modifiers.iter().any(weakens) => VIOLET,
         _ => GOLD,
     }
+}
+
+/// A colour for what a kind of terrain does: brown for rock, deep blue for water, green for cover,
+/// pale blue for slow ground, and sand for the rest.
+pub(crate) fn terrain(kind: &TerrainKind) -> Colour {
+    Colour::hex(match (kind.stops_walkers, kind.stops_sight || kind.stops_shots) {
+        (true, true) => 0x544a44,
+        (true, false) => 0x173a63,
+        (false, true) => 0x1d4530,
+        (false, false) if kind.speed < 1.0 => 0x35586b,
+        (false, false) => 0x47443c,
+    })
 }

@@ -46,7 +46,9 @@ pub(super) fn add(context: &Context, scene: &mut Scene) {
         scene.put(corpse.glyph(), corpse.pose, 0.9 * corpse.radius, colour);
     }
     if view.zoom < DETAIL_ZOOM {
+        living.sort_by_key(|figure| figure.row.is_flyer());
         for figure in &living {
+            figure.wings(scene);
             // With no room for a bar, the wounded are darker.
             let wounds = 1.0 - f32::from(figure.bar.fill) / 255.0;
             let colour = figure.colour.toward(NIGHT, 0.5 * wounds);
@@ -54,10 +56,11 @@ pub(super) fn add(context: &Context, scene: &mut Scene) {
         }
         return;
     }
-    living.sort_by_key(|figure| figure.row.kind == Kind::Hero);
+    living.sort_by_key(|figure| (figure.row.is_flyer(), figure.row.kind == Kind::Hero));
     for figure in &living {
         let skill = figure.animation.skill().and_then(|skill| battle.tables().skills.get(skill));
         skill.into_iter().for_each(|skill| figure.wind_up(skill, scene));
+        figure.wings(scene);
         figure.body(scene);
     }
     for figure in &living {
@@ -76,6 +79,20 @@ impl Figure<'_> {
             (Kind::Monster, Rank::Elite) => Glyph::Diamond,
             (Kind::Monster, Rank::Boss) => Glyph::Burr,
             _ => Glyph::Disc,
+        }
+    }
+
+    /// What tells a flyer: a shadow on the ground, and pale wings.
+    fn wings(&self, scene: &mut Scene) {
+        if !self.row.is_flyer() {
+            return;
+        }
+        let Self { pose: Pose { at, facing }, radius, colour, .. } = *self;
+        scene.dot(Glyph::Disc, at + Vec2::new(0.7, 1.5) * radius, radius, NIGHT.faded(0.45));
+        for outward in [facing.perp(), facing.perp() * -1.0] {
+            let swept = (outward - facing * 0.4).normalize_or(outward);
+            let wing = Pose { at: at + swept * (1.05 * radius), facing: swept };
+            scene.put(Glyph::Arrowhead, wing, 0.95 * radius, colour.toward(WHITE, 0.6));
         }
     }
 

@@ -30,7 +30,7 @@ pub(super) const SPAWN: Keys =
 pub(super) const PORTAL: Keys = Keys("name at to radius opens", 3);
 const TOP: Keys = Keys(
     "team:teams name seed tick_rate time_scale fog map: collision_layer: tables: separation: \
-     renamed_groups: spawn:spawns item:items armies wave:waves portal:portals \
+     terrain: renamed_groups: spawn:spawns item:items armies wave:waves portal:portals \
      objective:objectives players frontier",
     1,
 );

@@ -12,6 +12,7 @@ mod scope;
 use serde::Deserialize;
 use toml::de::DeValue;
 
+use crate::names::Names;
 use crate::problem::Problems;
 use deserializer::{Reader, choice};
 use document::{Document, Node};
@@ -37,6 +38,8 @@ pub(super) struct ScenarioFile<'a> {
     pub(super) map: MapChoice,
     pub(super) collision_layer: Option<String>,
     pub(super) tables: Option<String>,
+    /// Each symbol or layer that stands for terrain, with the id of its row.
+    pub(super) terrain: Vec<(String, String)>,
     /// The size of its generated armies, if it has them.
     pub(super) units: Option<u32>,
     /// Whether the caller has replaced its map.
@@ -58,8 +61,18 @@ impl<'a> ScenarioFile<'a> {
         let units = armies.get("units").whole().unwrap_or(Armies::default().units);
         let units = armies.value().map(|_| units);
         let [collision_layer, tables] = ["collision_layer", "tables"].map(|it| root.get(it).text());
+        let terrain = legend(&root.get("terrain"));
         let (has_other_map, unread_tables) = Default::default();
-        Ok(Self { document, map, collision_layer, tables, units, has_other_map, unread_tables })
+        Ok(Self {
+            document,
+            map,
+            collision_layer,
+            tables,
+            terrain,
+            units,
+            has_other_map,
+            unread_tables,
+        })
     }
 
     /// Reads the rest. Without the tables or the map, all that does not depend on them is checked.
@@ -72,6 +85,13 @@ impl<'a> ScenarioFile<'a> {
         }
         let root = document.root();
         let mut scope = Scope::new(&root, tables, map);
+        if let Some(tables) = tables {
+            let ids = Names::new("terrain", tables.terrain.iter().map(|(_, row)| &*row.id));
+            let rows = root.get("terrain");
+            for (_, id) in rows.entries().filter(|it| it.1.value().is_some_and(DeValue::is_str)) {
+                scope::find(&id, &ids, self.unread_tables.as_deref());
+            }
+        }
         scope.unread_tables = self.unread_tables;
         let read = Scenario::deserialize(Reader::new(root.clone(), &scope));
         let mut scenario =
@@ -97,6 +117,13 @@ fn open_map(node: &Node) -> Option<Map> {
     node.table(OPEN_MAP);
     let (width, height) = (node.get("width").whole(), node.get("height").whole());
     Map::empty(width?, height?).map_or_else(|error| node.reject(error.cause().to_owned()), Some)
+}
+
+fn legend(node: &Node) -> Vec<(String, String)> {
+    if node.value().is_some_and(|value| !value.is_table()) {
+        node.expected::<()>("a table of symbols or layers, as in `W = \"water\"`");
+    }
+    node.entries().filter_map(|(mark, id)| Some((mark.to_owned(), id.text()?))).collect()
 }
 
 fn former_groups(node: &Node, scope: &Scope) -> Vec<(String, GroupId)> {

@@ -20,12 +20,12 @@ const MAX_MISTAKES: usize = 10_000;
 type RowAsRead = Vec<(String, Value)>;
 
 pub(super) struct Binder<'a> {
-    found: &'a [Found; 7],
+    found: &'a [Found; 8],
     keys: &'a Keys,
     pub(super) problems: Problems,
     pub(super) as_read: Vec<(&'static str, Vec<RowAsRead>)>,
     /// For each table, the number of each of its rows on its sheet.
-    numbers: [Vec<u32>; 7],
+    numbers: [Vec<u32>; 8],
     /// For each loot table, the rows of its outcomes, and that of its rolls.
     outcomes: Vec<(Vec<u32>, Option<u32>)>,
     /// The cells that could not be read, by table, row and column.
@@ -34,7 +34,7 @@ pub(super) struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn new(found: &'a [Found; 7], keys: &'a Keys, problems: Problems) -> Self {
+    pub(super) fn new(found: &'a [Found; 8], keys: &'a Keys, problems: Problems) -> Self {
         let (as_read, numbers, outcomes, rejected, entries) = Default::default();
         Self { found, keys, problems, as_read, numbers, outcomes, rejected, entries }
     }

@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, entries_in, flag_in, names_in};
 use super::keys::Keys;
-use super::schema::{DETECTION, STEALTH};
+use super::schema::{DETECTION, FLIES, STEALTH};
 use crate::names::Mistake;
 use crate::problem::quoted;
 use crate::sheet::Notation;
@@ -34,6 +34,7 @@ pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> Chara
         home_radius: cells.real("home_radius").unwrap_or(default.home_radius),
         resistance: cells.real("resistance").unwrap_or(default.resistance),
         targets: (!targets.is_empty()).then(|| Kinds::of(&targets)),
+        flies: cells.shared(FLIES, |text, _| flag_in(text)).unwrap_or(default.flies),
         attack: cells.reference("attack", &keys.skills),
         skills: cells.references("skills", &keys.skills),
         phases: phases(cells, keys),

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::schema::{CHARACTERS, DETECTION, SCHEMAS, STEALTH, Schema, WAS};
+use super::schema::{
+    CHARACTERS, DETECTION, FLIES, REACHES, SCHEMAS, SKILLS, STEALTH, Schema, TERRAIN, WAS,
+};
 use crate::problem::{Problem, Problems, misspelling_of, nearest, quoted};
 use crate::sheet::{self, Budget, Grid, MAX_FOLDER_MIB, Sheet, canonical_name};
 use retick_battle_model::map::Files;
@@ -33,7 +35,7 @@ impl Found {
 #[derive(Default)]
 pub(super) struct Folder {
     /// The sheet for each of [`SCHEMAS`].
-    pub(super) found: [Found; 7],
+    pub(super) found: [Found; 8],
     /// The cells of those sheets.
     kept: Budget,
     /// The bytes that have been gone through, tables or not.
@@ -174,7 +176,15 @@ impl Folder {
             let message = format!("holds the {table} table, and so does {file}{sheet}; keep one");
             return problems.push(grid.source.problem(message));
         }
-        self.found[at] = match Sheet::new(grid, &schema.columns(), &mut self.kept, problems) {
+        let stray = "has no column `stops`, so it is not the terrain table, and was not read";
+        let (stray, mut noted) = (grid.source.problem(stray), Problems::default());
+        let sheet = Sheet::new(grid, &schema.columns(), &mut self.kept, &mut noted);
+        // A game may keep a sheet of its own under this name.
+        if at == TERRAIN && !sheet.iter().flat_map(|it| &it.columns).any(|it| it == "stops") {
+            return problems.push(stray.into_warning());
+        }
+        problems.append(noted);
+        self.found[at] = match sheet {
             Some(mut sheet) => {
                 sheet.drop_columns(&REMARKS);
                 let is_usable = check_columns(&sheet, schema, problems);
@@ -231,8 +241,15 @@ fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> boo
     let mut misspelt = Vec::new();
     let is_for_fog =
         |name: &str| *schema == SCHEMAS[CHARACTERS] && [STEALTH, DETECTION].contains(&name);
+    let is_for_flight = |name: &str| {
+        [(SCHEMAS[CHARACTERS], FLIES), (SCHEMAS[SKILLS], REACHES)].contains(&(*schema, name))
+    };
     let is_expected = |name: &str| {
-        known.contains(&name) || is_for_fog(name) || name == WAS || name.starts_with("x_")
+        known.contains(&name)
+            || is_for_fog(name)
+            || is_for_flight(name)
+            || name == WAS
+            || name.starts_with("x_")
     };
     for column in sheet.columns.iter().filter(|name| !is_expected(name)) {
         let unused = || known.iter().copied().filter(|name| !has(name));

@@ -14,24 +14,26 @@ pub(super) struct Keys {
     pub(super) items: Names,
     pub(super) loot: Names,
     pub(super) quests: Names,
+    pub(super) terrain: Names,
     /// A tag exists once some buff has it.
     pub(super) tags: Names,
 }
 
 impl Keys {
-    pub(super) fn new(found: &[Found; 7]) -> Self {
-        let [characters, skills, effects, buffs, items, loot, quests] = std::array::from_fn(|at| {
-            let ids = found[at].sheet().into_iter().flat_map(|sheet| column(sheet, "id"));
-            let mut names = Names::new(SCHEMAS[at].noun, ids.map(plain_id));
-            names.complete = !matches!(found[at], Found::Unreadable);
-            names
-        });
+    pub(super) fn new(found: &[Found; 8]) -> Self {
+        let [characters, skills, effects, buffs, items, loot, quests, terrain] =
+            std::array::from_fn(|at| {
+                let ids = found[at].sheet().into_iter().flat_map(|sheet| column(sheet, "id"));
+                let mut names = Names::new(SCHEMAS[at].noun, ids.map(plain_id));
+                names.complete = !matches!(found[at], Found::Unreadable);
+                names
+            });
         let cells = found[BUFFS].sheet().into_iter().flat_map(|sheet| column(sheet, "tags"));
         // As a tag, `none` would make whoever is immune to `none` immune to buffs that have none.
         let named = cells.flat_map(names_in).filter(|tag| !tag.eq_ignore_ascii_case("none"));
         let mut tags = Names::new("buff with the tag", named);
         tags.complete = buffs.complete;
-        Self { characters, skills, effects, buffs, items, loot, quests, tags }
+        Self { characters, skills, effects, buffs, items, loot, quests, terrain, tags }
     }
 }
 

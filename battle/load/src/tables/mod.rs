@@ -22,6 +22,7 @@ mod keys;
 mod loot;
 mod schema;
 mod skills;
+mod terrain;
 
 use std::path::Path;
 
@@ -117,6 +118,7 @@ impl TableFiles {
             items: binder.table(TableKind::Items, &keys.items, items::item),
             loot: binder.loot(),
             quests: binder.table(TableKind::Quests, &keys.quests, items::quest),
+            terrain: binder.table(TableKind::Terrain, &keys.terrain, terrain::terrain),
             tags: keys.tags.all().to_vec(),
         });
         binder.validate(&mut tables);

@@ -37,11 +37,17 @@ pub(super) const WAS: &str = "was";
 pub(super) const STEALTH: &str = "stealth";
 pub(super) const DETECTION: &str = "detection";
 
+/// The columns about flight, of characters and of skills. They too are in no schema.
+pub(super) const FLIES: &str = "flies";
+pub(super) const REACHES: &str = "reaches";
+
+pub(super) const SKILLS: usize = TableKind::Skills as usize;
+pub(super) const TERRAIN: usize = TableKind::Terrain as usize;
 pub(super) const CHARACTERS: usize = TableKind::Characters as usize;
 pub(super) const BUFFS: usize = TableKind::Buffs as usize;
 
 /// In the order of [`TableKind`].
-pub(crate) const SCHEMAS: [Schema; 7] = [
+pub(crate) const SCHEMAS: [Schema; 8] = [
     Schema {
         name: "characters",
         noun: "character",
@@ -97,5 +103,12 @@ pub(crate) const SCHEMAS: [Schema; 7] = [
         names: "id name kill collect count after gold items",
         required: 1,
         numbers: "count gold",
+    },
+    Schema {
+        name: "terrain",
+        noun: "terrain",
+        names: "id name speed stops",
+        required: 1,
+        numbers: "speed",
     },
 ];

@@ -2,10 +2,11 @@
 
 use super::cells::{Cells, entries_in};
 use super::keys::Keys;
-use crate::names::{Mistake, choices};
+use super::schema::REACHES;
+use crate::names::{Choice, Mistake, choices};
 use crate::problem::quoted;
 use crate::sheet::Notation;
-use retick_battle_model::data::{BulletSpec, Effect, EffectRow, Shape, SkillRow};
+use retick_battle_model::data::{BulletSpec, Effect, EffectRow, Reach, Shape, SkillRow};
 
 #[derive(Clone, Copy)]
 enum ShapeType {
@@ -31,6 +32,7 @@ enum EffectType {
 }
 
 choices! {
+    Reach { "both" => Both, "ground" => Ground, "air" => Air }
     ShapeType {
         "single" => Single, "circle" => Circle, "cone" => Cone,
         "rectangle" => Rectangle, "polygon" => Polygon,
@@ -63,6 +65,7 @@ pub(super) fn skill(id: String, cells: &mut Cells<'_>, keys: &Keys) -> SkillRow 
         aim: cells.choice("aim").unwrap_or(default.aim),
         shape: shape_type.map_or(default.shape, |shape_type| shape(shape_type, cells)),
         filter: cells.choice("filter").unwrap_or(default.filter),
+        reaches: cells.shared(REACHES, |text, _| Reach::choose(text)).unwrap_or(default.reaches),
         cap: cells.whole("cap").unwrap_or(default.cap),
         effects: cells.references("effects", &keys.effects),
         combo: cells.reference("combo", &keys.skills),

@@ -149,6 +149,9 @@ pub struct CharacterRow {
     /// The kinds that it attacks on sight. `None` is heroes and legions for a monster or a tower,
     /// and every kind for the rest.
     pub targets: Option<Kinds>,
+    /// Whether it crosses walls, buildings and all terrain. A building never does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flies: bool,
     /// Its plain attack. With none, a monster or tower does nothing.
     pub attack: Option<SkillId>,
     /// Its other skills, in order of preference, at most [`SKILLS`](super::limits::SKILLS).
@@ -202,6 +205,7 @@ impl Default for CharacterRow {
             home_radius: 0.0,
             resistance: 0.0,
             targets: None,
+            flies: false,
             attack: None,
             skills: Vec::new(),
             phases: Vec::new(),
@@ -218,6 +222,11 @@ impl Default for CharacterRow {
 }
 
 impl CharacterRow {
+    /// Whether its units are in the air.
+    pub fn is_flyer(&self) -> bool {
+        self.flies && self.kind != Kind::Building
+    }
+
     /// The radius of its body, or half the side of a building.
     pub fn body_radius(&self) -> f32 {
         match self.kind {

@@ -68,6 +68,8 @@ row_ids! {
     LootId in "battle::loot",
     /// A row of the quests table.
     QuestId in "battle::quests",
+    /// A row of the terrain table.
+    TerrainId in "battle::terrain",
     /// An index into [`Scenario::groups`](super::Scenario::groups).
     GroupId in "battle::groups",
 }

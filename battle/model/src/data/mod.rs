@@ -16,12 +16,14 @@ pub mod limits;
 mod scenario;
 mod skill;
 mod table;
+mod terrain;
 pub mod validation;
 
 pub use buff::{Aura, BuffRow, Layer, Modifier, Operation, Stacking, Stat, Status};
 pub use character::{CharacterRow, Kind, Kinds, Phase, Rank, Sex, building_side};
 pub use ids::{
     BuffId, CharacterId, EffectId, GroupId, ItemId, LootId, QuestId, RowId, SkillId, Tags, TeamId,
+    TerrainId,
 };
 pub use ids::{OBJECTIVES, PORTALS};
 pub use item::{ItemRow, LootEntry, LootRow, QuestGoal, QuestRow, Slot};
@@ -29,5 +31,6 @@ pub use scenario::{
     Armies, Condition, Frontier, GroundItem, Objective, Outcome, Players, Portal, Scenario, Seat,
     Spawn, Team, TimeScale, Troop, Wave,
 };
-pub use skill::{Aim, BulletSpec, Effect, EffectRow, Filter, Recipient, Shape, SkillRow};
+pub use skill::{Aim, BulletSpec, Effect, EffectRow, Filter, Reach, Recipient, Shape, SkillRow};
 pub use table::{Extra, Row, Table, Tables};
+pub use terrain::TerrainRow;

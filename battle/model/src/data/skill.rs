@@ -65,6 +65,31 @@ pub enum Filter {
     All,
 }
 
+/// Whether a skill gets to units on the ground, to flyers, or to both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Reach {
+    /// Every unit.
+    #[default]
+    Both,
+    /// Those that do not fly.
+    Ground,
+    /// Those that fly.
+    Air,
+}
+
+impl Reach {
+    /// Whether it gets to a flyer, or else to a unit on the ground.
+    #[inline]
+    pub fn gets_to(self, flyer: bool) -> bool {
+        self != if flyer { Self::Ground } else { Self::Air }
+    }
+
+    fn is_both(&self) -> bool {
+        *self == Self::Both
+    }
+}
+
 /// A row of the skills table. The caster stands still from the start of a skill to its end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -100,6 +125,10 @@ pub struct SkillRow {
     pub shape: Shape,
     /// Whom it touches.
     pub filter: Filter,
+    /// Whether it can be aimed at, and touches, units on the ground, flyers or both. Its bullets do
+    /// the same.
+    #[serde(default, skip_serializing_if = "Reach::is_both")]
+    pub reaches: Reach,
     /// The most units that one strike touches, nearest first. 0 is no limit.
     pub cap: u32,
     /// What each strike does, in order.
@@ -127,6 +156,7 @@ impl Default for SkillRow {
             aim: Aim::Unit,
             shape: Shape::Single,
             filter: Filter::Enemies,
+            reaches: Reach::Both,
             cap: 0,
             effects: Vec::new(),
             combo: None,

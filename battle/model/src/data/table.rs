@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     BuffId, BuffRow, CharacterId, CharacterRow, EffectId, EffectRow, ItemId, ItemRow, LootId,
-    LootRow, QuestId, QuestRow, RowId, SkillId, SkillRow, limits,
+    LootRow, QuestId, QuestRow, RowId, SkillId, SkillRow, TerrainRow, limits,
 };
 
 /// The cells of a row under columns that the battle does not know, for users' own systems.
@@ -183,6 +183,9 @@ pub struct Tables {
     pub quests: Table<QuestRow>,
     /// The name of each bit of a [`Tags`](super::Tags).
     pub tags: Vec<String>,
+    /// What the ground does.
+    #[serde(default, skip_serializing_if = "Table::is_empty")]
+    pub terrain: Table<TerrainRow>,
 }
 
 impl Tables {
@@ -200,6 +203,7 @@ impl Tables {
             )*};
         }
         strip!(characters skills effects buffs items loot quests);
+        plain.terrain.0.iter_mut().for_each(|row| row.extra.typed.clear());
         digest(&plain)
     }
 }

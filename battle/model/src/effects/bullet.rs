@@ -20,6 +20,8 @@ pub struct Bullet {
     effect: EffectId,
     triggered: bool,
     #[retick(default)]
+    pub(crate) is_high: bool,
+    #[retick(default)]
     unflown: bool,
 }
 
@@ -40,6 +42,7 @@ impl Bullet {
             range_left: range,
             effect,
             triggered,
+            is_high: false,
             unflown: true,
         }
     }
@@ -72,6 +75,12 @@ impl Bullet {
     #[inline]
     pub fn homes_on(&self) -> Option<Entity> {
         self.homes_on
+    }
+
+    /// Whether it passes over walls and terrain, as one does that is fired by or at a flyer.
+    #[inline]
+    pub fn is_high(&self) -> bool {
+        self.is_high
     }
 
     /// The cells that it can still fly.

@@ -78,7 +78,8 @@ fn drop_absent_buffs(world: &mut World) {
 fn welcome(world: &mut World, book: &Rulebook, entity: Entity) -> Option<()> {
     let (unit, stats) = (*world.get::<Unit>(entity)?, *world.get::<Stats>(entity)?);
     *world.get_mut::<Route>(entity)? = Route::default();
-    let (radius, walls) = (world.get::<Body>(entity)?.radius, book.map.walls());
+    let body = world.get::<Body>(entity)?;
+    let (radius, walls) = (body.radius, book.map.walls_for(body.flies()));
     let at = world.get_mut::<Position>(entity)?;
     if unit.is_mobile() && !walls.fits(at.0, radius) {
         at.0 = walls.nearest_fit(at.0, radius).unwrap_or(at.0);

@@ -129,6 +129,9 @@ fn pay_out(world: &mut World, death: &Death) -> Option<()> {
     let (row, at) = (&book.tables.characters[character], world.get::<Position>(death.unit)?.0);
     if let Some(table) = row.loot {
         let until = book.clock(world.time()).end + book.ticks(DROP_SECONDS);
+        // A flyer may fall where no walker can pick anything up.
+        let landing = row.is_flyer().then(|| book.map.walls().nearest_fit(at, 0.5)).flatten();
+        let at = landing.unwrap_or(at);
         let mut dice = world.random().for_entity(death.unit, "loot");
         for item in roll(&book.tables.loot[table], &mut dice) {
             _ = drop_item(world, item, at, Some(until));

@@ -115,7 +115,7 @@ pub fn recall(world: &mut World, unit: Entity, seconds: f32) -> Result<(), Refus
         let mut spawner = Spawner::new(world)?;
         let when = spawner.world.time().now().saturating_sub(spawner.book.ticks(seconds));
         let moment = spawner.world.get_mut::<Past>(unit)?.0.rewind_to(when)?;
-        let to = spawner.free_place(moment.at, spawner.book.profile(character).radius)?;
+        let to = spawner.place_for(character, moment.at)?;
         let parts = world.query_mut::<(&mut Position, &mut Motion)>();
         let (at, motion) = parts.into_item(unit)?;
         let from = std::mem::replace(&mut at.0, to);
@@ -140,7 +140,7 @@ pub fn teleport(world: &mut World, unit: Entity, to: Vec2) -> Result<Vec2, Refus
     }
     let mut teleport = || {
         let mut spawner = Spawner::new(world).filter(|_| !identity.is_building())?;
-        let to = spawner.free_place(to, spawner.book.profile(identity.character).radius)?;
+        let to = spawner.place_for(identity.character, to)?;
         type Parts<'a> = (
             &'a mut Position,
             &'a mut Home,

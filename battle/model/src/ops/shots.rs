@@ -2,10 +2,11 @@
 
 use retick::prelude::*;
 
-use crate::crowd::Position;
+use crate::crowd::{Body, Position};
 use crate::data::{Effect, EffectId, limits};
 use crate::effects::{Bullet, Cause, Source};
 use crate::events::{BattleEvent, Refusal};
+use crate::map::Footprint;
 use crate::math::max;
 use crate::rulebook::Rulebook;
 use crate::seams::{CustomEffect, Seams};
@@ -39,8 +40,13 @@ pub fn fire(
     let (source, skill, at) = (cause.source.entity(), cause.source.skill, cause.from);
     let range =
         extra_range(world, effect, cause).map_or(spec.range, |it| max(spec.range + it, 0.0));
-    let bullet = Bullet::new(effect, spec, cause, aimed, range);
-    let bullet = world.spawn((bullet, Position(at), Facing(cause.facing)));
+    let mut bullet = Bullet::new(effect, spec, cause, aimed, range);
+    let flies = |unit| world.get::<Body>(unit).is_some_and(Body::flies);
+    bullet.is_high = flies(source) || aimed.is_some_and(flies);
+    // No wall stops a high bullet at a building's edge, so it goes for the middle.
+    let roof = aimed.filter(|_| bullet.is_high).and_then(|it| world.get::<Footprint>(it));
+    let facing = roof.map_or(cause.facing, |it| (it.centre() - at).normalize_or(cause.facing));
+    let bullet = world.spawn((bullet, Position(at), Facing(facing)));
     world.send(BattleEvent::Shot { source, effect, at });
     world.send(BattleEvent::Fired { bullet, source, skill, effect });
     Ok(bullet)

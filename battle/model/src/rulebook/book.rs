@@ -6,6 +6,7 @@ use retick::prelude::*;
 
 use super::alliances::Alliances;
 use super::clock::Clock;
+use crate::crowd::Body;
 use crate::data::{
     Aim, CharacterId, CharacterRow, Effect, Filter, Kind, Kinds, Rank, RowId, Scenario, Shape,
     SkillId, SkillRow, Tables,
@@ -36,6 +37,8 @@ pub struct Profile {
     pub tends: bool,
     /// Whether its rank is `boss`.
     pub is_boss: bool,
+    /// Whether it is in the air.
+    pub flies: bool,
 }
 
 impl Profile {
@@ -55,6 +58,7 @@ impl Profile {
             targets: kinds.fold(0, |bits, kind| bits | 1 << kind as u32) & Alliances::FIGHTERS,
             attack: row.attack,
             tends: row.attack.is_some_and(|attack| tends(&tables.skills[attack])),
+            flies: row.is_flyer(),
             is_boss: row.rank == Rank::Boss,
             recalls: effects.any(|&id| matches!(tables.effects[id].effect, Effect::Recall { .. })),
         }
@@ -251,6 +255,12 @@ impl Rulebook {
     #[inline]
     pub fn profile(&self, character: CharacterId) -> &Profile {
         &self.profiles[character.index()]
+    }
+
+    /// The number of the bodies that a unit of a character keeps apart from.
+    pub(crate) fn crowd_of(&self, character: CharacterId) -> u8 {
+        let row = &self.tables.characters[character];
+        if row.is_flyer() { Body::AIR } else { self.scenario.separation_layer(row.kind) }
     }
 
     /// A skill's times and shape.

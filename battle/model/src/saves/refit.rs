@@ -56,9 +56,15 @@ pub(super) fn refit(world: &mut World, load: &mut Load) -> Result<(), LoadError>
     if let Some(progress) = world.resource_mut::<Progress>() {
         progress.renumber(load, &book.scenario);
     }
-    if new_scenario {
+    // Other tables can put a unit in a wall: by what they say of terrain, or by grounding it.
+    let mut may_be_stuck = new_tables && !map.terrain_kinds().is_empty();
+    if new_scenario || new_tables {
         for (unit, body, _) in world.query_mut::<(&Unit, &mut Body, Has<Disabled>)>().iter_mut() {
-            body.crowd = book.scenario.separation_layer(unit.kind);
+            let (flew, crowd) = (body.flies(), book.crowd_of(unit.character));
+            if new_scenario || flew || crowd == Body::AIR {
+                body.crowd = crowd;
+            }
+            may_be_stuck |= flew != body.flies();
         }
     }
     // A chunk's positions are local, so its units are moved out of walls as they enter the world.
@@ -79,6 +85,8 @@ pub(super) fn refit(world: &mut World, load: &mut Load) -> Result<(), LoadError>
                  walls: {moved}",
                 map.name()
             ));
+        } else if may_be_stuck {
+            leave_walls(world, walls);
         }
         fog::install(world, &book, |team| load.row(TeamId::TABLE, team.into())?.try_into().ok());
     }
@@ -94,7 +102,7 @@ fn units(world: &mut World, book: &Rulebook, load: &Load, walls: Option<&Walls>)
     for (entity, unit, is_avatar) in units {
         let (row, profile) =
             (&book.tables.characters[unit.character], book.profile(unit.character));
-        resize(world, entity, (row, profile.radius), walls);
+        resize(world, entity, (row, profile.radius), walls.filter(|_| !profile.flies));
         let Some(&health) = world.get::<Health>(entity) else { continue };
         if let Some(bar) = world.get_mut::<HealthBar>(entity) {
             bar.visible |= profile.is_boss && health.current > 0;
@@ -196,6 +204,9 @@ fn leave_walls(world: &mut World, walls: &Walls) -> usize {
     type Columns<'a> = (&'a mut Position, &'a Body, &'a mut Route, Option<&'a mut Footprint>);
     for (at, body, route, footprint) in world.query_mut::<Columns>().iter_mut() {
         *route = Route::default();
+        if body.flies() {
+            continue;
+        }
         if let (Some(open), Some(footprint)) = (leave(at, body.radius), footprint) {
             *footprint = Footprint::around(open, footprint.width, footprint.height);
             at.0 = footprint.centre();

@@ -97,7 +97,7 @@ impl Spawner<'_> {
         let summoner = self.world.get::<Unit>(source.entity()).copied();
         let leader = summoner.filter(|it| it.kind == Kind::Hero).map(|_| source.entity());
         let radius = self.book.profile(character).radius;
-        let walls = self.book.map.walls();
+        let walls = self.book.map.walls_for(self.book.profile(character).flies);
         let is_this_side = |&place: &Vec2| !walls.is_open_at(at) || walls.line_of_sight(at, place);
         let Some(at) = walls.nearest_fit(at, radius).filter(is_this_side) else {
             self.turned_away.push(BattleEvent::NoRoom { character, at });
@@ -110,7 +110,7 @@ impl Spawner<'_> {
         let mut outward = facing;
         for slot in 0..count {
             let place = at + outward * (1.5 * radius * (slot as f32).sqrt());
-            let walls = self.walls();
+            let walls = self.walls_for(character);
             recruit.origin.at = if walls.line_of_sight(at, place) { place } else { at };
             recruit.legion = Legion::new(leader, slot, radius);
             outward = outward.rotate(GOLDEN_TURN);

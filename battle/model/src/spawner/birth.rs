@@ -108,7 +108,7 @@ impl<'a> Spawner<'a> {
     fn settle(&mut self, recruit: &Recruit) -> Option<(Vec2, Option<Footprint>)> {
         let (at, radius) = (recruit.origin.at, self.book.profile(recruit.unit.character).radius);
         if recruit.unit.kind != Kind::Building {
-            return Some((self.free_place(at, radius)?, None));
+            return Some((self.place_for(recruit.unit.character, at)?, None));
         }
         let wanted = self.book.map.walls().nearest_fit(at, radius)?;
         let site = site_at(self.free_place(site_at(wanted, radius).centre(), radius)?, radius);
@@ -134,7 +134,7 @@ impl<'a> Spawner<'a> {
             (&book.tables.characters[unit.character], book.profile(unit.character));
 
         let mut body = Body::new(profile.radius, unit.team.0, unit.kind as u8);
-        body.crowd = book.scenario.separation_layer(unit.kind);
+        body.crowd = book.crowd_of(unit.character);
         let speed = if unit.is_mobile() { book.per_tick(row.speed) } else { 0.0 };
         let legion = (unit.kind == Kind::Legion && !avatar).then_some(legion);
         let active = ActiveOrder::first(origin.march, legion.is_some_and(|it| it.leader.is_some()));

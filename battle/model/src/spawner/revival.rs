@@ -27,7 +27,7 @@ impl Spawner<'_> {
             self.rebuild(entity, site_at(origin.at, radius))
         } else {
             let wanted = legion.and_then(|it| self.beside_leader(it)).unwrap_or(origin.at);
-            self.free_place(wanted, radius)
+            self.place_for(unit.character, wanted)
         };
         let place = place.ok_or(Refusal::Full)?;
 

@@ -7,7 +7,7 @@ use retick::prelude::*;
 use super::birth::Spawner;
 use super::plots::plot_of;
 use crate::crowd::{Body, Position};
-use crate::data::limits;
+use crate::data::{CharacterId, limits};
 use crate::map::{BuildGrid, Footprint, Walls};
 use crate::math::Vec2;
 use crate::unit::Unit;
@@ -34,6 +34,24 @@ impl Spawner<'_> {
     /// The walls as they stand, with every building.
     pub fn walls(&mut self) -> &Walls {
         self.ground().walls()
+    }
+
+    /// What stops a unit of a character: those walls, or for a flyer only the map's edge.
+    pub fn walls_for(&mut self, character: CharacterId) -> &Walls {
+        if self.book.profile(character).flies {
+            self.book.map.walls_for(true)
+        } else {
+            self.walls()
+        }
+    }
+
+    /// The nearest place to `at` where a unit of a character can be.
+    pub fn place_for(&mut self, character: CharacterId, at: Vec2) -> Option<Vec2> {
+        let profile = *self.book.profile(character);
+        match profile.flies {
+            true => self.book.map.walls_for(true).nearest_fit(at, profile.radius),
+            false => self.free_place(at, profile.radius),
+        }
     }
 
     pub(super) fn ground(&mut self) -> &BuildGrid {
@@ -64,7 +82,8 @@ impl Spawner<'_> {
     fn bodies_on(&mut self, site: Footprint) -> Vec<(Entity, Vec2, f32)> {
         let bodies = self.world.query::<(Entity, &Position, &Body, Has<Footprint>)>();
         let on_site = |(entity, at, body, is_building): (Entity, &Position, &Body, bool)| {
-            let is_on = !is_building && body.present && site.touches(at.0, body.radius);
+            let is_on =
+                !is_building && body.present && !body.flies() && site.touches(at.0, body.radius);
             is_on.then_some((entity, at.0, body.radius))
         };
         self.siting.buildings += 1;

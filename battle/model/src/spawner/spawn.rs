@@ -124,13 +124,17 @@ impl Spawner<'_> {
         let is_building = recruit.unit.kind == Kind::Building;
         let spacing = if is_building { max(spawn.spacing, 2.0 * radius) } else { spawn.spacing };
         let mut centre = Vec2::from(spawn.at);
-        if !self.walls().is_open_at(centre) {
-            centre = self.free_place(centre, radius).unwrap_or(centre);
+        if !self.walls_for(spawn.character).is_open_at(centre) {
+            centre = self.place_for(spawn.character, centre).unwrap_or(centre);
         }
         let most = count.min(self.siting.room + 1);
         let way = spawn.march.map_or(Vec2::ZERO, |to| Vec2::from(to) - centre);
-        let places =
-            lattice(self.walls(), (centre, way.normalize_or(recruit.facing)), spacing, most);
+        let places = lattice(
+            self.walls_for(spawn.character),
+            (centre, way.normalize_or(recruit.facing)),
+            spacing,
+            most,
+        );
         let mut marchers = Vec::new();
         for &at in places.iter().cycle().take(count) {
             recruit.origin.at = at;
@@ -183,7 +187,8 @@ impl Spawner<'_> {
         let legion = Legion::new(Some(leader), slot, radius);
         let at = self.world.get::<Position>(leader)?.0;
         let place = legion.place(at, recruit.facing);
-        recruit.origin.at = if self.walls().line_of_sight(at, place) { place } else { at };
+        let walls = self.walls_for(recruit.unit.character);
+        recruit.origin.at = if walls.line_of_sight(at, place) { place } else { at };
         if recruit.unit.kind == Kind::Legion {
             recruit.legion = legion;
         }

@@ -5,7 +5,7 @@ use retick_battle_model::crowd::{Filter, Found, Goal, Motion, Position};
 use retick_battle_model::data::Status;
 use retick_battle_model::math::{Vec2, min, partition_rows};
 use retick_battle_model::nav::Route;
-use retick_battle_model::reach::{gap, is_building, nearest_point, sees};
+use retick_battle_model::reach::{gap, is_building, nearest_point};
 use retick_battle_model::{
     Action, ActiveOrder, Home, March, Mind, Order, Profile, Side, Statuses, Task, Unit,
 };
@@ -280,9 +280,11 @@ impl<'a> Agent<'a> {
     ) -> bool {
         let (at, motion, field) = (self.position.0, &*self.motion, &senses.field);
         let velocity = senses.velocities.get(self.entity).map_or(Vec2::ZERO, |it| it.0);
-        let is_slow = velocity.dot((to - at).normalize_or_zero()) < 0.25 * motion.speed;
+        let speed = motion.speed * field.terrain.pace(profile.flies, at);
+        let is_slow = velocity.dot((to - at).normalize_or_zero()) < 0.25 * speed;
+        let walls = field.terrain.walls_for(profile.flies);
         let mut is_blocked = false;
-        if is_slow && !motion.rooted && !motion.is_shoved() && field.walls.line_of_sight(at, to) {
+        if is_slow && !motion.rooted && !motion.is_shoved() && walls.line_of_sight(at, to) {
             field.index.for_each_touching(at, profile.radius + ELBOW_ROOM, Filter::ALL, |other| {
                 is_blocked |= other.entity != self.entity && blocks(&other);
             });
@@ -314,7 +316,12 @@ impl<'a> Agent<'a> {
         let at = self.position.0;
         let in_reach = gap(at, &enemy) <= profile.reach;
         self.mind.pursue(enemy.entity, sighted, !in_reach & !profile.tends);
-        let near = in_reach && (sighted || sees(senses.field.walls, at, &enemy));
+        // Only terrain can stop a shot at what is in sight.
+        let has_shot = || {
+            sighted && senses.field.book.map().terrain_kinds().is_empty()
+                || senses.field.has_shot(self.entity, at, &enemy)
+        };
+        let near = in_reach && has_shot();
         self.motion.goal = if near || !self.is_free_to_move() {
             Goal::Hold
         } else if is_building(&enemy) {

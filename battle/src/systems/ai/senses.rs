@@ -7,7 +7,7 @@ use retick_battle_model::crowd::{Found, Velocity, Watch};
 use retick_battle_model::data::{Filter, Status};
 use retick_battle_model::math::{Vec2, min};
 use retick_battle_model::nav::Route;
-use retick_battle_model::reach::{gap, sees};
+use retick_battle_model::reach::gap;
 use retick_battle_model::{Battlefield, Buffs, Field, Profile, Side, Statuses, Unit};
 
 /// Within this many cells, trying every enemy is quicker than a search that skips the hidden ones.
@@ -95,11 +95,11 @@ impl<'a> Senses<'a, '_> {
         profile: &Profile,
         current: Option<Found>,
     ) -> Option<Found> {
-        let Field { book, index, walls, .. } = self.field;
+        let Field { book, index, terrain, .. } = self.field;
         let current =
             current.filter(|it| self.field.allows_aim(side.entity(), profile.attack, it.entity));
         let in_reach = |found: &Found| gap(at, found) <= profile.reach;
-        let is_seen = |found: &Found| sees(walls, at, found);
+        let is_seen = |found: &Found| self.field.sees(side.entity(), at, found);
         if let Some(current) = current.filter(|it| in_reach(it) && is_seen(it)) {
             return Some(current);
         }
@@ -114,6 +114,7 @@ impl<'a> Senses<'a, '_> {
                 return index.nearest(at, range, mask, visible);
             }
             let (wants, sees) = (&is_enemy, &is_seen);
+            let walls = if profile.flies { terrain.air() } else { terrain.sight().solid() };
             let watch = Watch { eye: at, range, filter: mask, walls, wants, sees };
             let kept = || current.filter(|it| at.distance(it.position) <= range && visible(it));
             index.nearest_seen(watch, || at + self.glance(side.entity()) * range).or_else(kept)

@@ -4,7 +4,7 @@ use retick::prelude::*;
 use retick_battle_model::crowd::Found;
 use retick_battle_model::data::{Aim, SkillId, SkillRow, Status};
 use retick_battle_model::math::Vec2;
-use retick_battle_model::reach::{aim_point, gap, sees};
+use retick_battle_model::reach::{aim_point, gap};
 use retick_battle_model::{
     Action, Caster, Clock, Facing, Field, Refusal, SecondaryStats, Side, Statuses, Weapon,
 };
@@ -19,7 +19,7 @@ pub(super) fn range(row: &SkillRow, stats: Option<&SecondaryStats>) -> f32 {
 #[inline]
 pub(super) fn reaches(field: &Field, actor: &Actor, row: &SkillRow, found: &Found) -> bool {
     let at = actor.at;
-    gap(at, found) <= range(row, actor.stats) && sees(field.walls, at, found)
+    gap(at, found) <= range(row, actor.stats) && field.has_shot(actor.side.entity(), at, found)
 }
 
 /// Draws the point of a skill that is aimed at the ground in to its range.

@@ -92,6 +92,7 @@ fn by_itself(
         } else {
             Some(target).filter(|target| {
                 reaches(field, actor, row, target)
+                    && field.gets_to(Some(skill), target)
                     && field.is_revealed(actor.side, target)
                     && field.allows_aim(actor.side.entity(), Some(skill), target.entity)
             })?

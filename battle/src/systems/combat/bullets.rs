@@ -154,7 +154,11 @@ impl Air<'_, '_, '_> {
         queue: &mut impl FnMut(QueuedEffect),
     ) -> bool {
         let from = *at;
-        let wall = self.field.walls.cast(from, from + facing * length);
+        let (to, terrain) = (from + facing * length, self.field.terrain);
+        let wall = match bullet.is_high() {
+            true => terrain.air().cast(from, to),
+            false => terrain.shots().cast_on(from, to, spec.range - bullet.range_left() - length),
+        };
         *at = from + facing * wall.map_or(length, |wall| max(wall * length - SKIN, 0.0));
         while let Some((unit, fraction)) = self.first_unit(bullet, spec, from, *at) {
             let impact = from.lerp(*at, fraction);
@@ -199,7 +203,7 @@ impl Air<'_, '_, '_> {
             if step.length() > touch
                 && segment_hits_circle(to - step, to, at, touch).is_some()
                 && self.is_in_the_way(bullet, spec, &found)
-                && self.field.walls.line_of_sight(at, to)
+                && (bullet.is_high() || self.field.terrain.shots().is_clear(at, to))
             {
                 runners.push(found.entity);
             }
@@ -230,7 +234,7 @@ impl Air<'_, '_, '_> {
 
     fn is_in_the_way(&self, bullet: &Bullet, spec: &BulletSpec, found: &Found) -> bool {
         found.entity != bullet.source()
-            && !is_building(found)
+            && (bullet.is_high() || !is_building(found))
             && !bullet.has_pierced(found.entity)
             && self.can_hit(bullet, spec, found)
     }

@@ -140,7 +140,8 @@ impl Resolver<'_> {
             }
             Effect::Recall { seconds, .. } => recall(self.world, target, seconds)?,
             Effect::Summon { character, count, lifetime, .. } => {
-                let at = short_of_walls(self.book.map().walls(), cause.from, cause.to);
+                let walls = self.book.map().walls_for(self.book.profile(character).flies);
+                let at = short_of_walls(walls, cause.from, cause.to);
                 let mut summons = Summons::new(cause.source, character, count, at, cause.facing);
                 let end = self.book.clock(self.world.time()).end;
                 summons.until = lifetime.map(|seconds| end + self.book.ticks(seconds));

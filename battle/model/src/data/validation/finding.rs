@@ -4,7 +4,7 @@ use retick::Escaped;
 
 use crate::data::{Row, RowId, Table, Tables};
 
-/// One of the seven tables.
+/// One of the eight tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TableKind {
     /// `characters.csv`.
@@ -21,12 +21,15 @@ pub enum TableKind {
     Loot,
     /// `quests.csv`.
     Quests,
+    /// `terrain.csv`.
+    Terrain,
 }
 
 impl TableKind {
     /// The name of its file or sheet.
     pub fn name(self) -> &'static str {
-        ["characters", "skills", "effects", "buffs", "items", "loot", "quests"][self as usize]
+        ["characters", "skills", "effects", "buffs", "items", "loot", "quests", "terrain"]
+            [self as usize]
     }
 
     /// The id of one of its rows.
@@ -42,6 +45,7 @@ impl TableKind {
             Self::Items => key(&tables.items, row),
             Self::Loot => key(&tables.loot, row),
             Self::Quests => key(&tables.quests, row),
+            Self::Terrain => key(&tables.terrain, row),
         }
     }
 }

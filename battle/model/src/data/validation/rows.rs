@@ -7,8 +7,9 @@ use crate::data::bounds::{
 };
 use crate::data::{
     BuffRow, CharacterRow, Effect, EffectRow, ItemRow, LootRow, Modifier, Operation, QuestGoal,
-    QuestRow, Row, RowId, Shape, SkillRow, Stat, Table, Tables, limits,
+    QuestRow, Row, RowId, Shape, SkillRow, Stat, Table, Tables, TerrainRow, limits,
 };
+use crate::map::TerrainKind;
 
 pub(super) fn check(tables: &Tables, found: Sink<'_>) {
     let mut cells = Cells { table: TableKind::Characters, row: 0, entry: None, found };
@@ -19,6 +20,7 @@ pub(super) fn check(tables: &Tables, found: Sink<'_>) {
     cells.each(TableKind::Items, &tables.items, tables, item);
     cells.each(TableKind::Loot, &tables.loot, tables, loot);
     cells.each(TableKind::Quests, &tables.quests, tables, quest);
+    cells.each(TableKind::Terrain, &tables.terrain, tables, terrain);
 }
 
 /// The row that is being checked.
@@ -245,4 +247,13 @@ fn quest(row: &QuestRow, tables: &Tables, cells: &mut Cells<'_>) {
     cells.refers("after", &tables.quests, &row.after);
     cells.whole("gold", row.gold, AMOUNT);
     cells.refers("items", &tables.items, &row.items);
+}
+
+fn terrain(row: &TerrainRow, _: &Tables, cells: &mut Cells<'_>) {
+    let (least, most) = (TerrainKind::SLOWEST, TerrainKind::FASTEST);
+    // No walker is ever on terrain that stops it, so a designer may well write 0 there.
+    if !((least..=most).contains(&row.speed) || row.stops_walkers && row.speed == 0.0) {
+        let remedy = "to keep walkers out, put `walkers` under `stops`";
+        cells.reject("speed", format!("{} is not from {least} to {most}; {remedy}", row.speed));
+    }
 }

@@ -244,8 +244,10 @@ impl<'a> Check<'a> {
         if let Some(to) = spawn.march {
             self.on_map("march", to);
         }
-        if self.open("at", spawn.at) {
-            let all = spawn.legion.iter().map(|troop| troop.character).chain([spawn.character]);
+        let all = spawn.legion.iter().map(|troop| troop.character).chain([spawn.character]);
+        if all.clone().all(|id| self.character(id).is_some_and(CharacterRow::is_flyer)) {
+            self.on_map("at", spawn.at);
+        } else if self.open("at", spawn.at) {
             let rows = all.filter_map(|id| self.character(id));
             if let Some(widest) = rows.max_by(|a, b| a.body_radius().total_cmp(&b.body_radius())) {
                 self.room(widest, spawn.at);
@@ -300,7 +302,9 @@ impl<'a> Check<'a> {
         if map.walls().is_open_at(at) {
             return true;
         }
-        let mut problem = format!("[{x}, {y}] is in a wall of {}", map.name());
+        let terrain = map.terrain_at(x as i32, y as i32);
+        let what = terrain.map_or("a wall".to_owned(), |it| format!("the {}", quoted(&it.name)));
+        let mut problem = format!("[{x}, {y}] is in {what} of {}", map.name());
         if self.searched < MAX_SEARCHED {
             let near = map.walls().nearest_fit(at, 0.4);
             self.count_search(map, at, near);
