@@ -111,6 +111,7 @@ impl<'a> Land<'a> {
         let mut lines = vec![
             "tables = 'tables'".to_owned(),
             format!("seed = {}", self.dice.whole(0..=9999)),
+            format!("fog = {}", self.dice.chance(0.4)),
             format!("tick_rate = {}", self.dice.word("7 15 20 30 60")),
             format!(
                 "time_scale = {}",

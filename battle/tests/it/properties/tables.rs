@@ -121,7 +121,10 @@ fn effect(dice: &mut Dice, id: &str, row: &mut Row) {
 
 fn modifiers(dice: &mut Dice) -> String {
     let modifiers = (0..dice.whole(0..=3)).map(|_| {
-        let stat = dice.word("health health mana mana power armour speed crit_chance resistance");
+        let stat = dice.word(
+            "health health mana mana power armour speed crit_chance resistance attack_speed \
+             cooldown range sight detection",
+        );
         let change = match stat {
             "crit_chance" | "resistance" => dice.pick(&["+30%", "-20%", "= 1"]),
             _ => dice.pick(&["+7", "+40", "-3", "-25", "+50%", "-30%", "-90%", "= 1", "= 13"]),
@@ -144,7 +147,7 @@ fn buff(dice: &mut Dice, id: &str, row: &mut Row) {
         "immune" => dice.word("- - - - tag0 tag1"));
     // A hero that is stunned for good would test little.
     if row["duration"] != "permanent" && id != "buff4" {
-        cells!(row: "statuses" => dice.words("stun root silence taunt invulnerable", 0..=2));
+        cells!(row: "statuses" => dice.words("stun root silence taunt invulnerable stealth", 0..=2));
     }
     if dice.chance(0.4) {
         cells!(row:
@@ -229,6 +232,8 @@ fn character(dice: &mut Dice, id: &str, row: &mut Row) {
         "crit_chance" => dice.word("0 0.3"),
         "speed" => dice.word("2 4 7 30"),
         "sight" => dice.real(4.0, 14.0),
+        "stealth" => dice.word("no no no no yes"),
+        "detection" => dice.word("0 3 8"),
         "home_radius" => dice.word("0 0 4 10"),
         "targets" => FIGHTERS.replace(' ', "|"),
         "attack" => dice.word(ATTACKS),

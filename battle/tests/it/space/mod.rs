@@ -6,5 +6,6 @@ mod navigation;
 mod paths;
 mod rewinding;
 mod searches;
+mod vision;
 mod walls;
 mod yard;
