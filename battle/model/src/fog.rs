@@ -3,29 +3,34 @@
 use retick::Lookup;
 use retick::prelude::*;
 
-use crate::crowd::{Found, Position};
+use crate::crowd::{Body, Found, Position};
 use crate::data::{Status, TeamId};
 use crate::rulebook::Rulebook;
 use crate::unit::{SecondaryStats, Statuses, Unit};
 use crate::vision::{Eye, Vision, VisionCaster};
 
 /// The columns that [`eye_of`] takes.
-pub type EyeColumns<'a> = (&'a Unit, &'a Position, &'a Statuses, Option<&'a SecondaryStats>);
+pub type EyeColumns<'a> =
+    (&'a Unit, &'a Position, &'a Body, &'a Statuses, Option<&'a SecondaryStats>);
 
 /// How a unit sees for its team. The dead see nothing.
 #[inline]
-pub fn eye_of(book: &Rulebook, (unit, at, statuses, secondary): EyeColumns) -> Option<Eye> {
+pub fn eye_of(book: &Rulebook, (unit, at, body, statuses, secondary): EyeColumns) -> Option<Eye> {
     let row = &book.tables.characters[unit.character];
     let (sight, detection) =
         secondary.map_or((row.sight, row.detection), |it| (it.sight, it.detection));
-    statuses.is_alive().then(|| Eye::new(unit.team.0, at.0, sight).detecting(detection))
+    statuses
+        .is_alive()
+        .then(|| Eye::new(unit.team.0, at.0, sight).detecting(detection).aloft(body.flies()))
 }
 
 /// Whether a team sees a unit.
 #[inline(never)]
 pub(crate) fn reveals(vision: &Vision, world: Lookup, team: TeamId, unit: &Found) -> bool {
     let is_stealthy = || is_stealthy(world, unit.entity);
-    vision.team(team.0).is_some_and(|it| it.sees(unit.team, unit.position, false, is_stealthy))
+    vision
+        .team(team.0)
+        .is_some_and(|it| it.sees(unit.team, unit.position, unit.flies(), is_stealthy))
 }
 
 /// Whether a unit has stealth, of its own or from a buff.

@@ -5,7 +5,7 @@ use std::fmt;
 use retick::prelude::*;
 use retick_rewind::PlayerId;
 
-use crate::crowd::{Motion, Position};
+use crate::crowd::{Body, Motion, Position};
 use crate::data::{CharacterId, CharacterRow, GroupId, Kind, Sex, SkillId, TeamId};
 use crate::effects::{ActiveBuff, Buffs};
 use crate::fog;
@@ -188,8 +188,9 @@ impl<'a> UnitView<'a> {
     /// Whether a team sees it. Without fog every team does.
     pub fn is_seen_by(&self, team: TeamId) -> bool {
         let Some(vision) = self.world.resource::<Vision>() else { return true };
+        let flies = self.world.get(self.id).is_some_and(Body::flies);
         let (own, is_stealthy) = (self.unit.team.0, || self.is_stealthy());
-        vision.team(team.0).is_some_and(|it| it.sees(own, self.position, false, is_stealthy))
+        vision.team(team.0).is_some_and(|it| it.sees(own, self.position, flies, is_stealthy))
     }
 
     /// The states that it is in.

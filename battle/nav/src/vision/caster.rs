@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::cells::CellSet;
-use super::eye::{Disc, Eye};
+use super::eye::{Disc, Eye, parts};
 use super::shadows::Beams;
 use super::teams::{Layers, Vision};
-use crate::map::{Map, Walls};
+use crate::map::{COVER_DEPTH, Map, Screen};
 
 /// The side of the square of cells in which each remembers the last eye that looked from it.
 const REMEMBERED: usize = 64;
@@ -42,7 +42,7 @@ impl VisionCaster {
         let count = vision.eyes.len();
         let until = ((count as f64 * f64::from(share)) as usize).clamp(self.done, count);
         for &eye in &vision.eyes[self.done..until] {
-            self.look(eye, map.walls());
+            self.look(eye, map.sight());
         }
         self.done = until;
     }
@@ -71,8 +71,8 @@ impl VisionCaster {
         vision.show(&self.own);
     }
 
-    fn look(&mut self, eye: Eye, walls: &Walls) {
-        let (x, y, walls) = (i32::from(eye.x), i32::from(eye.y), walls.bits());
+    fn look(&mut self, eye: Eye, screen: Screen) {
+        let (x, y, walls) = (i32::from(eye.x), i32::from(eye.y), screen.cells().bits());
         let slot = usize::from(eye.y) % REMEMBERED * REMEMBERED + usize::from(eye.x) % REMEMBERED;
         let Some(layers) = self.own.get_mut(usize::from(eye.team)) else { return };
         if !walls.contains(x, y) || self.recent[slot].replace(eye) == Some(eye) {
@@ -95,10 +95,19 @@ impl VisionCaster {
         }
         add_disc(&mut layers.air, [x, y], disc);
         self.beams.cast(walls, [x, y], disc, &mut layers.ground);
-        // In a thicket no light gets to the four cells that touch the eye's at a corner.
-        if let Some(half) = disc.halves.get(1).map(|&half| half.min(1)) {
-            layers.ground.add_span(y - 1, x - half, x + half);
-            layers.ground.add_span(y + 1, x - half, x + half);
+        // Cover hides nothing this near, as with a line of sight.
+        let (solid, near) = (screen.solid().bits(), eye.sight.min(parts(2.0 * COVER_DEPTH)));
+        let disc = self.discs.entry(near).or_insert_with(|| Disc::new(near));
+        let radius = disc.radius();
+        let differs = |row| {
+            (walls.read(x - radius, row) ^ solid.read(x - radius, row)) << (63 - 2 * radius) != 0
+        };
+        if ((y - radius).max(0)..=bottom.min(y + radius)).any(differs) {
+            if solid.rect_is_open(x - radius, y - radius, x + radius, y + radius) {
+                add_disc(&mut layers.ground, [x, y], disc);
+            } else {
+                self.beams.cast(solid, [x, y], disc, &mut layers.ground);
+            }
         }
     }
 }

@@ -43,7 +43,7 @@ impl Eye {
 }
 
 #[inline]
-fn parts(cells: f32) -> u16 {
+pub(super) fn parts(cells: f32) -> u16 {
     (cells * f32::from(PARTS) + 0.5) as u16
 }
 

@@ -35,7 +35,8 @@ fn a_team_sees_around_its_living_units_up_to_walls_and_remembers_where_it_has_be
     stage.wall(13, 0..64);
     stage.put("post", RED, 10.5, 10.5);
     let mut fight = stage.start();
-    let row = |cells: &vision::CellSet| (0..64).filter(|&x| cells.contains(x, 10)).collect::<Vec<_>>();
+    let row =
+        |cells: &vision::CellSet| (0..64).filter(|&x| cells.contains(x, 10)).collect::<Vec<_>>();
     let lit: Vec<_> = (4..=13).collect();
     assert_eq!(lit, row(vision(&fight, RED).visible()));
     assert_eq!(vision(&fight, BLUE).explored().count(), 0);
@@ -43,7 +44,7 @@ fn a_team_sees_around_its_living_units_up_to_walls_and_remembers_where_it_has_be
     let post = fight.the("post");
     fight.teleport(post, 40.5, 40.5);
     fight.run(LAG);
-    assert_eq!(row(vision(&fight, RED).visible()), []);
+    assert_eq!(row(vision(&fight, RED).visible()), [0; 0]);
     assert_eq!(row(vision(&fight, RED).explored()), lit);
     assert!(vision(&fight, RED).visible().contains(46, 40));
     fight.hurt(post, post, 1000);
@@ -232,4 +233,20 @@ fn too_much_fog_and_a_senseless_detection_are_refused() {
     assert!(refusal.unwrap_err().to_string().contains("fog: 5 teams times 16777216 cells"));
     stage.tables.characters[CharacterId(0)].detection = f32::NAN;
     assert!(stage.build().unwrap_err().to_string().contains("column `detection`"));
+}
+
+#[test]
+fn a_flyer_sees_and_is_seen_over_a_wall() {
+    let mut stage = stage();
+    stage.wall(12, 0..64);
+    stage.put("post", RED, 10.5, 10.5);
+    stage.put("dummy", BLUE, 14.5, 10.5);
+    let mut fight = stage.start();
+    let (post, dummy) = (fight.the("post"), fight.the("dummy"));
+    let seen = |it: &Fight| [it.view(post).is_seen_by(BLUE), it.view(dummy).is_seen_by(RED)];
+    assert_eq!(seen(&fight), [false; 2]);
+    fight.world_mut().get_mut::<crowd::Body>(dummy).unwrap().crowd = crowd::Body::AIR;
+    refresh_vision(fight.world_mut());
+    assert_eq!(seen(&fight), [true; 2]);
+    assert!(!vision(&fight, RED).visible().contains(14, 10));
 }

@@ -1,4 +1,4 @@
-use retick_battle::map::Map;
+use retick_battle::map::{Legend, Map};
 use retick_battle::math::Vec2;
 use retick_battle::vision::{CellSet, Eye, Vision, VisionCaster};
 
@@ -72,5 +72,19 @@ fn nothing_is_seen_through_walls_that_touch_at_a_corner() {
     for (x, y) in [(14, 14), (10, 10), (3, 20), (27, 1)] {
         let lit = seen(&map, Eye::new(0, middle(x, y), 40.0));
         assert!(cells(&map).all(|(x, y)| lit.contains(x, y) == (x + y <= 29) || x + y == 29));
+    }
+}
+
+#[test]
+fn water_hides_nothing_and_forest_all_that_is_over_three_cells_off() {
+    let legend = Legend::new([("~", "water"), ("T", "forest")]);
+    let mut map = Map::from_rows_with(&["..~~~~..TTTTTTTTTT#T"; 9], &legend).unwrap();
+    map.define_terrain(|kind| {
+        (kind.stops_walkers, kind.stops_sight) = (kind.name == "water", kind.name == "forest");
+    });
+    for (from, expected) in [(0, 0..=8), (7, 0..=10), (12, 9..=15), (17, 14..=18)] {
+        let lit = seen(&map, Eye::new(0, middle(from, 4), 30.0));
+        let row: Vec<_> = (0..20).filter(|&x| lit.contains(x, 4)).collect();
+        assert_eq!(row, expected.collect::<Vec<_>>(), "from {from}");
     }
 }
