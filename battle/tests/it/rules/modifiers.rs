@@ -6,7 +6,7 @@ const ROWS: &str = "
     effects arrow: type=bullet, speed=30, distance=5, effects=hit
     skills shoot: aim=unit, range=4, total=0.5, effects=arrow
     skills zap: aim=unit, range=4, cooldown=2, wind_up=0.2, total=0.2, effects=hit
-    skills sweep: aim=direction, range=2, shape=cone, radius=2, angle=90, total=0.5, effects=hit
+    skills sweep: aim=direction, range=2, shape=cone, radius=3, angle=90, total=0.5, effects=hit
     skills bomb: aim=point, range=4, shape=circle, radius=0.5, effects=hit
     characters archer: kind=monster, health=9, attack=shoot, sight=12
     characters reaper: kind=monster, health=9, attack=sweep
