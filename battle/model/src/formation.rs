@@ -22,7 +22,8 @@ pub fn form_up(book: &Rulebook, order: Order, units: &[(Vec2, CharacterId)]) -> 
     let Some(march) = march.filter(|_| count > 1) else {
         return vec![ActiveOrder::with(order, march); count];
     };
-    let (walls, first) = (book.map.walls(), units[0].0);
+    let all_fly = units.iter().all(|it| book.profile(it.1).flies);
+    let (walls, first) = (book.map.walls_for(all_fly), units[0].0);
     let middle =
         first + units.iter().fold(Vec2::ZERO, |sum, it| sum + (it.0 - first)) / count as f32;
     let offsets: Vec<_> = units.iter().map(|it| it.0 - middle).collect();
