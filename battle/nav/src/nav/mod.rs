@@ -16,6 +16,8 @@ mod paths;
 mod planner;
 mod route;
 mod steering;
+#[cfg(test)]
+mod tests;
 mod weighted;
 mod weighted_flood;
 
