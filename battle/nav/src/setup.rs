@@ -38,8 +38,8 @@ pub fn body(
 pub fn add_systems(schedule: &mut Schedule) -> Result<(), ScheduleError> {
     let systems = [
         ("survey", systems::survey.into_system()),
-        ("navigation", systems::navigation.into_system()),
-        ("separation", systems::separation.version(2)),
+        ("navigation", systems::navigation.version(2)),
+        ("separation", systems::separation.version(3)),
     ];
     let mut added = Vec::new();
     for (name, system) in systems {

@@ -26,10 +26,11 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     }
     stage! { "decide":
         survey 1,
-        heroes 2 if unpaused,
-        legions 2 if unpaused,
-        monsters 2 if unpaused,
-        navigation 1 if unpaused,
+        breaches 1 if unpaused,
+        heroes 3 if unpaused,
+        legions 3 if unpaused,
+        monsters 3 if unpaused,
+        navigation 2 if unpaused,
     }
     stage! { "act":
         skill_choice 2 if unpaused,
@@ -40,7 +41,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     stage! { "move":
         bullets 2 if unpaused,
         pick_ups 2 if unpaused,
-        separation 2 if unpaused,
+        separation 3 if unpaused,
     }
     stage! { "settle":
         revival 2 if unpaused,

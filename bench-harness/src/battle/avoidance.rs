@@ -41,6 +41,8 @@ pub(super) fn run(report: &mut Report) {
         overlap: 1.0,
         swerve: 0.0,
         insistence: 0.0,
+        push: 0.0,
+        squeeze: 0.0,
     };
     let (mut ours, mut dodged) = (vec![Vec2::ZERO; agents.len()], Vec::new());
     let mut retick = || {

@@ -6,6 +6,8 @@ mod growth;
 mod hitches;
 #[cfg(feature = "peers")]
 mod paths;
+#[cfg(feature = "peers")]
+mod scenes;
 mod shapes;
 #[cfg(feature = "peers")]
 mod stack;
@@ -26,6 +28,7 @@ pub fn run(report: &mut Report) {
     #[cfg(feature = "peers")]
     {
         avoidance::run(report);
+        scenes::run(report);
         paths::run(report);
     }
 }

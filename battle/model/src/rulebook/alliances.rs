@@ -79,6 +79,18 @@ impl Alliances {
         friends.is_some_and(|friends| friends & 1 != 0)
     }
 
+    /// A number below 64 that allies share, so that they make way for each other. A team whose
+    /// allies are at war among themselves may have another number than some of them.
+    #[inline]
+    pub fn party(&self, unit: &Unit) -> u8 {
+        if self.free_for_all >> unit.team.0 & 1 != 0 {
+            return 32 + (unit.owner % 32) as u8;
+        }
+        let friends = self.friends[usize::from(unit.team.0)];
+        let first = friends.trailing_zeros() as u8;
+        if self.friends[usize::from(first)] & !friends == 0 { first } else { unit.team.0 }
+    }
+
     /// Whether two units would fight each other. An NPC is nobody's enemy, and in a free-for-all
     /// team the units of different players are enemies.
     pub fn are_enemies(&self, a: &Unit, b: &Unit) -> bool {

@@ -35,7 +35,7 @@ impl Clock {
     /// Whether this tick holds a moment that is `phase` whole ticks past a multiple of `period`,
     /// which is a power of two.
     #[inline]
-    fn holds(self, period: u64, phase: u32) -> bool {
+    pub(crate) fn holds(self, period: u64, phase: u32) -> bool {
         let wait = (u64::from(phase) * Ticks::ONE.raw()).wrapping_sub(self.now.raw());
         wait & (period - 1) < self.end.raw() - self.now.raw()
     }

@@ -154,6 +154,10 @@ impl<'a> Spawner<'a> {
         };
 
         self.siting.note(entity, at);
+        if origin.march.is_some() {
+            let phase = world.random().for_entity(entity, "phase").next_u32() as u8;
+            world.get_mut::<Mind>(entity)?.phase = phase;
+        }
         if unit.owner().is_some() && world.tick().0 > 0 {
             world.insert(entity, (Born(world.tick().0),)).ok()?;
         }

@@ -56,9 +56,19 @@ pub struct Mind {
     /// Whether it has carried out its order.
     #[retick(default)]
     pub(crate) finished: bool,
+    /// The ticks by which its turns are put off. It is drawn by lot, so that neither of two armies
+    /// looks first in every fight.
+    #[retick(default)]
+    pub(crate) phase: u8,
 }
 
 impl Mind {
+    /// Whether it is the turn of this unit, whose mind it is, to look around.
+    #[inline]
+    pub fn is_turn(&self, unit: Entity, clock: Clock) -> bool {
+        clock.holds(clock.turn.raw(), unit.index().wrapping_add(self.phase.into()))
+    }
+
     /// Whom it is after.
     #[inline]
     pub fn target(&self) -> Option<Entity> {

@@ -7,13 +7,24 @@ use fearless_simd::prelude::*;
 use super::lanes::{Instructions, LANES, Vec2s, lanes_of, transpose, with_lanes};
 use super::neighbours::{self, GROUP, NEIGHBOURS};
 use super::solver::{ALLOWS_ALL, HalfPlane, least_harmful, nearest_allowed};
-use super::{SpatialIndex, VectorWidth};
-use crate::math::Vec2;
+use super::{Motion, SpatialIndex, VectorWidth};
+use crate::map::MAX_RADIUS;
+use crate::math::{Vec2, clamp};
 
 /// The slots that one task handles.
 pub(super) const BLOCK: usize = 256;
 /// A squared length below this has no direction.
 const TINY: f32 = 1e-14;
+
+/// Floats near this are 1/8192 apart, so adding it leaves a radius in the low 16 bits.
+const RADIUS_BASE: f32 = 1024.0;
+/// The bits above the radius: whether it pushes beside a wall, 6 of precedence, 2 of rank, whether it
+/// pushes, and 6 of its party.
+const CRAMPED: u32 = 16;
+const PRECEDENCE: u32 = 17;
+const RANK: u32 = 23;
+const PUSHES: u32 = 25;
+const PARTY: u32 = 26;
 
 /// A body as avoidance sees it.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +32,7 @@ const TINY: f32 = 1e-14;
 pub struct Agent {
     /// Position and velocity.
     motion: [f32; 4],
-    /// Radius, top speed and heading.
+    /// The bits of its radius and its right of way, its top speed, and its heading.
     will: [f32; 4],
 }
 
@@ -32,10 +43,28 @@ impl Agent {
     /// An agent with no `speed` makes no way, so the others do all the avoiding.
     #[inline]
     pub fn new(position: Vec2, velocity: Vec2, radius: f32, speed: f32, heading: Vec2) -> Self {
+        let radius = (clamp(radius, 0.0, MAX_RADIUS) + RADIUS_BASE).to_bits() & 0xffff;
         Self {
             motion: [position.x, position.y, velocity.x, velocity.y],
-            will: [radius, speed, heading.x, heading.y],
+            will: [f32::from_bits(radius), speed, heading.x, heading.y],
         }
+    }
+
+    /// Gives it a body's right of way. That counts only between two of which one `pushes`.
+    #[inline(always)]
+    pub(super) fn with_right_of_way(
+        mut self,
+        motion: &Motion,
+        pushes: bool,
+        is_cramped: bool,
+    ) -> Self {
+        let bits = u32::from(motion.right_of_way.precedence % 64) << PRECEDENCE
+            | u32::from(pushes & is_cramped) << CRAMPED
+            | u32::from(motion.rank()) << RANK
+            | u32::from(pushes) << PUSHES
+            | u32::from(motion.right_of_way.party) << PARTY;
+        self.will[0] = f32::from_bits(self.will[0].to_bits() | bits);
+        self
     }
 }
 
@@ -55,6 +84,10 @@ pub struct Horizons {
     /// How much of a walker's heading counts as velocity between it and a body that stands. One that
     /// is held up then goes on pressing, and is let through.
     pub insistence: f32,
+    /// The share of its heading that a body with the right of way keeps, whatever the other does.
+    pub push: f32,
+    /// How deep it presses into one that can move, as a share of their two radii.
+    pub squeeze: f32,
 }
 
 /// The motion and the will of the agents in a vector's worth of rows.
@@ -103,6 +136,36 @@ fn scatter<S: Simd>(rows: S::u32s) -> Vec2s<S> {
     Vec2s::new(x / 256.0, y / 256.0)
 }
 
+#[inline(always)]
+fn radius_of<S: Simd>(bits: S::u32s) -> S::f32s {
+    S::f32s::from_bits(bits & 0xffff | RADIUS_BASE.to_bits()) - RADIUS_BASE
+}
+
+/// The lanes in which a body has the right of way over another, and those in which the other has.
+///
+/// One that pushes goes past any of a lower rank. Of two walkers that meet head on, the higher rank
+/// goes first, and then the higher precedence. Equals push only beside a wall, where one `wins_tie`:
+/// in the open they are most likely closing on one goal.
+#[inline(always)]
+fn right_of_way<S: Simd>(
+    [own, other]: [S::u32s; 2],
+    head_on: S::mask32s,
+    wins_tie: S::mask32s,
+) -> [S::mask32s; 2] {
+    let are_friends = ((own ^ other) >> PARTY).simd_eq(0);
+    let (pushes, is_pushed) = ((own & 1 << PUSHES).simd_ne(0), (other & 1 << PUSHES).simd_ne(0));
+    let (rank, other_rank) = (own & 3 << RANK, other & 3 << RANK);
+    let (claim, other_claim) = (own & 0xff << PRECEDENCE, other & 0xff << PRECEDENCE);
+    let is_first = claim.simd_gt(other_claim) | claim.simd_eq(other_claim) & wins_tie;
+    let contest = head_on
+        & ((pushes | is_pushed) & claim.simd_ne(other_claim)
+            | ((own | other) & 1 << CRAMPED).simd_ne(0));
+    [
+        are_friends & (pushes & rank.simd_gt(other_rank) | contest & is_first),
+        are_friends & (is_pushed & other_rank.simd_gt(rank) | contest & !is_first),
+    ]
+}
+
 /// The new velocities of a vector's worth of movers, from `first` on.
 #[inline(always)]
 fn avoid<S: Simd>(
@@ -113,7 +176,8 @@ fn avoid<S: Simd>(
     horizons: Horizons,
 ) -> Vec2s<S> {
     let own = &movers.rows[first..first + S::f32s::LEN];
-    let ([x, y, vx, vy], [radius, speed, hx, hy]) = gather(simd, agents, own);
+    let ([x, y, vx, vy], [bits, speed, hx, hy]) = gather(simd, agents, own);
+    let (bits, radius) = (bits.to_bits(), radius_of::<S>(bits.to_bits()));
     let own = S::u32s::from_slice(simd, own);
     let (position, velocity) = (Vec2s::<S>::new(x, y), Vec2s::<S>::new(vx, vy));
     let heading = Vec2s::<S>::new(hx, hy);
@@ -130,7 +194,9 @@ fn avoid<S: Simd>(
         if exists.all_false() {
             break;
         }
-        let ([x, y, vx, vy], [other_radius, other_speed, hx, hy]) = gather(simd, agents, rows);
+        let ([x, y, vx, vy], [other_bits, other_speed, hx, hy]) = gather(simd, agents, rows);
+        let (other_bits, other_radius) =
+            (other_bits.to_bits(), radius_of::<S>(other_bits.to_bits()));
         let mut apart = Vec2s::new(x, y) - position;
         let on_one_spot = apart.dot(apart).simd_lt(TINY) & exists;
         if on_one_spot.any_true() {
@@ -159,7 +225,14 @@ fn avoid<S: Simd>(
             * (one / by_tip.select(root, squared).max(TINY));
         let put_off = overlaps.select((touch - squared.sqrt()) * patience, zero);
         let depth = by_tip.select(touch * rate - root - put_off, -normal.dot(closing));
-        let offset = normal.dot(velocity) + depth * yields.select(half, one);
+        let head_on = yields & heading.dot(other_heading).simd_lt(0.0);
+        let [leads, gives_way] =
+            right_of_way::<S>([bits, other_bits], head_on, own.simd_lt(others));
+        let offset = normal.dot(velocity) + depth * (yields & !gives_way).select(half, one);
+        // It eases off as it sinks into one that can move, so that a crowd has time to part.
+        let sunk = (touch - squared.sqrt()) / (touch * horizons.squeeze).max(TINY);
+        let push = yields.select((one - sunk).max(zero).min(one), one) * horizons.push;
+        let offset = leads.select(offset.min(normal.dot(heading) * push), offset);
 
         *plane = HalfPlane { normal, offset: exists.select(offset, one * ALLOWS_ALL) };
         hindrance = hindrance.max(plane.excess(heading));

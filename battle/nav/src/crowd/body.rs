@@ -95,6 +95,19 @@ impl Goal {
     }
 }
 
+/// Who makes way when bodies hold each other up.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[retick(name = "battle::RightOfWay")]
+#[non_exhaustive]
+pub struct RightOfWay {
+    /// Only bodies of one party, which is a number below 64, push each other.
+    pub party: u8,
+    /// Of two that meet head on, the one with more pushes the other back. It is below 64.
+    pub precedence: u8,
+    /// Whether it lets walkers that do not give way push past, even while it holds or is rooted.
+    pub gives_way: bool,
+}
+
 /// What a body has been told to do.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[retick(name = "battle::Motion")]
@@ -107,6 +120,15 @@ pub struct Motion {
     pub rooted: bool,
     /// Whether a wall cut its last move short.
     pub(crate) bumped: bool,
+    /// Who makes way for whom.
+    #[retick(default)]
+    pub right_of_way: RightOfWay,
+    /// How long it has made next to no headway, in 64ths of a second.
+    #[retick(default)]
+    held_up: u8,
+    /// The share of its speed that it does not use, in 65,536ths.
+    #[retick(default)]
+    slack: u16,
     /// What is left of a shove.
     shove: Vec2,
     shove_speed: f32,
@@ -137,6 +159,49 @@ impl Motion {
     pub fn is_walking(&self, Heading(way): Heading) -> bool {
         let has_heading = (way.x.to_bits() | way.y.to_bits()) << 1 != 0;
         !self.rooted & !self.is_shoved() & has_heading
+    }
+
+    /// Has it walk no faster than `pace` cells a tick, or at its top speed for `None`. It still
+    /// dodges at its top speed. Set it again when `speed` changes.
+    #[inline]
+    pub fn set_pace(&mut self, pace: Option<f32>) {
+        self.slack = pace.map_or(0, |pace| ((1.0 - pace / self.speed) * 65536.0) as u16);
+    }
+
+    /// The seconds, up to 4, for which it has walked with next to no headway. They wear off as it
+    /// gets going again.
+    #[inline]
+    pub fn held_up_for(&self) -> f32 {
+        f32::from(self.held_up) / 64.0
+    }
+
+    /// Whether it has been held up for long enough to look for another way.
+    #[inline]
+    pub fn is_held_up(&self) -> bool {
+        self.held_up >= 16
+    }
+
+    /// Counts `time`, in 64ths of a second, as held up or not, by how well it kept to its heading.
+    #[inline(always)]
+    pub(super) fn note_headway(&mut self, heading: Heading, velocity: Vec2, time: u8) {
+        let (made, wanted) = (velocity.dot(heading.0), heading.0.length_squared());
+        let gained = time * u8::from(made < 0.25 * wanted);
+        let lost = time.saturating_mul(2) * u8::from(made > 0.75 * wanted);
+        self.held_up = self.held_up.saturating_add(gained).saturating_sub(lost)
+            * u8::from(self.is_walking(heading));
+    }
+
+    /// A walker that is held up pushes past those of its party that have a lower rank.
+    #[inline(always)]
+    pub(super) fn rank(&self) -> u8 {
+        let stands = matches!(self.goal, Goal::Stand) & !self.rooted;
+        (2 - u8::from(self.right_of_way.gives_way)) * u8::from(!stands)
+    }
+
+    /// Whether it would push past the other if that held it up.
+    #[inline]
+    pub(crate) fn pushes_past(&self, other: &Self) -> bool {
+        self.right_of_way.party == other.right_of_way.party && self.rank() > other.rank()
     }
 
     /// Ends a shove where the body now is.
@@ -170,9 +235,15 @@ impl Motion {
         clamp(self.speed, 0.0, MAX_SPEED)
     }
 
+    /// The speed that it walks at.
+    #[inline]
+    pub(crate) fn walking_speed(&self) -> f32 {
+        self.top_speed() * (1.0 - f32::from(self.slack) / 65536.0)
+    }
+
     /// The speed at which avoidance may move the body: none if it is rooted, holding or shoved.
     #[inline]
-    pub(super) fn yielding_speed(&self) -> f32 {
+    pub(crate) fn yielding_speed(&self) -> f32 {
         let is_firm = self.rooted | self.is_shoved() | matches!(self.goal, Goal::Hold);
         clamp(self.speed, 0.0, MAX_SPEED * f32::from(u8::from(!is_firm)))
     }

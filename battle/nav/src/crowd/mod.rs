@@ -16,7 +16,7 @@ mod survey;
 
 #[doc(hidden)]
 pub use avoidance::{Agent, Horizons, avoid_given_neighbours};
-pub use body::{Body, Goal, Heading, Motion, Position, Velocity};
+pub use body::{Body, Goal, Heading, Motion, Position, RightOfWay, Velocity};
 pub use index::{Filter, Found, MAX_BODIES, SpatialIndex};
 #[doc(hidden)]
 pub use lanes::VectorWidth;

@@ -8,7 +8,7 @@ use retick::prelude::*;
 use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
 use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
-use crate::map::{Footprint, MAX_RADIUS, Terrain, Walls};
+use crate::map::{Footprint, Terrain, Walls};
 use crate::math::partition_rows;
 use crate::math::{Vec2, clamp, max};
 
@@ -18,6 +18,10 @@ const COLLISION_HORIZON: f32 = 0.25;
 const OVERLAP_HORIZON: f32 = 0.1;
 const SWERVE: f32 = 0.25;
 const INSISTENCE: f32 = 1.0 / 32.0;
+const PUSH: f32 = 0.5;
+const SQUEEZE: f32 = 0.5;
+/// The seconds that a body is held up before it pushes: beside a wall, and where it has room to go round.
+const PATIENCE: [f32; 2] = [0.5, 1.0];
 
 /// The cache that moves bodies. It holds only working memory.
 #[derive(Debug, Default)]
@@ -102,12 +106,15 @@ impl Avoidance {
             overlap: max(OVERLAP_HORIZON * rate, ticks),
             swerve: SWERVE,
             insistence: INSISTENCE,
+            squeeze: SQUEEZE,
+            push: PUSH,
         };
         workers.for_each((0..rows.len()).step_by(BLOCK), |first| {
             let slots = first..rows.len().min(first + BLOCK);
             avoid_block(index, (agents, rows), horizons, slots, |row, new| choices[row].set(new));
         });
 
+        let elapsed = ((64.0 * ticks / rate + 0.5) as u8).max(1);
         movers.par_slices(|first, (_, bodies, headings, motions, positions, moved, sites)| {
             if let Some(sites) = sites {
                 moved.fill(Velocity::default());
@@ -117,6 +124,9 @@ impl Avoidance {
                     at.0 = site.centre();
                 }
                 return;
+            }
+            for ((motion, &heading), velocity) in motions.iter_mut().zip(headings).zip(&*moved) {
+                motion.note_headway(heading, velocity.0, elapsed);
             }
             let choices = &choices[first..first + bodies.len()];
             // Most bodies are clear of the walls, and just take their step.
@@ -208,11 +218,13 @@ impl Avoidance {
             let (headings, motions) = (&headings[rows.clone()], &motions[rows.clone()]);
             let (positions, velocities) = (&positions[rows.clone()], &velocities[rows.clone()]);
             for (row, (agent, body)) in agents.iter_mut().zip(bodies).enumerate() {
-                let motion = motions[row].paced(terrain.pace(body.flies(), positions[row].0));
-                let (radius, speed) =
-                    (clamp(body.radius, 0.0, MAX_RADIUS), motion.yielding_speed());
-                *agent =
-                    Agent::new(positions[row].0, velocities[row].0, radius, speed, headings[row].0);
+                let at = positions[row].0;
+                let motion = motions[row].paced(terrain.pace(body.flies(), at));
+                let has_room = terrain.walls_for(body.flies()).has_room(at, Vec2::ZERO, 0.0);
+                let pushes = motion.held_up_for() >= PATIENCE[usize::from(has_room)];
+                let speed = motion.yielding_speed();
+                *agent = Agent::new(at, velocities[row].0, body.radius, speed, headings[row].0)
+                    .with_right_of_way(&motion, pushes, !has_room);
                 if !body.present {
                     *agent = Agent::GONE;
                 }

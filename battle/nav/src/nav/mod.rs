@@ -6,8 +6,10 @@
 
 mod budget;
 mod costs;
+mod detour;
 mod fields;
 mod flood;
+mod jams;
 mod jump;
 mod layer;
 mod ledger;

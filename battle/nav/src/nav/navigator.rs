@@ -6,7 +6,9 @@ use std::hint::select_unpredictable;
 use retick::prelude::*;
 
 use super::budget::Budget;
+use super::detour::Detours;
 use super::fields::Fields;
+use super::jams::{Jammed, TOLL_PERIOD, lot, relieve, tolls};
 use super::layer::Layers;
 use super::ledger::{Bindings, NavLedger};
 use super::paths::Paths;
@@ -25,7 +27,9 @@ pub struct Navigator {
     fields: Fields,
     bindings: Bindings,
     notes: Vec<Note>,
-    askers: Vec<(Reverse<u8>, Entity)>,
+    askers: Vec<(Reverse<u8>, u32, Entity)>,
+    jammed: Vec<Jammed>,
+    detours: Detours,
 }
 
 /// The bodies that a [`Navigator`] steers.
@@ -54,7 +58,7 @@ impl Navigator {
         tick: Tick,
         time: &Time,
     ) {
-        let Self { layers, paths, fields, bindings, notes, askers } = self;
+        let Self { layers, paths, fields, bindings, notes, askers, jammed, detours } = self;
         let bodies = travellers.count();
         let (now, ticks) = (tick.0, time.delta().as_f32());
         if ticks == 0.0 {
@@ -87,11 +91,26 @@ impl Navigator {
             }
         });
 
+        jammed.clear();
+        jammed.reserve(bodies);
+        jammed.extend(notes.iter().filter_map(|note| match *note {
+            Note::Jammed(body) => Some(body),
+            _ => None,
+        }));
+        relieve(jammed, detours, travellers, &around);
+
+        if now.is_multiple_of(TOLL_PERIOD) {
+            ledger.set_tolls(tolls(jammed));
+        }
+
         askers.clear();
         for &note in &*notes {
             match note {
                 Note::Used(number) => ledger.touch(number, now),
-                Note::Asks { asker, waited } => askers.push((Reverse(waited), asker)),
+                Note::Asks { asker, waited } => {
+                    askers.push((Reverse(waited), lot(asker.index(), now as u32), asker))
+                }
+                Note::Jammed(_) => {}
             }
         }
         askers.sort_unstable();
@@ -101,7 +120,7 @@ impl Navigator {
             Planner { terrain, costs, layers, paths, ledger, budget, now, bodies, stand_in: None };
         let resumed = pending.map(|pending| (pending.asker, Some(pending)));
         for (asker, pending) in
-            resumed.into_iter().chain(askers.iter().map(|&(_, asker)| (asker, None)))
+            resumed.into_iter().chain(askers.iter().map(|&(.., asker)| (asker, None)))
         {
             if planner.budget.is_spent() {
                 break;

@@ -30,6 +30,8 @@ pub(super) enum Mode {
     Field,
     /// It is as near as it can get to a goal that it cannot reach.
     Stranded,
+    /// It follows its corners round other bodies, and plans again before the last.
+    Detour,
 }
 
 /// A body's progress toward its [`Goal`](crate::crowd::Goal). Only navigation writes it.
@@ -39,7 +41,8 @@ pub(super) enum Mode {
 pub struct Route {
     /// The cell of the goal that the rest is about.
     pub(super) goal: Node,
-    /// Where the way ends: at the goal, or as near to it as the body can get.
+    /// Where the way ends: at the goal, or as near to it as the body can get. On a detour, where
+    /// the present leg began.
     pub(super) end: Node,
     /// The next corners. The body heads for the first.
     pub(super) corners: [Node; CORNERS],
@@ -75,9 +78,21 @@ impl Route {
         self.arrived() && steps_between(self.goal, cell_of(point)) <= DRIFT
     }
 
-    /// Whether it is still on its way to the cell of `point`.
-    pub fn is_bound_for(&self, point: Vec2) -> bool {
-        self.mode != Mode::Idle && !self.arrived() && self.goal == cell_of(point)
+    /// Whether it has found that its goal cannot be reached, and makes for the nearest place that can.
+    #[inline]
+    pub fn falls_short(&self) -> bool {
+        self.falls_short && !matches!(self.mode, Mode::Idle | Mode::Arrived | Mode::Straight)
+    }
+
+    /// Whether it is on its way round other bodies.
+    #[inline]
+    pub fn is_on_detour(&self) -> bool {
+        self.mode == Mode::Detour
+    }
+
+    /// Whether it has a point to go to, and has not arrived.
+    pub fn is_under_way(&self) -> bool {
+        self.mode != Mode::Idle && !self.arrived()
     }
 
     pub(super) fn corners(&self) -> &[Node] {

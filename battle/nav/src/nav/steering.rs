@@ -7,6 +7,7 @@ use retick::prelude::*;
 
 use super::costs::Costs;
 use super::fields::FieldName;
+use super::jams::Jammed;
 use super::layer::{centre, node_at, steps_between};
 use super::ledger::Library;
 use super::route::{DRIFT, Mode, Route, cell_of};
@@ -31,6 +32,8 @@ pub(super) enum Note {
     Asks { asker: Entity, waited: u8 },
     /// It consulted this entry of the ledger.
     Used(u32),
+    /// Other bodies hold it up.
+    Jammed(Jammed),
 }
 
 /// What every body sees.
@@ -106,6 +109,11 @@ pub(super) fn steer(
         };
     };
     let (goal, is_near) = (cell_of(trip.to), trip.is_near(trip.to));
+    if Jammed::are_served(around.tick) && motion.is_held_up() && !is_near && !body.flies() {
+        notes.extend(
+            Jammed::new(entity, &trip, motion.held_up_for(), around.tick).map(Note::Jammed),
+        );
+    }
     let period = if motion.bumped { HASTY_TURN } else { TURN };
     let turn = around.tick.wrapping_add(entity.index());
     let is_turn = turn & (period - 1) == 0;
@@ -177,7 +185,7 @@ fn toward(from: Vec2, to: Vec2, short: f32, motion: &Motion, ticks: f32) -> Vec2
     let distance = max(from.distance(to), TOLERANCE / 4.0);
     // Aiming a little inside the goal's edge leaves no doubt that the body is within it.
     let left = distance - max(short - TOLERANCE, 0.0);
-    (to - from) * (min(motion.top_speed() * ticks, left) / (distance * ticks))
+    (to - from) * (min(motion.walking_speed() * ticks, left) / (distance * ticks))
 }
 
 #[inline]
@@ -200,6 +208,7 @@ fn reconsider(
         }
         Mode::Path | Mode::Field if at_end => return route.mode = Mode::Stranded,
         Mode::Path | Mode::Field => {}
+        Mode::Detour => return follow_detour(around, trip, route, is_turn),
         _ => return,
     }
     let is_due = match route.corners().first() {
@@ -261,6 +270,24 @@ fn follow_path(around: &Surroundings, trip: &Trip, route: &mut Route) {
         [last] if *last == route.end => finish(trip, route),
         [] | [_] => ask(trip, route),
         _ => {}
+    }
+}
+
+/// Drops the corner that the body has come to or been carried past, and ends the detour if only the
+/// last is left or a wall has come between.
+fn follow_detour(around: &Surroundings, trip: &Trip, route: &mut Route, is_turn: bool) {
+    let old = *route;
+    let &[corner, next, ..] = old.corners() else { return start_anew(around, trip, route) };
+    let [last, corner, next] = [old.end, corner, next].map(|node| centre(node, trip.size()));
+    let is_past = (trip.from - corner).dot(corner - last) > 0.0;
+    if trip.from.distance_squared(corner) < 0.1 || is_past && trip.sees(around.terrain, next) {
+        route.end = old.corners[0];
+        route.set_corners(old.corners()[1..].iter().copied());
+        if route.corners().len() < 2 {
+            start_anew(around, trip, route);
+        }
+    } else if is_turn && !trip.sees(around.terrain, corner) {
+        start_anew(around, trip, route);
     }
 }
 

@@ -1,23 +1,21 @@
 //! The order of tasks, which monsters, towers, legions and heroes under orders all follow.
 
 use retick::prelude::*;
-use retick_battle_model::crowd::{Filter, Found, Goal, Motion, Position};
+use retick_battle_model::crowd::{Found, Goal, Motion, Position};
 use retick_battle_model::data::Status;
 use retick_battle_model::math::{Vec2, min, partition_rows};
 use retick_battle_model::nav::Route;
 use retick_battle_model::reach::{gap, is_building, nearest_point};
 use retick_battle_model::{
-    Action, ActiveOrder, Home, March, Mind, Order, Profile, Side, Statuses, Task, Unit,
+    Action, ActiveOrder, Home, Mind, Order, Profile, Side, Statuses, Task, Unit,
 };
 
 use super::senses::Senses;
 
 /// How near to its home a unit counts as there, so that one that is taken keeps nobody out.
-const AT_HOME: f32 = 1.0;
+pub(super) const AT_HOME: f32 = 1.0;
 /// The share of its home radius within which a unit that a crowd holds up counts as at home.
 const CROWDED_HOME: f32 = 0.75;
-/// The cells between two bodies at which avoidance has already all but stopped them.
-const ELBOW_ROOM: f32 = 0.5;
 
 /// On a short leash, the edge of the home radius must not count as home.
 #[inline]
@@ -52,7 +50,8 @@ pub(super) fn each_agent(block: Block, senses: &Senses, mut decide: impl FnMut(u
     let ((minds, homes, actions, motions), clock) = (written, senses.field.clock);
     let alike = partition_rows(entities.len(), |row| {
         let busy = actions[row].is_busy();
-        let chasing = !busy & (minds[row].task() == Task::Enemy) & !clock.is_turn_of(entities[row]);
+        let chasing =
+            !busy & (minds[row].task() == Task::Enemy) & !minds[row].is_turn(entities[row], clock);
         [busy, chasing, !busy & !chasing]
     });
     for rows in &alike {
@@ -82,9 +81,9 @@ pub(super) struct Agent<'a> {
     pub(super) home: &'a mut Vec2,
     pub(super) motion: &'a mut Motion,
     pub(super) route: &'a Route,
-    position: &'a Position,
+    pub(super) position: &'a Position,
     statuses: &'a Statuses,
-    active: &'a ActiveOrder,
+    pub(super) active: &'a ActiveOrder,
     action: &'a mut Action,
 }
 
@@ -107,6 +106,11 @@ impl<'a> Agent<'a> {
     #[inline(always)]
     fn profile(&self, senses: &Senses) -> Profile {
         senses.modified(self.entity, senses.profile(self.unit), *self.statuses)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_my_turn(&self, senses: &Senses) -> bool {
+        self.mind.is_turn(self.entity, senses.field.clock)
     }
 
     /// What is left to do of its order. One that is carried out leaves it guarding its home.
@@ -135,6 +139,10 @@ impl<'a> Agent<'a> {
     /// come home.
     #[inline(always)]
     pub(super) fn act_urgently(&mut self, senses: &Senses) -> bool {
+        self.motion.set_pace(None);
+        if self.is_my_turn(senses) {
+            self.claim_right_of_way(senses);
+        }
         let was_returning = self.mind.is_returning();
         let task = self.urgent_task(senses, &self.profile(senses));
         self.mind.set_task(task);
@@ -161,7 +169,9 @@ impl<'a> Agent<'a> {
             return Task::GoHome;
         }
         if self.action.is_busy() {
-            self.mind.drop_grudge();
+            if self.mind.sighted().is_some() || self.breach(senses).is_none() {
+                self.mind.drop_grudge();
+            }
             return if self.action.is_combo() { Task::Combo } else { Task::Attack };
         }
         // One that has only just come home is about to be rid of its taunt.
@@ -177,12 +187,28 @@ impl<'a> Agent<'a> {
             self.pursue(senses, profile, enemy, true);
             return Task::Enemy;
         }
+        if let Some(building) = self.breach(senses) {
+            // The way in is a part of its road, so its leash does not hold it back.
+            *self.home = self.position.0;
+            self.pursue(senses, profile, building, false);
+            if self.enemy(senses, Some(building.entity)).is_none() {
+                self.mind.set_target(None);
+            }
+            return Task::Grudge;
+        }
         if let Some(attacker) = self.enemy(senses, self.mind.grudge()) {
             self.pursue(senses, profile, attacker, false);
             return Task::Grudge;
         }
         self.mind.forget();
         Task::Idle
+    }
+
+    /// The building that it must break to go on with its march.
+    #[inline(always)]
+    fn breach(&self, senses: &Senses) -> Option<Found> {
+        let grudge = self.mind.grudge().filter(|_| self.order().destination().is_some())?;
+        senses.field.index.get(grudge).filter(is_building)
     }
 
     /// Acts on an order that leaves it no choice of its own, unless that is over or must wait.
@@ -192,11 +218,7 @@ impl<'a> Agent<'a> {
             Order::Move(_) => {
                 let march = self.active.march()?;
                 self.mind.forget();
-                let is_kept_off = self.is_kept_off(march, senses, profile);
-                self.march(march);
-                if is_kept_off {
-                    self.finish_order();
-                }
+                self.march(march, senses);
                 Some(Task::Obey)
             }
             Order::Attack(prey) => {
@@ -217,7 +239,7 @@ impl<'a> Agent<'a> {
         }
     }
 
-    fn finish_order(&mut self) {
+    pub(super) fn finish_order(&mut self) {
         self.mind.finish_order();
         self.motion.goal = Goal::Stand;
     }
@@ -239,8 +261,14 @@ impl<'a> Agent<'a> {
         let arrived = self.mind.task() == Task::GoHome && self.route.arrived_at(home);
         let is_returning = if was_returning {
             let is_crowded_out = distance < CROWDED_HOME * leash
-                && senses.field.clock.is_turn_of(self.entity)
-                && self.is_held_up(home, senses, profile, |_| true);
+                && self.is_my_turn(senses)
+                && self.motion.is_held_up()
+                && senses
+                    .field
+                    .terrain
+                    .walls_for(profile.flies)
+                    .line_of_sight(self.position.0, home)
+                && self.is_up_against(senses, |_| true);
             distance > at_home(profile) && !arrived && !is_crowded_out
         } else {
             distance > leash && self.is_free_to_move()
@@ -253,45 +281,6 @@ impl<'a> Agent<'a> {
         is_returning
     }
 
-    /// Whether it has got as near to the goal of a move as the units that stand there let it. A
-    /// crowd in a corner has a quarter of the ground, and so reaches half as far out again.
-    #[inline]
-    fn is_kept_off(&self, march: March, senses: &Senses, profile: &Profile) -> bool {
-        let distance = self.position.0.distance(march.to);
-        let stands_nearer = |other: &Found| {
-            other.position.distance(march.to) < distance
-                && !senses.routes.get(other.entity).is_some_and(|it| it.is_bound_for(march.to))
-        };
-        senses.field.clock.is_turn_of(self.entity)
-            && distance < 1.5 * march.within + 4.0 * profile.radius
-            && self.motion.goal == march.goal()
-            && self.is_held_up(march.to, senses, profile, stands_nearer)
-    }
-
-    /// Whether it makes next to no headway towards a point in sight, and is up against a unit that
-    /// passes the test.
-    #[inline(never)]
-    fn is_held_up(
-        &self,
-        to: Vec2,
-        senses: &Senses,
-        profile: &Profile,
-        blocks: impl Fn(&Found) -> bool,
-    ) -> bool {
-        let (at, motion, field) = (self.position.0, &*self.motion, &senses.field);
-        let velocity = senses.velocities.get(self.entity).map_or(Vec2::ZERO, |it| it.0);
-        let speed = motion.speed * field.terrain.pace(profile.flies, at);
-        let is_slow = velocity.dot((to - at).normalize_or_zero()) < 0.25 * speed;
-        let walls = field.terrain.walls_for(profile.flies);
-        let mut is_blocked = false;
-        if is_slow && !motion.rooted && !motion.is_shoved() && walls.line_of_sight(at, to) {
-            field.index.for_each_touching(at, profile.radius + ELBOW_ROOM, Filter::ALL, |other| {
-                is_blocked |= other.entity != self.entity && blocks(&other);
-            });
-        }
-        is_blocked
-    }
-
     /// The enemy that it remembers, unless it is its turn to look or that one has just gone.
     #[inline(always)]
     fn enemy_in_sight(&self, senses: &Senses, profile: &Profile) -> Option<Found> {
@@ -300,7 +289,7 @@ impl<'a> Agent<'a> {
         let lost = remembered.is_some() && current.is_none();
         // One whose turn came in mid-attack, with an enemy that has since got away, looks now.
         let missed = matches!(self.mind.task(), Task::Attack | Task::Combo | Task::Stunned);
-        if lost || missed || senses.field.clock.is_turn_of(self.entity) {
+        if lost || missed || self.is_my_turn(senses) {
             return senses.look(self.side(), self.position.0, profile, current);
         }
         current
@@ -336,32 +325,23 @@ impl<'a> Agent<'a> {
     /// Goes after the enemy of a mate, or else sees to its order.
     #[inline(always)]
     pub(super) fn help_or_idle(&mut self, senses: &Senses, enemy: Option<Found>) {
-        let Some(enemy) = enemy else { return self.idle() };
+        let Some(enemy) = enemy else { return self.idle(senses) };
         self.mind.set_task(Task::Help);
         self.pursue(senses, &self.profile(senses), enemy, false);
     }
 
     #[inline(always)]
-    pub(super) fn idle(&mut self) {
+    pub(super) fn idle(&mut self, senses: &Senses) {
         let home = *self.home;
         let beyond = |cells: f32| self.position.0.distance_squared(home) > cells * cells;
         self.motion.goal = match (self.order(), self.active.march()) {
             _ if !self.is_free_to_move() => Goal::Hold,
-            (Order::Move(_) | Order::AttackMove(_), Some(march)) => return self.march(march),
+            (Order::Move(_) | Order::AttackMove(_), Some(march)) => {
+                return self.march(march, senses);
+            }
             (Order::Follow, _) if beyond(0.25 * AT_HOME) => Goal::Point { to: home, within: 0.0 },
-            (Order::Stop, _) if beyond(AT_HOME) => Goal::Point { to: home, within: 0.5 * AT_HOME },
+            (Order::Stop, _) => self.guard(senses),
             _ => Goal::Stand,
         };
-    }
-
-    /// Home is wherever it has got to, so a chase that strays too far leads back to the road.
-    #[inline(always)]
-    fn march(&mut self, march: March) {
-        let arrived = self.motion.goal == march.goal() && self.route.arrived_at(march.to);
-        *self.home = self.position.0;
-        self.motion.goal = march.goal();
-        if arrived {
-            self.finish_order();
-        }
     }
 }

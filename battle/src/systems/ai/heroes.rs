@@ -22,10 +22,12 @@ pub fn heroes(mut heroes: Query<AgentColumns, PlayersHeroes>, perception: Percep
         if !agent.mind.is_steered() {
             agent.act_urgently(senses);
             if matches!(agent.mind.task(), Task::Harmless | Task::Idle) {
-                agent.idle();
+                agent.idle(senses);
             }
             continue;
         }
+        agent.motion.set_pace(None);
+        agent.claim_right_of_way(senses);
         if matches!(agent.motion.goal, Goal::Point { to, .. } if agent.route.arrived_at(to)) {
             agent.motion.goal = Goal::Stand;
         }

@@ -31,7 +31,7 @@ pub fn legions(
             }
             agent.act_urgently(senses);
             match agent.mind.task() {
-                Task::Harmless => agent.idle(),
+                Task::Harmless => agent.idle(senses),
                 Task::Idle => {
                     let enemy = |unit| agent.enemy(senses, unit);
                     let enemy =

@@ -4,13 +4,16 @@
 //! components, so all units decide in parallel and no order among them can matter.
 
 mod agent;
+mod breaches;
 mod heroes;
 mod legions;
+mod march;
 mod monsters;
 mod orders;
 mod senses;
 
 pub use agent::AgentColumns;
+pub use breaches::{Sieges, breaches};
 pub use heroes::{PlayersHeroes, heroes};
 pub use legions::legions;
 pub use monsters::{HelpCalls, monsters};

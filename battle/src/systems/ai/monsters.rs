@@ -63,7 +63,7 @@ pub fn monsters(
             }
             match (agent.mind.task(), agent.mind.target()) {
                 (Task::Harmless, _) if !agent.unit.is_mobile() => agent.motion.goal = Goal::Hold,
-                (Task::Harmless, _) if owned || agent.order() != Order::Stop => agent.idle(),
+                (Task::Harmless, _) if owned || agent.order() != Order::Stop => agent.idle(senses),
                 (
                     Task::Combo | Task::Attack | Task::Taunt | Task::Enemy | Task::Grudge,
                     Some(foe),

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use retick::prelude::*;
-use retick_battle_model::crowd::{Found, Velocity, Watch};
+use retick_battle_model::crowd::{Found, Watch};
 use retick_battle_model::data::{Filter, Status};
 use retick_battle_model::math::{Vec2, min};
 use retick_battle_model::nav::Route;
 use retick_battle_model::reach::gap;
-use retick_battle_model::{Battlefield, Buffs, Field, Profile, Side, Statuses, Unit};
+use retick_battle_model::{ActiveOrder, Battlefield, Buffs, Field, Profile, Side, Statuses, Unit};
 
 /// Within this many cells, trying every enemy is quicker than a search that skips the hidden ones.
 const NEAR_SIGHT: f32 = 16.0;
@@ -19,13 +19,13 @@ pub struct Perception<'w> {
     battlefield: Battlefield<'w>,
     buffs: Res<'w, Buffs>,
     routes: Query<'w, &'static Route>,
-    velocities: Query<'w, &'static Velocity>,
+    orders: Query<'w, &'static ActiveOrder>,
 }
 
 impl<'w> Perception<'w> {
     pub(super) fn senses(&self) -> Senses<'_, 'w> {
-        let Self { battlefield, buffs, routes, velocities } = self;
-        Senses { field: battlefield.view(), buffs, routes, velocities }
+        let Self { battlefield, buffs, routes, orders } = self;
+        Senses { field: battlefield.view(), buffs, routes, orders }
     }
 }
 
@@ -37,8 +37,8 @@ impl fmt::Debug for Perception<'_> {
 
 pub(super) struct Senses<'a, 'w> {
     pub(super) field: Field<'a>,
-    pub(super) routes: &'a Query<'w, &'static Route>,
-    pub(super) velocities: &'a Query<'w, &'static Velocity>,
+    routes: &'a Query<'w, &'static Route>,
+    pub(super) orders: &'a Query<'w, &'static ActiveOrder>,
     buffs: &'a Buffs,
 }
 
@@ -76,6 +76,11 @@ impl<'a> Senses<'a, '_> {
     pub(super) fn enemy(&self, side: Side, profile: &Profile, unit: Entity) -> Option<Found> {
         let found = self.field.index.get(unit)?;
         self.field.may_aim(side, Filter::Enemies, profile.attack, &found).then_some(found)
+    }
+
+    /// Whether a unit is going nowhere.
+    pub(super) fn is_at_rest(&self, unit: Entity) -> bool {
+        !self.routes.get(unit).is_some_and(Route::is_under_way)
     }
 
     /// The living source of the latest taunt.

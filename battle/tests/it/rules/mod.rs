@@ -7,6 +7,7 @@ mod bullets;
 mod caches;
 mod caps;
 mod changed_rules;
+mod crowds;
 mod damage;
 mod extending;
 mod fog;

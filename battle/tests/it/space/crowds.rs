@@ -183,7 +183,15 @@ fn among(others: &[Vec2], heading: Vec2) -> Vec2 {
     agents.extend(others.iter().map(|&at| Agent::new(at, Vec2::ZERO, 0.5, 0.0, Vec2::ZERO)));
     let list = [1, 2, 3, 4, 5, 6].map(|n| if n <= others.len() { n as u32 } else { 0 });
     let (horizons, mut velocity) = (
-        Horizons { collision: 4.0, step: 1.0, overlap: 2.0, swerve: 0.0, insistence: 0.0 },
+        Horizons {
+            collision: 4.0,
+            step: 1.0,
+            overlap: 2.0,
+            swerve: 0.0,
+            insistence: 0.0,
+            push: 0.0,
+            squeeze: 0.0,
+        },
         [Vec2::ZERO],
     );
     avoid_given_neighbours(VectorWidth::default(), &agents, &[list], horizons, &mut velocity);

@@ -1,0 +1,254 @@
+//! Ways round other bodies.
+//!
+//! Paths and fields know only the ground. A body that others hold up searches the cells around it
+//! with A*. There a body that makes no way is a wall, and one that stands or queues is slow going.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::costs::Costs;
+use super::layer::{Node, STEPS, centre, node_at, steps_between};
+use super::paths::CORNERS;
+use crate::crowd::{Body, Goal, Motion};
+use crate::map::{MAX_RADIUS, Walls, cells_across};
+use crate::math::{Vec2, clamp, floor};
+
+/// How many cells each way a search covers, for a goal that is near and for any other.
+pub(super) const NEAR_REACH: u16 = 12;
+pub(super) const FAR_REACH: u16 = 40;
+/// The nodes that a search may close, for each cell of its reach.
+const PATIENCE: usize = 40;
+/// What a straight and a diagonal step cost, and how many times that in a throng.
+const COSTS: [u32; 2] = [5, 7];
+const THRONG_FACTOR: u32 = 6;
+/// The throng within so many cells of a body is the one that it has to leave in any case.
+const OWN_THRONG: u16 = 2;
+/// A way through more cells of a throng than this is no better than waiting.
+const MOST_THRONGED: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Going {
+    Free,
+    Thronged,
+    Blocked,
+    Wall,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    cost: u32,
+    going: Going,
+    /// Whether `going` allows for the walls, which are looked at only where the search comes.
+    is_surveyed: bool,
+    /// Which of `STEPS` the search came by.
+    arrival: u8,
+}
+
+/// A body that is held up.
+#[derive(Clone, Copy)]
+pub(super) struct Seeker<'a> {
+    pub(super) at: Vec2,
+    pub(super) body: &'a Body,
+    pub(super) motion: &'a Motion,
+    pub(super) walls: &'a Walls,
+    pub(super) costs: Costs<'a>,
+}
+
+/// The working memory of a search.
+#[derive(Debug)]
+pub(super) struct Detours {
+    start: Node,
+    reach: u16,
+    cells: Vec<Cell>,
+    /// The estimate of the whole way and of the rest, and the node.
+    open: BinaryHeap<Reverse<(u32, u32, Node)>>,
+    way: Vec<Node>,
+}
+
+impl Default for Detours {
+    fn default() -> Self {
+        let most = PATIENCE * usize::from(FAR_REACH);
+        Self {
+            start: [0; 2],
+            reach: 0,
+            cells: Vec::with_capacity((2 * usize::from(FAR_REACH) + 1).pow(2)),
+            open: BinaryHeap::with_capacity(STEPS.len() * most),
+            way: Vec::with_capacity(most),
+        }
+    }
+}
+
+fn estimate(a: Node, b: Node) -> u32 {
+    let [x, y] = [0, 1].map(|axis| u32::from(a[axis].abs_diff(b[axis])));
+    COSTS[0] * x.abs_diff(y) + COSTS[1] * x.min(y)
+}
+
+fn step([x, y]: Node, way: usize) -> Node {
+    let [dx, dy] = STEPS[way % STEPS.len()];
+    [x.wrapping_add_signed(dx as i16), y.wrapping_add_signed(dy as i16)]
+}
+
+impl Detours {
+    /// The first corners of a way toward `aim` that is better than pressing on, and their number,
+    /// which is at least two. The last only tells which way the detour ends.
+    pub(super) fn find<'a>(
+        &mut self,
+        seeker: Seeker,
+        (aim, reach): (Node, u16),
+        others: impl Iterator<Item = (Vec2, &'a Body, &'a Motion)>,
+    ) -> Option<([Node; CORNERS], usize)> {
+        let size = cells_across(seeker.body.radius);
+        (self.start, self.reach) = (node_at(seeker.at, size, seeker.walls), reach);
+        let is_barred = self.mark(seeker, others);
+        let end = self.search(seeker, aim);
+        if estimate(end, aim) + COSTS[0] > estimate(self.start, aim) {
+            return None;
+        }
+        self.way.clear();
+        let mut node = end;
+        while node != self.start {
+            self.way.push(node);
+            node = step(node, usize::from(self.cells[self.index(node)?].arrival) + 4);
+        }
+        self.way.reverse();
+        let thronged = self.way.iter().filter(|&&node| self.is_shunned(node)).count();
+        if !is_barred && thronged > MOST_THRONGED {
+            return None;
+        }
+
+        let (mut corners, mut count, mut from) = ([aim; CORNERS], 0, seeker.at);
+        let mut rest = &self.way[..];
+        while count < CORNERS && !rest.is_empty() {
+            let is_plain = |node: &&Node| self.is_plain(seeker, from, centre(**node, size));
+            let passed = rest[1..].iter().take_while(is_plain).count();
+            (corners[count], from) = (rest[passed], centre(rest[passed], size));
+            (count, rest) = (count + 1, &rest[passed + 1..]);
+        }
+        // A way that falls short of the aim is walked to its end.
+        count += usize::from(end != aim && count < CORNERS);
+        (count > 1).then_some((corners, count))
+    }
+
+    fn index(&self, node: Node) -> Option<usize> {
+        let side = 2 * usize::from(self.reach) + 1;
+        let place =
+            |axis: usize| node[axis].wrapping_add(self.reach).wrapping_sub(self.start[axis]);
+        let [x, y] = [0, 1].map(|axis| usize::from(place(axis)));
+        (x < side && y < side).then_some(y * side + x)
+    }
+
+    /// Enters the bodies around, and tells whether the seeker is up against one that makes no way.
+    fn mark<'a>(
+        &mut self,
+        Seeker { at, body, motion, walls, .. }: Seeker,
+        others: impl Iterator<Item = (Vec2, &'a Body, &'a Motion)>,
+    ) -> bool {
+        let free = Cell { cost: u32::MAX, going: Going::Free, is_surveyed: false, arrival: 0 };
+        self.cells.clear();
+        self.cells.resize((2 * usize::from(self.reach) + 1).pow(2), free);
+        let (size, range, mut is_barred) =
+            (cells_across(body.radius), f32::from(self.reach) + 1.0 + 2.0 * MAX_RADIUS, false);
+        let is_near =
+            |other: Vec2| ((other.x - at.x).abs() <= range) & ((other.y - at.y).abs() <= range);
+        for (place, other, its) in others.filter(|it| is_near(it.0)) {
+            let is_firm = its.yielding_speed() == 0.0 && !motion.pushes_past(its);
+            let is_slow = its.is_held_up() || matches!(its.goal, Goal::Stand | Goal::Hold);
+            if !other.present || other.crowd != body.crowd || place == at || !is_firm && !is_slow {
+                continue;
+            }
+            // A step that comes within `touch` of a point starts or ends within `reach` of it.
+            let touch = clamp(body.radius + other.radius, 0.0, 2.0 * MAX_RADIUS);
+            let reach = (touch * touch + 0.25).sqrt();
+            is_barred |= is_firm && place.distance(at) < touch + 0.5;
+            let going = if is_firm { Going::Blocked } else { Going::Thronged };
+            let [low, high] =
+                [-reach, reach].map(|by| node_at(place + Vec2::splat(by), size, walls));
+            for node in (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y])) {
+                if centre(node, size).distance_squared(place) < reach * reach
+                    && let Some(index) = self.index(node)
+                {
+                    self.cells[index].going = self.cells[index].going.max(going);
+                }
+            }
+        }
+        is_barred
+    }
+
+    /// The place of a node that the seeker can stand on.
+    fn passable(&mut self, Seeker { body, walls, .. }: Seeker, node: Node) -> Option<usize> {
+        let index = self.index(node)?;
+        let cell = &mut self.cells[index];
+        if !std::mem::replace(&mut cell.is_surveyed, true)
+            && !walls.fits(centre(node, cells_across(body.radius)), body.radius)
+        {
+            cell.going = Going::Wall;
+        }
+        (cell.going < Going::Blocked).then_some(index)
+    }
+
+    /// Gives `aim`, or else the nearest node to it that was reached.
+    fn search(&mut self, seeker: Seeker, aim: Node) -> Node {
+        let (middle, whole) = (self.cells.len() / 2, estimate(self.start, aim));
+        self.cells[middle].cost = 0;
+        self.open.clear();
+        self.open.push(Reverse((whole, whole, self.start)));
+        let (mut best, mut patience) = ((whole, self.start), PATIENCE * usize::from(self.reach));
+        while best.0 > 0
+            && patience > 0
+            && let Some(Reverse((whole, rest, node))) = self.open.pop()
+        {
+            let cost = whole - rest;
+            if self.index(node).is_none_or(|index| self.cells[index].cost != cost) {
+                continue;
+            }
+            patience -= 1;
+            if rest < best.0 {
+                best = (rest, node);
+            }
+            let around: [_; 8] = std::array::from_fn(|way| self.passable(seeker, step(node, way)));
+            for (way, index) in around.into_iter().enumerate() {
+                let cuts_corner =
+                    way % 2 == 1 && around[way - 1].and(around[(way + 1) % 8]).is_none();
+                let Some(cell) = index.filter(|_| !cuts_corner).map(|it| &mut self.cells[it])
+                else {
+                    continue;
+                };
+                let factor = if cell.going == Going::Free { 1 } else { THRONG_FACTOR };
+                let next = step(node, way);
+                let ground = seeker.costs.of_node(next, cells_across(seeker.body.radius));
+                let cost = cost + COSTS[way % 2] * factor * ground / seeker.costs.cheapest;
+                if cost < cell.cost {
+                    (cell.cost, cell.arrival) = (cost, way as u8);
+                    self.open.push(Reverse((
+                        cost + estimate(next, aim),
+                        estimate(next, aim),
+                        next,
+                    )));
+                }
+            }
+        }
+        best.1
+    }
+
+    fn is_shunned(&self, node: Node) -> bool {
+        match self.index(node).map(|index| self.cells[index].going) {
+            Some(Going::Free | Going::Wall) => false,
+            Some(Going::Thronged) => steps_between(node, self.start) > OWN_THRONG,
+            _ => node != self.start,
+        }
+    }
+
+    /// Whether a straight line keeps clear of the walls and the bodies. A free cell may be free only
+    /// at its centre, so the line needs the cells beside it too, once it has left the seeker's.
+    fn is_plain(&self, Seeker { at, body, walls, .. }: Seeker, from: Vec2, to: Vec2) -> bool {
+        let (size, samples) = (cells_across(body.radius), floor(2.0 * from.distance(to)) + 1);
+        let aside = (to - from).normalize_or_zero().perp() * 0.45;
+        let is_shunned = |point: Vec2| self.is_shunned(node_at(point, size, walls));
+        let mut points = (1..samples).map(|sample| from.lerp(to, sample as f32 / samples as f32));
+        !points.any(|point| {
+            let has_left = point.distance_squared(at) > 4.0;
+            is_shunned(point)
+                || has_left && (is_shunned(point + aside) || is_shunned(point - aside))
+        }) && walls.sweep_is_clear(from, to, body.radius)
+    }
+}

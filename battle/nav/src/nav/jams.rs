@@ -1,0 +1,152 @@
+//! What is done for bodies that are held up: detours for a few in each tick, and tolls on long queues.
+
+use retick::prelude::*;
+
+use super::costs::Toll;
+use super::detour::{Detours, FAR_REACH, NEAR_REACH, Seeker};
+use super::fields::FieldName;
+use super::layer::{Node, centre, node_at, steps_between};
+use super::navigator::Travellers;
+use super::route::{DRIFT, Mode, Route, cell_of};
+use super::steering::{Surroundings, Trip};
+use crate::math::{Vec2, max};
+
+/// A round has one tick for far searches and one for near ones.
+const ROUND: u32 = 4;
+/// Each such tick has one search, and another for every so many bodies.
+const BODIES_PER_SEARCH: usize = 16_384;
+/// A body this near to its goal is most likely behind others who are at it, so it goes last.
+const AT_GOAL: f32 = 4.0;
+/// Bodies within so many cells of each other share a detour.
+const SHARING: f32 = 2.0;
+/// The ticks between two counts of the queues. It is a multiple of a round.
+pub(super) const TOLL_PERIOD: u64 = 64;
+/// Queues are counted in squares of so many cells a side.
+const SQUARE: u16 = 8;
+/// A square with fewer bodies held up has no toll, and each so many add a quarter of a cell to it.
+const LEAST_QUEUE: usize = 24;
+const BODIES_PER_QUARTER: usize = 4;
+
+/// A body that is held up. The least is served first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Jammed {
+    lot: u32,
+    entity: Entity,
+    cell: Node,
+}
+
+/// A number that differs from tick to tick, so that no body or side is always served first.
+#[inline]
+pub(super) fn lot(key: u32, tick: u32) -> u32 {
+    let mixed = (key ^ tick.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b1);
+    (mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35)
+}
+
+fn reach_in(tick: u32) -> u16 {
+    if tick.is_multiple_of(ROUND) { FAR_REACH } else { NEAR_REACH }
+}
+
+impl Jammed {
+    /// Whether a tick has searches.
+    #[inline]
+    pub(super) fn are_served(tick: u32) -> bool {
+        tick.is_multiple_of(ROUND / 2)
+    }
+
+    /// `None` if this tick's searches are not of the size that it needs.
+    pub(super) fn new(entity: Entity, trip: &Trip, seconds: f32, tick: u32) -> Option<Self> {
+        let distance = trip.from.distance(trip.to) - trip.within;
+        let is_far = distance > f32::from(NEAR_REACH);
+        let is_due = match reach_in(tick) {
+            FAR_REACH => is_far || distance > AT_GOAL && seconds > 1.0,
+            _ => !is_far && distance > 1.0,
+        };
+        // The lot falls first on a place, so that one great queue keeps nobody else waiting.
+        let cell = cell_of(trip.from);
+        let place = lot(u32::from(cell[0] / SQUARE) << 16 | u32::from(cell[1] / SQUARE), tick);
+        let lot = u32::from(distance <= AT_GOAL) << 31
+            | place >> 17 << 16
+            | lot(entity.index(), tick) >> 16;
+        is_due.then_some(Self { lot, entity, cell })
+    }
+}
+
+/// A toll on each cell of the squares in which many are held up far from their goals. Those who are
+/// still on their way to such a queue then take another road, if one is quicker.
+pub(super) fn tolls(jammed: &mut [Jammed]) -> impl Iterator<Item = Toll> {
+    let square = |body: &Jammed| body.cell.map(|line| line - line % SQUARE);
+    jammed.sort_unstable_by_key(square);
+    let queues = jammed.chunk_by(move |a, b| square(a) == square(b));
+    queues.filter(|queue| queue.len() >= LEAST_QUEUE).flat_map(move |queue| {
+        let ([x, y], extra) =
+            (square(&queue[0]), (queue.len() / BODIES_PER_QUARTER).min(255) as u8);
+        (0..SQUARE * SQUARE).map(move |n| Toll { cell: [x + n % SQUARE, y + n / SQUARE], extra })
+    })
+}
+
+/// Looks for detours for the first few, and sends their neighbours the same way.
+pub(super) fn relieve(
+    jammed: &mut Vec<Jammed>,
+    detours: &mut Detours,
+    travellers: &mut Travellers,
+    around: &Surroundings,
+) {
+    for _ in 0..=travellers.count() / BODIES_PER_SEARCH {
+        let Some(&first) = jammed.iter().min() else { return };
+        let found = travellers.get(first.entity).and_then(|(_, at, body, motion, route, _)| {
+            let (trip, reach) = (Trip::of(at.0, body, motion)?, reach_in(around.tick));
+            let seeker = Seeker {
+                at: at.0,
+                body,
+                motion,
+                walls: around.terrain.walls(),
+                costs: around.costs,
+            };
+            let others = travellers.iter().map(|(_, at, body, motion, ..)| (at.0, body, motion));
+            let way = detours.find(seeker, (aim(around, &trip, route, reach), reach), others)?;
+            Some((trip, body.crowd, way))
+        });
+        jammed.retain(|other| {
+            let is_near = steps_between(other.cell, first.cell) <= SHARING as u16;
+            if is_near
+                && let Some((leader, crowd, (corners, count))) = found
+                && let Some((_, at, body, motion, route, _)) = travellers.get_mut(other.entity)
+                && let Some(trip) = Trip::of(at.0, body, motion)
+                && (trip.size(), body.crowd) == (leader.size(), crowd)
+                && trip.from.distance(leader.from) <= SHARING
+                && steps_between(cell_of(trip.to), cell_of(leader.to)) <= DRIFT
+                && trip.sees(around.terrain, centre(corners[0], trip.size()))
+            {
+                (route.mode, route.goal) = (Mode::Detour, cell_of(trip.to));
+                route.end = node_at(leader.from, trip.size(), around.terrain.walls());
+                route.set_corners(corners.into_iter().take(count));
+            }
+            !is_near
+        });
+    }
+}
+
+/// The farthest node of a body's way that is within `reach` of it, with room to go round.
+fn aim(around: &Surroundings, trip: &Trip, route: &Route, reach: u16) -> Node {
+    let (walls, size, reach) = (around.terrain.walls(), trip.size(), reach - 2);
+    let from = node_at(trip.from, size, walls);
+    let is_in_reach = |node: &Node| steps_between(from, *node) <= reach;
+    let toward = |to: Vec2| {
+        let offset = to - trip.from;
+        let longest = max(max(offset.x.abs(), offset.y.abs()), f32::from(reach));
+        node_at(trip.from + offset * (f32::from(reach) / longest), size, walls)
+    };
+    let name = FieldName { goal: route.end, size, level: route.level };
+    if route.mode == Mode::Field
+        && let Some((_, Some(field))) = around.library.find(name)
+        && let Some(trail) = field.trail::<{ FAR_REACH as usize }>(from)
+    {
+        return trail.into_iter().take_while(is_in_reach).last().unwrap_or(from);
+    }
+    let next = route.corners().iter().find(|corner| !is_in_reach(corner));
+    match (route.corners().iter().copied().take_while(is_in_reach).last(), next) {
+        (Some(corner), _) => corner,
+        (None, Some(&next)) => toward(centre(next, size)),
+        (None, None) => toward(trip.to),
+    }
+}
