@@ -38,7 +38,7 @@ fn outside() -> Vec<(&'static str, System)> {
         };
     }
     all! {
-        ai: orders breaches heroes legions monsters;
+        ai: orders order_queues breaches heroes legions monsters;
         casting: skill_choice skills;
         combat: trails bullet_hits buffs effects bullets;
         fog: vision;

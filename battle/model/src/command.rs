@@ -77,6 +77,8 @@ pub enum Command {
         order: Order,
         /// The key of the unit that the order names, if it names one.
         target: Option<UnitKey>,
+        /// Whether it comes after the orders that they have, and not in their place.
+        queued: bool,
     },
     /// The hero does something to a unit that is named by its key. [`Command::keyed`] makes one.
     Keyed {
@@ -84,6 +86,24 @@ pub enum Command {
         unit: UnitKey,
         /// What.
         deed: Deed,
+    },
+    /// Replaces one of the player's [control groups](crate::ControlGroups).
+    SetControlGroup {
+        /// Its number, from 0 to 15.
+        group: u8,
+        /// The units. Any that are not the player's are left out.
+        units: Selection,
+    },
+    /// An order to a control group, in a few bytes. [`Command::order_group`] makes one.
+    OrderControlGroup {
+        /// Its number.
+        group: u8,
+        /// What its units are to do.
+        order: Order,
+        /// The key of the unit that the order names, if it names one.
+        target: Option<UnitKey>,
+        /// Whether it comes after the orders that they have, and not in their place.
+        queued: bool,
     },
 }
 
@@ -117,7 +137,30 @@ impl Command {
     /// An order to units of the world that the player sees.
     pub fn order(world: &World, units: impl IntoIterator<Item = Entity>, order: Order) -> Self {
         let target = order.target().map(|unit| UnitKey::or_nobody(world, unit));
-        Self::OrderSelection { units: Selection::of(world, units), order, target }
+        Self::OrderSelection { units: Selection::of(world, units), order, target, queued: false }
+    }
+
+    /// Makes units of the world that the player sees a control group.
+    pub fn set_group(world: &World, group: u8, units: impl IntoIterator<Item = Entity>) -> Self {
+        Self::SetControlGroup { group, units: Selection::of(world, units) }
+    }
+
+    /// An order to a control group.
+    pub fn order_group(world: &World, group: u8, order: Order) -> Self {
+        let target = order.target().map(|unit| UnitKey::or_nobody(world, unit));
+        Self::OrderControlGroup { group, order, target, queued: false }
+    }
+
+    /// Has what [`order`](Self::order) or [`order_group`](Self::order_group) made come after the orders
+    /// that the units have.
+    #[must_use]
+    pub fn queued(mut self) -> Self {
+        if let Self::OrderSelection { queued, .. } | Self::OrderControlGroup { queued, .. } =
+            &mut self
+        {
+            *queued = true;
+        }
+        self
     }
 
     /// The same command, with each unit that it names told by its birth key in the world that the

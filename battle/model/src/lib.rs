@@ -15,6 +15,7 @@
 mod battlefield;
 mod command;
 mod conditions;
+mod control_groups;
 pub mod data;
 mod effects;
 mod error;
@@ -27,6 +28,7 @@ mod keys;
 mod land;
 mod migrations;
 mod ops;
+mod order_queues;
 pub mod packed;
 mod progress;
 pub mod reach;
@@ -44,6 +46,7 @@ mod view;
 pub use battlefield::{Battlefield, Field};
 pub use command::{Command, Deed, TALK_RANGE};
 pub use conditions::Conditions;
+pub use control_groups::ControlGroups;
 pub use effects::{
     ActiveBuff, Aftermath, Allowance, BuffChanges, Buffs, Bullet, Cause, Death, Effects, Payload,
     QueueLimit, QueuedEffect, Source, Summons, send_away, welcome_back,
@@ -57,6 +60,7 @@ pub use inputs::Inputs;
 pub use keys::{Selection, UnitKey};
 pub use land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};
 pub use ops::*;
+pub use order_queues::{OrderQueue, OrderQueues};
 pub use progress::{BattleState, Progress, WaveProgress, unpaused};
 pub use retick_nav::{crowd, map, math, vision};
 pub use roster::{Player, QuestProgress, Roster};

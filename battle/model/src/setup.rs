@@ -6,6 +6,7 @@ use retick::WorldError;
 use retick::prelude::*;
 use retick_rewind::PlayerId;
 
+use crate::control_groups::ControlGroups;
 use crate::crowd::Position;
 use crate::data::validation::{check_scenario, check_tables, quoted};
 use crate::data::{Scenario, Tables, TimeScale};
@@ -16,6 +17,7 @@ use crate::fallen::Fallen;
 use crate::land::{Camp, Deposit, Ground};
 use crate::map::{Footprint, Map};
 use crate::ops::enter;
+use crate::order_queues::OrderQueues;
 use crate::progress::Progress;
 use crate::roster::Roster;
 use crate::rulebook::Rulebook;
@@ -110,5 +112,7 @@ fn register(world: &mut World) -> Result<(), WorldError> {
     all!(Bullet, Loot, Gate, Ground, Deposit, Camp);
     all!(SecondaryStats);
     world.register_resource::<Vision>()?;
+    world.register_resource::<OrderQueues>()?;
+    world.register_resource::<ControlGroups>()?;
     world.register_event::<BattleEvent>()
 }

@@ -17,12 +17,13 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         };
     }
     stage! { "start":
-        inputs 2,
+        inputs 3,
         trails 2 if unpaused,
         bullet_hits 2 if unpaused,
     }
     stage! { "orders":
-        orders 1 if unpaused,
+        orders 2 if unpaused,
+        order_queues 1 if unpaused,
     }
     stage! { "decide":
         survey 1,
@@ -39,7 +40,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         effects 2 if unpaused,
     }
     stage! { "move":
-        bullets 2 if unpaused,
+        bullets 3 if unpaused,
         pick_ups 2 if unpaused,
         separation 3 if unpaused,
     }

@@ -10,7 +10,7 @@ use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 use toml::de::DeValue;
 
 use super::document::{Node, canonical};
-use super::keys::{CONDITIONS, Keys, PLAIN_CONDITIONS, TIME_SCALE};
+use super::keys::{CONDITIONS, Keys, ORDERS, PLAIN_CONDITIONS, TIME_SCALE};
 use super::scope::Scope;
 use crate::names::{Choice, Mistake};
 use crate::problem::{nearest, quoted};
@@ -45,6 +45,25 @@ impl<'a> Reader<'a> {
             (is_wanted && !field.is_empty()).then(|| (field, self.at(node)))
         });
         visitor.visit_map(MapDeserializer::new(fields))
+    }
+
+    /// The variant of an order, and its content.
+    fn order(&self) -> Option<(&'static str, Self)> {
+        let node = &self.node;
+        if node.value()?.as_str().is_some_and(|word| canonical(word) == "hold") {
+            return Some(("Hold", self.at(node.clone())));
+        }
+        let given = ORDERS.into_iter().find_map(|(variant, keys)| {
+            let content = node.get(keys.names().next()?);
+            content.value().is_some().then_some((variant, keys, content))
+        });
+        let Some((variant, keys, content)) = given else {
+            return node.expected(
+                "`\"hold\"`, or a table with `move`, `attack_move`, `patrol`, `guard` or `attack`",
+            );
+        };
+        node.table(keys);
+        Some((variant, self.at(content)))
     }
 
     /// The variant of a condition, and its content.
@@ -181,6 +200,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 ("Player", Self { keys: Some(TIME_SCALE), ..self.at(node.clone()) })
             }
             "TimeScale" => chosen(None),
+            "SpawnOrder" => self.order().unwrap_or_else(|| chosen(None)),
             _ => self.condition().unwrap_or_else(|| chosen(None)),
         };
         visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new([variant].into_iter())))

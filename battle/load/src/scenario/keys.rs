@@ -25,8 +25,10 @@ impl Keys {
 
 pub(super) const OPEN_MAP: Keys = Keys("width height", 2);
 pub(super) const TIME_SCALE: Keys = Keys("idle acting", 2);
-pub(super) const SPAWN: Keys =
-    Keys("character team at count spacing facing group nickname job sex owner march legion", 3);
+pub(super) const SPAWN: Keys = Keys(
+    "character team at count spacing facing group nickname job sex owner march legion orders",
+    3,
+);
 pub(super) const PORTAL: Keys = Keys("name at to radius opens", 3);
 const TOP: Keys = Keys(
     "team:teams name seed tick_rate time_scale fog map: collision_layer: tables: separation: \
@@ -40,7 +42,13 @@ const TYPES: [(&str, Keys); 14] = [
     ("Team", Keys("name was allies free_for_all", 1)),
     ("Spawn", SPAWN),
     ("hero", Keys("character team at facing group nickname job sex legion", 3)),
-    ("army", Keys("character team at count spacing facing group nickname job sex march legion", 3)),
+    (
+        "army",
+        Keys(
+            "character team at count spacing facing group nickname job sex march legion orders",
+            3,
+        ),
+    ),
     ("Troop", Keys("character count", 1)),
     ("GroundItem", Keys("item at", 2)),
     ("Armies", Keys("teams squads units", 2)),
@@ -48,7 +56,7 @@ const TYPES: [(&str, Keys); 14] = [
     ("Wave", Keys("spawn:spawns when times every", 1)),
     ("Portal", PORTAL),
     ("Objective", Keys("when name outcome", 1)),
-    ("Players", Keys("seat:seats present max", 0)),
+    ("Players", Keys("seat:seats present max allies_inherit", 0)),
     ("Seat", Keys("hero gold items army", 1)),
 ];
 /// The conditions that are written as a table, by their variants. The first key tells them apart.
@@ -68,10 +76,18 @@ pub(super) const CONDITIONS: [(&str, Keys); 11] = [
 /// The conditions that are written as one word.
 pub(super) const PLAIN_CONDITIONS: [(&str, &str); 3] =
     [("Always", "always"), ("HeroesDead", "heroes_dead"), ("WavesDone", "waves_done")];
+/// The orders that are written as a table of one key, by their variants.
+pub(super) const ORDERS: [(&str, Keys); 5] = [
+    ("Move", Keys("move", 1)),
+    ("AttackMove", Keys("attack_move", 1)),
+    ("Patrol", Keys("patrol", 1)),
+    ("Guard", Keys("guard", 1)),
+    ("Attack", Keys("attack", 1)),
+];
 
 #[cfg(test)]
 pub(crate) fn every_key() -> impl Iterator<Item = &'static str> {
-    let tables = TYPES.into_iter().chain(CONDITIONS).map(|(_, keys)| keys);
+    let tables = TYPES.into_iter().chain(CONDITIONS).chain(ORDERS).map(|(_, keys)| keys);
     let keys = tables.chain([OPEN_MAP, TIME_SCALE]).flat_map(Keys::names);
     keys.chain(PLAIN_CONDITIONS.map(|(_, word)| word))
 }

@@ -95,7 +95,7 @@ impl Scope {
             "character" | "killed" => (&self.characters, self.unread_tables.as_deref()),
             "item" | "items" | "carries" => (&self.items, self.unread_tables.as_deref()),
             "quest_done" => (&self.quests, self.unread_tables.as_deref()),
-            "group" | "group_dead" => (&self.groups, None),
+            "group" | "group_dead" | "guard" | "attack" => (&self.groups, None),
             "portal_used" => (&self.portals, None),
             _ => (&self.teams, None),
         };

@@ -62,6 +62,10 @@ pub const PIERCE: u32 = 7;
 pub const ATTACK_SPEED: f32 = 10.0;
 /// The cells of the map times the teams, in a scenario with fog.
 pub const FOG_CELLS: u64 = 1 << 26;
+/// Orders in one queue, the points of a patrol included.
+pub const QUEUED_ORDERS: usize = 64;
+/// Control groups of one player.
+pub const CONTROL_GROUPS: u8 = 16;
 /// The time scale.
 pub const TIME_SCALE: f32 = 16.0;
 /// Levels of conditions within conditions.

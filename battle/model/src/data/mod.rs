@@ -29,7 +29,7 @@ pub use ids::{OBJECTIVES, PORTALS};
 pub use item::{ItemRow, LootEntry, LootRow, QuestGoal, QuestRow, Slot};
 pub use scenario::{
     Armies, Condition, Frontier, GroundItem, Objective, Outcome, Players, Portal, Scenario, Seat,
-    Spawn, Team, TimeScale, Troop, Wave,
+    Spawn, SpawnOrder, Team, TimeScale, Troop, Wave,
 };
 pub use skill::{Aim, BulletSpec, Effect, EffectRow, Filter, Reach, Recipient, Shape, SkillRow};
 pub use table::{Extra, Row, Table, Tables};

@@ -1,5 +1,7 @@
 //! Scenarios: who stands where, what comes later, and how the fight ends.
 
+use retick::State;
+use retick_rewind::PlayerId;
 use serde::{Deserialize, Serialize};
 
 use super::{CharacterId, GroupId, ItemId, Kind, Kinds, QuestId, Sex, TeamId};
@@ -43,6 +45,25 @@ impl Troop {
     }
 }
 
+/// An [`Order`](crate::Order) as a scenario gives it.
+#[derive(State, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[retick(name = "battle::SpawnOrder")]
+#[non_exhaustive]
+pub enum SpawnOrder {
+    /// Stay there.
+    Hold,
+    /// Go to a point, fighting nobody.
+    Move([f32; 2]),
+    /// Go to a point, fighting on the way.
+    AttackMove([f32; 2]),
+    /// Patrol to a point and back.
+    Patrol([f32; 2]),
+    /// Guard the nearest unit of a group.
+    Guard(GroupId),
+    /// Attack the nearest unit of a group.
+    Attack(GroupId),
+}
+
 /// A unit, or a squad of them, to place on the map.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -74,6 +95,9 @@ pub struct Spawn {
     pub march: Option<[f32; 2]>,
     /// The legion that follows each of them.
     pub legion: Vec<Troop>,
+    /// What they do, one order after another, once any march is over.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub orders: Vec<SpawnOrder>,
 }
 
 impl Default for Spawn {
@@ -92,6 +116,7 @@ impl Default for Spawn {
             owner: None,
             march: None,
             legion: Vec::new(),
+            orders: Vec::new(),
         }
     }
 }
@@ -250,11 +275,14 @@ pub struct Players {
     pub present: u32,
     /// The most players in the fight at once.
     pub max: u32,
+    /// Whether an ally takes over the units of a player who leaves.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allies_inherit: bool,
 }
 
 impl Default for Players {
     fn default() -> Self {
-        Self { seats: Vec::new(), present: 0, max: 64 }
+        Self { seats: Vec::new(), present: 0, max: 64, allies_inherit: false }
     }
 }
 
@@ -381,6 +409,14 @@ impl Scenario {
     /// A hash of every value. It is the same on every platform.
     pub fn digest(&self) -> u64 {
         super::table::digest(self)
+    }
+
+    /// A player's team: that of its seat, or else of the first spawn that it owns.
+    pub fn team_of(&self, player: PlayerId) -> Option<TeamId> {
+        let seats = &self.players.seats;
+        let hero = (player.0 as usize).checked_rem(seats.len()).map(|seat| &seats[seat].hero);
+        let owned = || self.spawns.iter().find(|spawn| spawn.owner == Some(player.0));
+        hero.or_else(owned).map(|spawn| spawn.team)
     }
 
     /// The number shared by the kinds that `kind` keeps apart from: that of the first of them.

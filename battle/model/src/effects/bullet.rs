@@ -23,6 +23,9 @@ pub struct Bullet {
     pub(crate) is_high: bool,
     #[retick(default)]
     unflown: bool,
+    /// Whether it passes by all but the unit that it follows.
+    #[retick(default)]
+    pub(crate) is_locked_on: bool,
 }
 
 impl Bullet {
@@ -44,6 +47,7 @@ impl Bullet {
             triggered,
             is_high: false,
             unflown: true,
+            is_locked_on: false,
         }
     }
 
@@ -81,6 +85,12 @@ impl Bullet {
     #[inline]
     pub fn is_high(&self) -> bool {
         self.is_high
+    }
+
+    /// Whether it passes a unit by, because it was fired at another under an attack order.
+    #[inline]
+    pub fn passes_by(&self, unit: Entity) -> bool {
+        self.is_locked_on && self.homes_on.is_some_and(|prey| prey != unit)
     }
 
     /// The cells that it can still fly.

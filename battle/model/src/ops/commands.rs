@@ -2,7 +2,7 @@
 
 use retick::prelude::*;
 
-use super::{death, items, moves, orders, outcome};
+use super::{death, items, moves, orders, outcome, queues};
 use crate::data::{ItemId, Outcome};
 use crate::math::Vec2;
 use crate::unit::Order;
@@ -18,6 +18,8 @@ pub trait BattleCommands {
     fn pay(&mut self, unit: Entity, gold: i32);
     /// As [`order`](crate::order).
     fn order(&mut self, units: impl IntoIterator<Item = Entity>, order: Order);
+    /// As [`queue_order`](crate::queue_order).
+    fn queue_order(&mut self, units: impl IntoIterator<Item = Entity>, order: Order);
     /// As [`teleport`](crate::teleport).
     fn teleport(&mut self, unit: Entity, to: Vec2);
     /// As [`set_outcome`](crate::set_outcome).
@@ -40,6 +42,11 @@ impl BattleCommands for Commands<'_> {
     fn order(&mut self, units: impl IntoIterator<Item = Entity>, order: Order) {
         let units: Vec<_> = units.into_iter().collect();
         self.run(move |world| _ = orders::order(world, &units, order));
+    }
+
+    fn queue_order(&mut self, units: impl IntoIterator<Item = Entity>, order: Order) {
+        let units: Vec<_> = units.into_iter().collect();
+        self.run(move |world| _ = queues::queue_order(world, &units, order));
     }
 
     fn teleport(&mut self, unit: Entity, to: Vec2) {

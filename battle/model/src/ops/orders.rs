@@ -3,6 +3,7 @@
 use retick::prelude::*;
 
 use super::living;
+use super::queue_start::restart;
 use crate::crowd::{Goal, Motion, Position};
 use crate::events::Refusal;
 use crate::formation::form_up;
@@ -11,19 +12,15 @@ use crate::progress::Progress;
 use crate::rulebook::Rulebook;
 use crate::unit::{Action, ActiveOrder, Facing, Home, Legion, Mind, Order, Statuses, Unit};
 
-/// Gives units an order as one group, and has them take it up at once. It gives how many did: the
+/// Gives units an order as one group, and has them take it up at once, in the place of any queue. It gives how many did: the
 /// dead are passed over, and so is a unit that cannot walk if the order is to go somewhere.
 ///
 /// # Errors
-/// [`Refusal::NotFinite`], or [`Refusal::BadTarget`] for an attack on what is not a living unit.
+/// [`Refusal::NotFinite`], or [`Refusal::BadTarget`] if it names what is not a living unit.
 pub fn order(world: &mut World, units: &[Entity], order: Order) -> Result<usize, Refusal> {
     let book = Rulebook::of(world).ok_or(Refusal::BadTarget)?;
-    let order = match order {
-        Order::Move(to) => Order::Move(book.on_map(to)?),
-        Order::AttackMove(to) => Order::AttackMove(book.on_map(to)?),
-        Order::Attack(target) => living(world, target).map(|_| order)?,
-        other => other,
-    };
+    let order = order.on_map(&book)?;
+    order.target().map(|target| living(world, target)).transpose()?;
     let mut ordered = world.query_mut::<(
         (&Unit, &Statuses, &Position, Option<&Legion>),
         (&mut Order, &mut ActiveOrder, &mut Home, &mut Mind, &mut Motion),
@@ -52,6 +49,7 @@ pub fn order(world: &mut World, units: &[Entity], order: Order) -> Result<usize,
             motion.goal = if unit.is_mobile() { Goal::Stand } else { Goal::Hold };
         }
     }
+    restart(world, &units, order);
     Ok(units.len())
 }
 

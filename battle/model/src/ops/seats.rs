@@ -5,12 +5,14 @@ use retick_rewind::PlayerId;
 
 use super::death::remove;
 use super::items::edit_inventory;
+use crate::control_groups::ControlGroups;
 use crate::data::{Seat, Spawn};
 use crate::events::Refusal;
 use crate::progress::Progress;
 use crate::roster::{Player, Roster};
+use crate::rulebook::Rulebook;
 use crate::spawner::Spawner;
-use crate::unit::Unit;
+use crate::unit::{Avatar, Unit};
 
 const NAME_CHARACTERS: usize = 64;
 
@@ -53,21 +55,51 @@ fn take_seat(spawner: &mut Spawner, id: PlayerId, seat: &Seat) -> Option<Entity>
     equipped.ok().map(|()| hero)
 }
 
-/// Removes a player with all its units, and ends any pause.
+/// Removes a player, and ends any pause. Its units go with it, unless the scenario has `allies_inherit`
+/// and an ally is there: the one who entered first then gets all but the hero.
 ///
 /// # Errors
 /// [`Refusal::NotEntered`].
 pub fn leave(world: &mut World, player: PlayerId) -> Result<(), Refusal> {
     let roster = world.resource_mut::<Roster>().ok_or(Refusal::NotEntered)?;
     let place = roster.players.iter().position(|it| it.id == player).ok_or(Refusal::NotEntered)?;
-    roster.players.remove(place);
+    let hero = roster.players.remove(place).hero;
+    ControlGroups::forget(world, player);
+    let heir = heir_of(world, player);
     let units = world.query::<(Entity, &Unit)>();
     let owned = units.iter().filter(|(_, unit)| unit.owner() == Some(player));
     for unit in owned.map(|(unit, _)| unit).collect::<Vec<_>>() {
         // One may have gone already, as the child of another.
-        _ = remove(world, unit);
+        _ = match heir.filter(|_| Some(unit) != hero) {
+            Some(heir) => hand_over(world, unit, heir),
+            None => remove(world, unit),
+        };
     }
     end_pause(world);
+    Ok(())
+}
+
+fn heir_of(world: &World, player: PlayerId) -> Option<PlayerId> {
+    let book = world.constant::<Rulebook>().filter(|it| it.scenario.players.allies_inherit)?;
+    let team = book.scenario.team_of(player)?;
+    let is_ally = |other| match other == team {
+        true => !book.scenario.teams[usize::from(team.0)].free_for_all,
+        false => book.alliances.are_allied(team, other),
+    };
+    let mut others = world.resource::<Roster>()?.players.iter().map(Player::id);
+    others.find(|&other| book.scenario.team_of(other).is_some_and(is_ally))
+}
+
+/// Gives a unit to a player to order. It keeps its team and its orders.
+///
+/// # Errors
+/// [`Refusal::NotEntered`], or [`Refusal::BadTarget`] if it is no unit or is a player's own hero.
+pub fn hand_over(world: &mut World, unit: Entity, to: PlayerId) -> Result<(), Refusal> {
+    world.resource::<Roster>().and_then(|roster| roster.get(to)).ok_or(Refusal::NotEntered)?;
+    if world.get::<Avatar>(unit).is_some() {
+        return Err(Refusal::BadTarget);
+    }
+    world.get_mut::<Unit>(unit).ok_or(Refusal::BadTarget)?.owner = to.0;
     Ok(())
 }
 

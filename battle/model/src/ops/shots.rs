@@ -10,10 +10,10 @@ use crate::map::Footprint;
 use crate::math::max;
 use crate::rulebook::Rulebook;
 use crate::seams::{CustomEffect, Seams};
-use crate::unit::{Facing, SecondaryStats, Unit};
+use crate::unit::{ActiveOrder, Facing, Order, SecondaryStats, Unit};
 
 /// Fires the bullet of an effect's row from `cause.from` along `cause.facing`. If the row homes, it
-/// goes for `aimed`.
+/// goes for `aimed`, and if its source has the order to attack that unit, it hits no other on its way.
 ///
 /// # Errors
 /// [`Refusal::BadTarget`] if the row fires no bullet, [`Refusal::NotFinite`], or [`Refusal::Full`] at
@@ -41,6 +41,8 @@ pub fn fire(
     let range =
         extra_range(world, effect, cause).map_or(spec.range, |it| max(spec.range + it, 0.0));
     let mut bullet = Bullet::new(effect, spec, cause, aimed, range);
+    let is_ordered = |prey| world.get(source).map(ActiveOrder::order) == Some(Order::Attack(prey));
+    bullet.is_locked_on = bullet.homes_on().is_some_and(is_ordered);
     let flies = |unit| world.get::<Body>(unit).is_some_and(Body::flies);
     bullet.is_high = flies(source) || aimed.is_some_and(flies);
     // No wall stops a high bullet at a building's edge, so it goes for the middle.

@@ -12,6 +12,7 @@ use crate::error::BattleError;
 use crate::formation::{form_up, lattice};
 use crate::map::{Footprint, Map};
 use crate::math::{Vec2, max};
+use crate::order_queues::{Briefing, OrderQueues};
 use crate::rulebook::Rulebook;
 use crate::unit::{ActiveOrder, Legion, March, Names, Order, Unit};
 
@@ -145,7 +146,7 @@ impl Spawner<'_> {
                 continue;
             };
             units.push(unit);
-            marchers.extend(spawn.march.map(|_| unit));
+            marchers.push(unit);
             if spawn.nickname.is_some() || spawn.job.is_some() {
                 let names = Names { nickname: spawn.nickname.clone(), job: spawn.job.clone() };
                 self.world.insert(unit, (names,)).expect("the unit was just born");
@@ -162,6 +163,10 @@ impl Spawner<'_> {
         }
         if let Some(to) = spawn.march {
             self.give_places(&marchers, spawn.character, to.into());
+        }
+        if !spawn.orders.is_empty() {
+            let briefing = Briefing { units: marchers, orders: spawn.orders.clone() };
+            OrderQueues::edit(self.world).briefings.push(briefing);
         }
         units
     }

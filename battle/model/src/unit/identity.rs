@@ -7,7 +7,7 @@ use super::order::March;
 use crate::data::{CharacterId, GroupId, Kind, Sex, TeamId};
 use crate::math::Vec2;
 
-/// What every unit has, and what never changes about it.
+/// What every unit has, and what seldom or never changes about it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[retick(name = "battle::Unit")]
 #[repr(C)]

@@ -4,7 +4,9 @@ use retick::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::Goal;
+use crate::events::Refusal;
 use crate::math::Vec2;
+use crate::rulebook::Rulebook;
 
 /// A unit's standing order. Players' inputs, scenarios and a game's own systems all write it.
 ///
@@ -29,6 +31,11 @@ pub enum Order {
     Follow,
     /// Go after this enemy and no other, at any distance, until it is dead.
     Attack(Entity),
+    /// Go to a point and back, again and again, fighting all that is seen. At each end the point
+    /// changes to the next one.
+    Patrol(Vec2),
+    /// Stay by a friend and fight for it, until it is dead.
+    Guard(Entity),
 }
 
 impl Order {
@@ -36,7 +43,7 @@ impl Order {
     #[inline]
     pub fn destination(self) -> Option<Vec2> {
         match self {
-            Self::Move(to) | Self::AttackMove(to) => Some(to),
+            Self::Move(to) | Self::AttackMove(to) | Self::Patrol(to) => Some(to),
             _ => None,
         }
     }
@@ -44,9 +51,39 @@ impl Order {
     /// The unit that it names.
     pub fn target(self) -> Option<Entity> {
         match self {
-            Self::Attack(unit) => Some(unit),
+            Self::Attack(unit) | Self::Guard(unit) => Some(unit),
             _ => None,
         }
+    }
+
+    /// The same order, with its point moved onto the map.
+    pub(crate) fn on_map(self, book: &Rulebook) -> Result<Self, Refusal> {
+        Ok(match self {
+            Self::Move(to) => Self::Move(book.on_map(to)?),
+            Self::AttackMove(to) => Self::AttackMove(book.on_map(to)?),
+            Self::Patrol(to) => Self::Patrol(book.on_map(to)?),
+            other => other,
+        })
+    }
+
+    /// Whether it gives a unit nothing to finish, so that a queued order follows it at once.
+    pub fn is_idle(self) -> bool {
+        matches!(self, Self::Hold | Self::Stop | Self::Follow)
+    }
+
+    /// A key by which equal orders sort together.
+    pub fn sort_key(self) -> impl Ord + Copy {
+        let variant = match self {
+            Self::Move(_) => 0,
+            Self::AttackMove(_) => 1,
+            Self::Hold => 2,
+            Self::Stop => 3,
+            Self::Follow => 4,
+            Self::Attack(_) => 5,
+            Self::Patrol(_) => 6,
+            Self::Guard(_) => 7,
+        };
+        (variant, self.destination().map(|to| to.to_array().map(f32::to_bits)), self.target())
     }
 }
 

@@ -336,11 +336,11 @@ impl<'a> Agent<'a> {
         let beyond = |cells: f32| self.position.0.distance_squared(home) > cells * cells;
         self.motion.goal = match (self.order(), self.active.march()) {
             _ if !self.is_free_to_move() => Goal::Hold,
-            (Order::Move(_) | Order::AttackMove(_), Some(march)) => {
+            (Order::Move(_) | Order::AttackMove(_) | Order::Patrol(_), Some(march)) => {
                 return self.march(march, senses);
             }
             (Order::Follow, _) if beyond(0.25 * AT_HOME) => Goal::Point { to: home, within: 0.0 },
-            (Order::Stop, _) => self.guard(senses),
+            (Order::Stop | Order::Guard(_), _) => self.guard(senses),
             _ => Goal::Stand,
         };
     }

@@ -9,6 +9,7 @@ mod heroes;
 mod legions;
 mod march;
 mod monsters;
+mod order_queues;
 mod orders;
 mod senses;
 
@@ -17,5 +18,6 @@ pub use breaches::{Sieges, breaches};
 pub use heroes::{PlayersHeroes, heroes};
 pub use legions::legions;
 pub use monsters::{HelpCalls, monsters};
+pub use order_queues::{QueueColumns, order_queues};
 pub use orders::orders;
 pub use senses::Perception;

@@ -18,11 +18,7 @@ pub fn orders(units: Query<(Entity, &Order, &ActiveOrder)>, mut commands: Comman
 }
 
 fn take_up(world: &mut World, mut changed: Vec<(Order, Entity)>) {
-    let aim = |order: Order| {
-        let point = order.destination().map(|to| to.to_array().map(f32::to_bits));
-        (point, order.target(), matches!(order, Order::Move(_) | Order::Hold))
-    };
-    changed.sort_by_key(|&(order, _)| aim(order));
+    changed.sort_by_key(|&(order, _)| order.sort_key());
     for group in changed.chunk_by(|a, b| a.0 == b.0) {
         let units: Vec<_> = group.iter().map(|&(_, unit)| unit).collect();
         _ = order(world, &units, group[0].0);

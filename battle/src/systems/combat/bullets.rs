@@ -170,6 +170,7 @@ impl Air<'_, '_, '_> {
         if wall.is_some()
             && spec.blast == 0.0
             && let Some(building) = self.building_at(bullet, spec, *at)
+            && !bullet.passes_by(building)
         {
             bullet.cause(*at, facing).touch(
                 self.field.book.tables(),
@@ -235,6 +236,7 @@ impl Air<'_, '_, '_> {
     fn is_in_the_way(&self, bullet: &Bullet, spec: &BulletSpec, found: &Found) -> bool {
         found.entity != bullet.source()
             && (bullet.is_high() || !is_building(found))
+            && !bullet.passes_by(found.entity)
             && !bullet.has_pierced(found.entity)
             && self.can_hit(bullet, spec, found)
     }

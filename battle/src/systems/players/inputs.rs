@@ -3,8 +3,9 @@
 use retick::prelude::*;
 use retick_battle_model::crowd::Goal;
 use retick_battle_model::{
-    Avatar, BattleEvent, CastRequest, Command, Inputs, March, Order, Progress, Refusal, Roster,
-    Rulebook, Statuses, Target, Unit, enter, leave, order, steer,
+    Avatar, BattleEvent, CastRequest, Command, ControlGroups, Inputs, March, Order, Progress,
+    Refusal, Roster, Rulebook, Statuses, Target, Unit, UnitKey, enter, leave, order, queue_order,
+    steer,
 };
 use retick_rewind::{Action, Input, PlayerId};
 
@@ -66,13 +67,19 @@ fn play(
             let is_owned =
                 |&unit: &Entity| world.get::<Unit>(unit).and_then(Unit::owner) == Some(player);
             let owned: Vec<_> = units.iter().copied().filter(is_owned).collect();
-            order_owned(world, &owned, units.is_empty(), order)
+            order_owned(world, &owned, units.is_empty(), order, false)
         }
-        Command::OrderSelection { ref units, order, target } => {
-            if target.is_some_and(|key| key.find(world) != order.target()) {
-                return Err(Refusal::BadTarget);
-            }
-            order_owned(world, &units.units(world, player), units.is_empty(), order)
+        Command::OrderSelection { ref units, order, target, queued } => {
+            check_target(world, order, target)?;
+            order_owned(world, &units.units(world, player), units.is_empty(), order, queued)
+        }
+        Command::SetControlGroup { group, ref units } => {
+            ControlGroups::set(world, player, group, units.units(world, player))
+        }
+        Command::OrderControlGroup { group, order, target, queued } => {
+            check_target(world, order, target)?;
+            let units = ControlGroups::units(world, player, group).unwrap_or_default();
+            order_owned(world, &units, false, order, queued)
         }
         Command::Pause if !is_alone => Err(Refusal::NotAlone),
         Command::Pause | Command::Resume => {
@@ -84,13 +91,23 @@ fn play(
     }
 }
 
+fn check_target(world: &World, order: Order, key: Option<UnitKey>) -> Result<(), Refusal> {
+    let is_another = key.is_some_and(|key| key.find(world) != order.target());
+    if is_another { Err(Refusal::BadTarget) } else { Ok(()) }
+}
+
 fn order_owned(
     world: &mut World,
     owned: &[Entity],
     named_none: bool,
     given: Order,
+    queued: bool,
 ) -> Result<(), Refusal> {
-    order(world, owned, given)?;
+    if queued {
+        queue_order(world, owned, given)?;
+    } else {
+        order(world, owned, given)?;
+    }
     if owned.is_empty() && !named_none { Err(Refusal::NotOwned) } else { Ok(()) }
 }
 

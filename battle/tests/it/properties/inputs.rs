@@ -74,8 +74,14 @@ impl Sender<'_> {
             units.extend(self.thing().map(|(entity, _)| entity));
         }
         let to = self.point();
-        let orders =
-            [Order::Move(to), Order::AttackMove(to), Order::Hold, Order::Stop, Order::Follow];
+        let orders = [
+            Order::Move(to),
+            Order::AttackMove(to),
+            Order::Patrol(to),
+            Order::Hold,
+            Order::Stop,
+            Order::Follow,
+        ];
         Command::Order { units, order: self.dice.pick(&orders) }
     }
 

@@ -17,6 +17,7 @@ mod legions;
 mod modifiers;
 mod monsters;
 mod operations;
+mod order_queues;
 mod orders;
 mod players;
 mod saves;

@@ -9,7 +9,7 @@ use crate::BattleError;
 use crate::data::bounds::{AMOUNT, COUNT, EXTENT, LENGTH, SECONDS, SPAN};
 use crate::data::{
     Armies, CharacterId, CharacterRow, Condition, Frontier, Kind, Players, Row, RowId, Scenario,
-    Spawn, Table, Tables, TeamId, TimeScale, Troop, limits,
+    Spawn, SpawnOrder, Table, Tables, TeamId, TimeScale, Troop, limits,
 };
 use crate::map::Map;
 use crate::math::Vec2;
@@ -244,6 +244,8 @@ impl<'a> Check<'a> {
         if let Some(to) = spawn.march {
             self.on_map("march", to);
         }
+        self.most("orders", spawn.orders.len(), limits::QUEUED_ORDERS);
+        self.each("orders", &spawn.orders, |it, order| _ = it.order(*order));
         let all = spawn.legion.iter().map(|troop| troop.character).chain([spawn.character]);
         if all.clone().all(|id| self.character(id).is_some_and(CharacterRow::is_flyer)) {
             self.on_map("at", spawn.at);
@@ -252,6 +254,18 @@ impl<'a> Check<'a> {
             if let Some(widest) = rows.max_by(|a, b| a.body_radius().total_cmp(&b.body_radius())) {
                 self.room(widest, spawn.at);
             }
+        }
+    }
+
+    fn order(&mut self, order: SpawnOrder) -> bool {
+        let groups = self.scenario.groups.len();
+        match order {
+            SpawnOrder::Hold => true,
+            SpawnOrder::Move(to) => self.on_map("move", to),
+            SpawnOrder::AttackMove(to) => self.on_map("attack_move", to),
+            SpawnOrder::Patrol(to) => self.on_map("patrol", to),
+            SpawnOrder::Guard(group) => self.index("guard", group.index(), groups),
+            SpawnOrder::Attack(group) => self.index("attack", group.index(), groups),
         }
     }
 
