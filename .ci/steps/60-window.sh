@@ -122,6 +122,29 @@ await '0:0[0-9] - '
 await 'won, paused'
 close "where time follows the player, the win is replayed" '.outcome == "won"'
 
+cat >siege.toml <<'TOML'
+map = { width = 60, height = 36 }
+fog = true
+team = [{ name = "blue" }, { name = "red" }]
+players.present = 1
+spawn = [
+    { character = "soldier", count = 9, team = "blue", owner = 0, at = [6.5, 8.5] },
+    { character = "archer", count = 4, team = "blue", owner = 0, at = [6.5, 22.5] },
+    { character = "palisade", team = "red", at = [52, 28], group = "gate" },
+]
+objective = [{ when = { group_dead = "gate" } }]
+TOML
+open siege.toml
+xdotool mousemove 20 100 mousedown 1 mousemove 300 330 mouseup 1
+await ' 9 selected'
+xdotool key ctrl+1 key ctrl+a
+await ' 13 selected'
+xdotool key 1
+await ' 9 selected'
+xdotool mousemove 500 200 click 3 mousemove 220 690 key shift+g
+await won
+close "a box and a control group select, and a queued order on the minimap wins" '.outcome == "won"'
+
 "$retick" serve --hall 127.0.0.1:0 --relay 127.0.0.1:0 --json >server.json 2>server.log &
 for _ in $(seq 300); do [ -s server.json ] && break; sleep 0.1; done
 open --hall "$(jq -r .hall server.json)" --players 1 --record match.replay

@@ -65,7 +65,7 @@ impl<'a> App<'a> {
             Some(hero) => {
                 let commands =
                     self.controls.commands(input, self.field.mouse, source.battle(), &hero);
-                actions.extend(commands.into_iter().map(UiAction::Hero));
+                actions.extend(commands.into_iter().map(UiAction::Send));
             }
             None => self.controls.forget(),
         }
@@ -81,7 +81,7 @@ impl<'a> App<'a> {
         self.sidebar.show(ui, &state.source, self.field.selected, actions);
         CentralPanel::no_frame().frame(Frame::new().fill(tint(NIGHT))).show(ui, |ui| {
             let over = ui.max_rect();
-            if self.field.show(ui, state, seconds) {
+            if self.field.show(ui, state, seconds, actions) {
                 self.sidebar.show_unit();
             }
             hero::show(ui, over, &state.source, actions);
@@ -98,12 +98,16 @@ impl<'a> App<'a> {
             PlayState::Rewinding => ", rewinding".to_owned(),
         };
         let (name, time) = (scenario.name.escape_debug(), theme::clock(tick, scenario.tick_rate));
-        let outcome = match battle.state() {
+        let outcome = match source.state() {
             BattleState::Won => ", won",
             BattleState::Lost => ", lost",
             _ => "",
         };
-        let title = format!("{name} {time}{outcome}{flow} - Retick");
+        let selected = match self.field.army.selected() {
+            0 => String::new(),
+            count => format!(", {count} selected"),
+        };
+        let title = format!("{name} {time}{selected}{outcome}{flow} - Retick");
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

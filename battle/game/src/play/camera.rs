@@ -8,6 +8,10 @@ use crate::scene::{View, ground};
 
 /// Points to a cell, when there is a hero to follow.
 const HERO_ZOOM: f32 = 32.0;
+/// And when there is an army to command.
+const ARMY_ZOOM: f32 = 9.0;
+/// By how many points a click may miss a unit.
+const CLICK_SLACK: f32 = 6.0;
 const MOST_ZOOM: f32 = 120.0;
 /// How quickly the view closes in on the hero, in a second.
 const PULL: f32 = 8.0;
@@ -32,6 +36,14 @@ impl Camera {
             Some(hero) => camera.centre = camera.framing(hero),
             None => camera.zoom = camera.whole_map(),
         }
+        camera
+    }
+
+    /// Far enough out to command an army that stands round this point.
+    pub(super) fn over_army(screen: Rect, map: &Map, army: Vec2) -> Self {
+        let mut camera = Self::new(screen, map, None);
+        camera.zoom = camera.zoom.max(ARMY_ZOOM);
+        camera.centre = camera.framing(army);
         camera
     }
 
@@ -76,12 +88,17 @@ impl Camera {
         self.look_at(self.centre + before - self.on_map(anchor));
     }
 
-    fn look_at(&mut self, point: Vec2) {
+    pub(super) fn look_at(&mut self, point: Vec2) {
         self.centre = Vec2::new(point.x.clamp(0.0, self.size.x), point.y.clamp(0.0, self.size.y));
     }
 
     pub(super) fn zoom(&self) -> f32 {
         self.zoom
+    }
+
+    /// By how many cells a click may miss a unit.
+    pub(super) fn click_slack(&self) -> f32 {
+        CLICK_SLACK / self.zoom
     }
 
     pub(super) fn on_screen(&self, point: Vec2) -> Pos2 {

@@ -10,8 +10,8 @@ use tiny_skia::{Pixmap, Transform};
 
 use super::camera::Camera;
 use super::theme::tint;
-use crate::scene::palette::Colour;
-use crate::scene::{Area, Glyph, Scene, Sprite, ground};
+use crate::scene::palette::{Colour, NIGHT};
+use crate::scene::{Area, Glyph, Scene, Sight, Sprite, ground};
 
 /// In the order of their declaration, which gives each its place in the atlas.
 const GLYPHS: [Glyph; 10] = [
@@ -35,6 +35,8 @@ pub(super) struct Canvas {
     atlas: TextureHandle,
     /// With the digest of its map.
     ground: Option<(u64, TextureHandle)>,
+    /// With the digest of the vision that it shows.
+    fog: Option<(u64, TextureHandle)>,
 }
 
 fn upload(context: &Context, name: &str, image: &Pixmap, close_up: TextureFilter) -> TextureHandle {
@@ -59,17 +61,20 @@ impl Canvas {
                 Colour::hex(0xffffff),
             );
         }
-        Self { atlas: upload(context, "glyphs", &atlas, TextureFilter::Linear), ground: None }
+        Self {
+            atlas: upload(context, "glyphs", &atlas, TextureFilter::Linear),
+            ground: None,
+            fog: None,
+        }
     }
 
     pub(super) fn draw(&mut self, painter: &Painter, camera: &Camera, map: &Map, scene: &Scene) {
         self.ground.take_if(|(digest, _)| *digest != map.digest());
-        let (_, ground) = self.ground.get_or_insert_with(|| {
+        self.ground.get_or_insert_with(|| {
             let (image, _) = ground::image(map, ground::extent(map));
             (map.digest(), upload(painter.ctx(), "ground", &image, TextureFilter::Nearest))
         });
-        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        painter.image(ground.id(), camera.map_rect(), whole, Color32::WHITE);
+        self.draw_ground(painter, camera.map_rect());
 
         painter.add(self.batch(camera, &scene.floor));
         for Area { corners, fill, edge } in &scene.areas {
@@ -80,6 +85,28 @@ impl Canvas {
         }
 
         painter.add(self.batch(camera, &scene.sprites));
+    }
+
+    /// Makes the fog that of a viewer.
+    pub(super) fn set_fog(&mut self, context: &Context, sight: Sight) {
+        self.fog.take_if(|(digest, _)| Some(*digest) != sight.fog_digest());
+        if self.fog.is_none()
+            && let Some((digest, (size, cells))) = sight.fog_digest().zip(sight.fog())
+        {
+            let Colour([red, green, blue, _]) = NIGHT;
+            let pixels = cells.iter().map(|&opacity| tint(Colour([red, green, blue, opacity])));
+            let image = ColorImage::new(size, pixels.collect());
+            self.fog = Some((digest, context.load_texture("fog", image, TextureOptions::LINEAR)));
+        }
+    }
+
+    /// The map that was last drawn, under its fog.
+    pub(super) fn draw_ground(&self, painter: &Painter, rect: Rect) {
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        let (ground, fog) = (self.ground.iter().map(|it| &it.1), self.fog.iter().map(|it| &it.1));
+        for texture in ground.chain(fog) {
+            painter.image(texture.id(), rect, whole, Color32::WHITE);
+        }
     }
 
     fn batch(&self, camera: &Camera, sprites: &[Sprite]) -> Mesh {

@@ -34,6 +34,9 @@ pub(super) fn is_tapped(input: &InputState, wanted: Key) -> bool {
 
 /// Where W, A, S and D point together.
 pub(super) fn heading(input: &InputState) -> Vec2 {
+    if input.modifiers.command {
+        return Vec2::ZERO;
+    }
     let axis = |less, more| f32::from(is_held(input, more)) - f32::from(is_held(input, less));
     Vec2::new(axis(Key::A, Key::D), axis(Key::W, Key::S))
 }

@@ -9,18 +9,18 @@ use retick_battle::math::Vec2;
 use retick_battle::{Battle, UnitView};
 use retick_rewind::PlayState;
 
+use super::army::{Army, Post, centre};
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::controls::{Mouse, heading, is_tapped};
-use super::state::AppState;
+use super::minimap::Minimap;
+use super::state::{AppState, UiAction};
 use super::theme::shadowed;
 use crate::scene::palette::{GOLD, WHITE};
-use crate::scene::{Glyph, Pose, Scene};
+use crate::scene::{Glyph, Pose, Scene, Sight};
 
 /// Points a second, by the keys.
 const PAN_SPEED: f32 = 700.0;
-/// By how many points a click may miss a unit.
-const CLICK_SLACK: f32 = 6.0;
 const NAME_ZOOM: f32 = 18.0;
 
 pub(super) struct Field {
@@ -29,21 +29,29 @@ pub(super) struct Field {
     camera: Option<(u64, Camera)>,
     pub(super) selected: Option<Entity>,
     pub(super) mouse: Mouse,
+    pub(super) army: Army,
 }
 
 impl Field {
     pub(super) fn new(context: &Context) -> Self {
-        Self { canvas: Canvas::new(context), camera: None, selected: None, mouse: Mouse::default() }
+        let (mouse, army) = Default::default();
+        Self { canvas: Canvas::new(context), camera: None, selected: None, mouse, army }
     }
 
     /// Call it when another fight begins. On the same map, the view stays.
     pub(super) fn forget(&mut self, battle: &Battle) {
-        self.selected = None;
+        (self.selected, self.army) = (None, Army::default());
         self.camera.take_if(|(map, _)| *map != battle.map().digest());
     }
 
     /// Returns whether a unit was clicked.
-    pub(super) fn show(&mut self, ui: &mut Ui, state: &AppState, seconds: f32) -> bool {
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        state: &AppState,
+        seconds: f32,
+        actions: &mut Vec<UiAction>,
+    ) -> bool {
         let AppState { source, feedback, .. } = state;
         let (battle, share) = (source.battle(), source.session.fraction());
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
@@ -52,16 +60,23 @@ impl Field {
             pose(unit.id(), Pose { at: unit.position(), facing: unit.facing() }).at
         };
         let (hero, screen) = (source.hero(), response.rect);
+        let (commander, sight) = (source.commander(), source.sight());
         let focus = hero.as_ref().map(place);
         let (_, camera) = self.camera.get_or_insert_with(|| {
-            (battle.map().digest(), Camera::new(screen, battle.map(), focus))
+            let army = commander.map(|player| battle.units().owned_by(player));
+            let camera = match army.and_then(|army| centre(army.map(|unit| unit.position()))) {
+                Some(army) => Camera::over_army(screen, battle.map(), army),
+                None => Camera::new(screen, battle.map(), focus),
+            };
+            (battle.map().digest(), camera)
         });
         let is_fighting = hero.is_some()
             && source.is_playable()
             && source.session.play_state() == PlayState::Playing;
         // Keys that are still down from walking should not carry the view off in a rewind.
         let is_held = hero.is_some() && source.session.play_state() == PlayState::Rewinding;
-        steer(camera, ui, &response, is_fighting || is_held, seconds);
+        let drags = !(is_fighting || is_held) && commander.is_none();
+        steer(camera, ui, &response, (is_fighting || is_held, drags), seconds);
         camera.update(screen, focus, seconds);
 
         let pointer = response.hover_pos().or(response.interact_pointer_pos());
@@ -70,29 +85,57 @@ impl Field {
             response.is_pointer_button_down_on() && ui.input(|it| it.pointer.primary_down());
         let walks = response.secondary_clicked() || response.dragged_by(PointerButton::Secondary);
         self.mouse = Mouse { at, attacks: is_down || response.clicked(), walks };
-        let clicked = at.filter(|_| response.clicked()).and_then(|at| unit_at(battle, at, camera));
-        self.selected =
-            clicked.or(self.selected).filter(|_| !ui.input(|it| it.key_pressed(Key::Escape)));
+        let minimap = Minimap::new(screen, battle.map());
+        let clicked = match commander {
+            Some(player) => {
+                let post = &mut Post { battle, player, sight, camera, minimap };
+                let (commands, clicked) = self.army.read(ui, screen, post);
+                actions.extend(commands.into_iter().map(UiAction::Send));
+                clicked
+            }
+            None => (at.filter(|_| response.clicked()))
+                .and_then(|at| sight.unit_at(at, camera.click_slack())),
+        };
+        self.selected = (clicked.or(self.selected))
+            .filter(|&unit| sight.shows(unit) && !ui.input(|it| it.key_pressed(Key::Escape)));
         if is_fighting {
             response.on_hover_cursor(CursorIcon::Crosshair);
         }
 
-        let mut scene = Scene::of(battle, camera.view(), &pose);
-        feedback.marks.add_flashes(battle, camera.view(), &mut scene);
+        let mut scene = Scene::of(battle, camera.view(), sight, &pose);
+        feedback.marks.add_flashes(battle, camera.view(), sight, &mut scene);
         if let Some(unit) = self.selected.and_then(|unit| battle.unit(unit)) {
-            let radius = 1.3 * unit.radius() + CLICK_SLACK / camera.zoom();
+            let radius = 1.3 * unit.radius() + camera.click_slack();
             scene.dot(Glyph::Ring, place(&unit), radius, GOLD);
         }
+        if let Some(player) = commander {
+            self.army.add_rims(
+                &Post { battle, player, sight, camera, minimap },
+                &place,
+                &mut scene,
+            );
+        }
+        self.canvas.set_fog(ui.ctx(), sight);
         self.canvas.draw(&painter, camera, battle.map(), &scene);
-        write_names(&painter, camera, battle, &place);
-        feedback.marks.write(battle, hero.map(|hero| hero.id()), camera, &painter);
+        write_names(&painter, camera, battle, sight, &place);
+        feedback.marks.write(battle, hero.map(|hero| hero.id()), camera, sight, &painter);
+        if let Some(player) = commander {
+            self.army.draw(&painter, &Post { battle, player, sight, camera, minimap });
+            minimap.draw(&painter, &self.canvas, battle, sight, camera.view());
+        }
         clicked.is_some()
     }
 }
 
-/// With no hero to lead, the left button and the walking keys move the view.
-fn steer(camera: &mut Camera, ui: &Ui, response: &Response, is_fighting: bool, seconds: f32) {
-    if response.dragged_by(PointerButton::Middle) || (response.dragged() && !is_fighting) {
+/// With no hero to lead, the walking keys move the view. With no army either, the left button `drags` it.
+fn steer(
+    camera: &mut Camera,
+    ui: &Ui,
+    response: &Response,
+    (is_fighting, drags): (bool, bool),
+    seconds: f32,
+) {
+    if response.dragged_by(PointerButton::Middle) || (response.dragged() && drags) {
         camera.pan(response.drag_delta());
     }
     let pointer = response.hover_pos();
@@ -110,25 +153,21 @@ fn steer(camera: &mut Camera, ui: &Ui, response: &Response, is_fighting: bool, s
     });
 }
 
-fn unit_at(battle: &Battle, point: Vec2, camera: &Camera) -> Option<Entity> {
-    let gaps =
-        battle.units().map(|unit| (unit.position().distance(point) - unit.radius(), unit.id()));
-    let (gap, unit) = gaps.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    (gap * camera.zoom() <= CLICK_SLACK).then_some(unit)
-}
-
 /// Names the NPCs, the bosses and, where there are several, the players.
 fn write_names(
     painter: &Painter,
     camera: &Camera,
     battle: &Battle,
+    sight: Sight,
     place: &dyn Fn(&UnitView) -> Vec2,
 ) {
     if camera.zoom() < NAME_ZOOM {
         return;
     }
     let (view, is_shared) = (camera.view(), battle.players().count() > 1);
-    for unit in battle.units().filter(|unit| view.shows(unit.position(), 2.0)) {
+    for unit in
+        battle.units().filter(|unit| view.shows(unit.position(), 2.0) && sight.shows(unit.id()))
+    {
         let is_player = is_shared && unit.kind() == Kind::Hero && unit.owner().is_some();
         if is_player || unit.kind() == Kind::Npc || unit.row().rank == Rank::Boss {
             let at = camera.on_screen(place(&unit) - Vec2::Y * (unit.radius() + 0.4));

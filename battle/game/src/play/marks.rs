@@ -13,7 +13,7 @@ use retick_rewind::Notice;
 use super::camera::Camera;
 use super::theme::shadowed;
 use crate::scene::palette::{GOLD, GREEN, GREY, ORANGE, RED, VIOLET, WHITE};
-use crate::scene::{Area, Glyph, Pose, Scene, View, outline};
+use crate::scene::{Area, Glyph, Pose, Scene, Sight, View, outline};
 
 const TEXT_SECONDS: f32 = 0.9;
 const FLASH_SECONDS: f32 = 0.25;
@@ -81,16 +81,24 @@ impl Marks {
 
     /// The marks in view that are younger than `life` seconds, newest first, each with the share
     /// of that life which it has had.
-    fn recent(&self, world: &World, view: View, life: f32) -> impl Iterator<Item = (&Mark, f32)> {
+    fn recent(
+        &self,
+        world: &World,
+        view: View,
+        sight: Sight,
+        life: f32,
+    ) -> impl Iterator<Item = (&Mark, f32)> {
         let (now, rate) = (world.time().now(), world.time().rate());
         let past = self.0.range(..self.0.partition_point(|mark| mark.tick <= world.tick())).rev();
         past.map(move |mark| (mark, now.saturating_sub(mark.time).seconds(rate) / life))
             .take_while(|(_, age)| *age < 1.0)
-            .filter(move |(mark, _)| view.shows(mark.at, 4.0))
+            .filter(move |(mark, _)| view.shows(mark.at, 4.0) && sight.shows_point(mark.at))
     }
 
-    pub(super) fn add_flashes(&self, battle: &Battle, view: View, scene: &mut Scene) {
-        for (&Mark { at, ref kind, .. }, age) in self.recent(battle.world(), view, FLASH_SECONDS) {
+    pub(super) fn add_flashes(&self, battle: &Battle, view: View, sight: Sight, scene: &mut Scene) {
+        for (&Mark { at, ref kind, .. }, age) in
+            self.recent(battle.world(), view, sight, FLASH_SECONDS)
+        {
             let left = 1.0 - age;
             match *kind {
                 MarkKind::Hit { .. } => {
@@ -122,13 +130,14 @@ impl Marks {
         battle: &Battle,
         hero: Option<Entity>,
         camera: &Camera,
+        sight: Sight,
         painter: &Painter,
     ) {
         if camera.zoom() < TEXT_ZOOM {
             return;
         }
-        let texts =
-            self.recent(battle.world(), camera.view(), TEXT_SECONDS).filter_map(|(mark, age)| {
+        let texts = self.recent(battle.world(), camera.view(), sight, TEXT_SECONDS).filter_map(
+            |(mark, age)| {
                 let (text, size, colour) = match mark.kind {
                     MarkKind::Hit { amount: 0, .. } => ("0".to_owned(), 12.0, GREY),
                     MarkKind::Hit { amount, critical: true, .. } => {
@@ -147,7 +156,8 @@ impl Marks {
                 let aside = (mark.tick.0 * 3 % 7) as f32 / 6.0 - 0.5;
                 let at = mark.at + Vec2::new(aside * (0.6 + age), -0.7 - age * (2.0 - age));
                 Some((at, text, size, colour.faded((3.0 - 3.0 * age).min(1.0))))
-            });
+            },
+        );
         for (at, text, size, colour) in texts.take(MOST_TEXTS) {
             shadowed(painter, camera.on_screen(at), text, FontId::monospace(size), colour);
         }

@@ -6,12 +6,14 @@
 #![allow(clippy::disallowed_methods, reason = "the world gets only commands from here")]
 
 mod app;
+mod army;
 mod camera;
 mod canvas;
 mod controls;
 mod feedback;
 mod field;
 mod marks;
+mod minimap;
 mod panels;
 mod source;
 mod state;

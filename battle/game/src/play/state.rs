@@ -25,7 +25,7 @@ pub(crate) struct Launch {
 /// What a key or a panel asks for.
 pub(super) enum UiAction {
     Source(Request),
-    Hero(Command),
+    Send(Command),
     Restart,
     /// Starts a built-in scenario.
     Open(&'static str),
@@ -102,7 +102,7 @@ impl AppState {
     pub(super) fn apply(&mut self, action: UiAction) {
         let applied = match action {
             UiAction::Source(request) => self.source.apply(request, &mut self.feedback),
-            UiAction::Hero(command) => self.source.send(command, &mut self.feedback),
+            UiAction::Send(command) => self.source.send(command, &mut self.feedback),
             UiAction::Restart => {
                 self.restart();
                 Ok(())

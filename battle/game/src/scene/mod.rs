@@ -8,6 +8,7 @@ mod land;
 pub(crate) mod outline;
 pub(crate) mod palette;
 pub(crate) mod picture;
+mod sight;
 mod things;
 mod units;
 
@@ -17,6 +18,7 @@ use retick_battle::math::Vec2;
 
 pub(crate) use glyph::Glyph;
 use palette::{Colour, Teams};
+pub(crate) use sight::Sight;
 
 /// A glyph, tinted, stretched and turned.
 #[derive(Clone, Copy)]
@@ -71,14 +73,20 @@ pub(crate) struct Scene {
 struct Context<'a> {
     battle: &'a Battle,
     view: View,
+    sight: Sight<'a>,
     teams: Teams,
     pose: &'a dyn Fn(Entity, Pose) -> Pose,
 }
 
 impl Scene {
     /// The battle as it is now. `pose` may move each entity, to draw it between two ticks.
-    pub(crate) fn of(battle: &Battle, view: View, pose: &dyn Fn(Entity, Pose) -> Pose) -> Self {
-        let context = Context { battle, view, teams: Teams::of(battle.scenario()), pose };
+    pub(crate) fn of(
+        battle: &Battle,
+        view: View,
+        sight: Sight,
+        pose: &dyn Fn(Entity, Pose) -> Pose,
+    ) -> Self {
+        let context = Context { battle, view, sight, teams: Teams::of(battle.scenario()), pose };
         let mut scene = Self::default();
         land::add(&context, &mut scene);
         things::portals(&context, &mut scene);

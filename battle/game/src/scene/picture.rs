@@ -5,7 +5,7 @@ use tiny_skia::{FillRule, Paint, Pixmap, Shader, Stroke, Transform};
 
 use super::glyph::polygon;
 use super::palette::Colour;
-use super::{Scene, Sprite, View, ground, land};
+use super::{Scene, Sight, Sprite, View, ground, land};
 use crate::failure::Failure;
 
 /// Of a frontier, it draws only the land that is loaded.
@@ -13,7 +13,8 @@ pub(crate) fn png(battle: &Battle) -> Result<Vec<u8>, Failure> {
     let (min, max) = land::extent(battle).unwrap_or(ground::extent(battle.map()));
     let (mut image, scale) = ground::image(battle.map(), (min, max));
     let zoom = scale as f32;
-    let scene = Scene::of(battle, View { min, max, zoom }, &|_, pose| pose);
+    let scene =
+        Scene::of(battle, View { min, max, zoom }, Sight::new(battle, None), &|_, pose| pose);
     let to_pixels = Transform::from_translate(-min.x, -min.y).post_scale(zoom, zoom);
     let paint =
         |colour: Colour| Paint { shader: Shader::SolidColor(colour.into()), ..Paint::default() };

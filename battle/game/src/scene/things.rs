@@ -26,20 +26,24 @@ pub(super) fn portals(Context { battle, .. }: &Context, scene: &mut Scene) {
     }
 }
 
-pub(super) fn loot(Context { battle, view, .. }: &Context, scene: &mut Scene) {
+pub(super) fn loot(Context { battle, view, sight, .. }: &Context, scene: &mut Scene) {
     for (_, &Position(at)) in battle.world().query::<(&Loot, &Position)>() {
-        if view.shows(at, 1.0) {
+        if view.shows(at, 1.0) && sight.shows_point(at) {
             scene.dot(Glyph::Glow, at, 0.7, GOLD.faded(0.4));
             scene.dot(Glyph::Star, at, 0.3, GOLD);
         }
     }
 }
 
-pub(super) fn bullets(Context { battle, view, teams, pose }: &Context, scene: &mut Scene) {
+pub(super) fn bullets(Context { battle, view, sight, teams, pose }: &Context, scene: &mut Scene) {
     let bullets = battle.world().query::<(Entity, &Bullet, &Position, &Facing)>();
     for (entity, bullet, &Position(at), &Facing(facing)) in bullets {
         let Some(row) = battle.tables().effects.get(bullet.effect()) else { continue };
-        let (Effect::Bullet(spec), true) = (&row.effect, view.shows(at, 2.0)) else { continue };
+        let (Effect::Bullet(spec), true) =
+            (&row.effect, view.shows(at, 2.0) && sight.shows_point(at))
+        else {
+            continue;
+        };
         let Pose { at, facing } = pose(entity, Pose { at, facing });
         let colour = if spec.blast > 0.0 { ORANGE } else { teams.colour(bullet.team(), None) };
         let radius = spec.radius.max(0.1);

@@ -28,10 +28,10 @@ struct Figure<'a> {
 }
 
 pub(super) fn add(context: &Context, scene: &mut Scene) {
-    let Context { battle, view, teams, pose } = context;
+    let Context { battle, view, sight, teams, pose } = context;
     let units =
         battle.world().query::<(Entity, &Unit, &Position, &Facing, &Animation, &HealthBar)>();
-    let seen = units.iter().filter(|unit| view.shows(unit.2.0, MARGIN));
+    let seen = units.iter().filter(|unit| view.shows(unit.2.0, MARGIN) && sight.shows(unit.0));
     let figures = seen.filter_map(|(entity, unit, at, facing, &animation, &bar)| {
         let row = battle.tables().characters.get(unit.character())?;
         let pose = pose(entity, Pose { at: at.0, facing: facing.0 });

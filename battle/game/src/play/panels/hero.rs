@@ -27,7 +27,7 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, source: &Source, actions: &mut 
             npc.inspect(|npc| counter(ui, battle, &hero, npc, &mut commands));
         });
     }
-    actions.extend(commands.into_iter().map(UiAction::Hero));
+    actions.extend(commands.into_iter().map(UiAction::Send));
 }
 
 fn vitals(ui: &mut Ui, battle: &Battle, hero: &UnitView, commands: &mut Vec<Command>) {

@@ -11,17 +11,24 @@ pub(in crate::play) fn show(ui: &mut Ui, state: &AppState) {
     let (leads, has_time) = (hero.is_some(), source.session.span().is_some());
     let owned = hero.and_then(|hero| hero.owner()).map(|me| battle.units().owned_by(me));
     let has_legion = owned.is_some_and(|mut units| units.nth(1).is_some());
+    let commands = source.commander().is_some();
     let hints = [
         (leads, "WASD", "move"),
         (leads, "Click", "attack, inspect"),
         (leads, "Right click", "walk"),
         (has_legion, "F G H", "legion: follow, go, hold"),
-        (!leads, "Click", "inspect"),
+        (commands, "Drag", "select"),
+        (commands, "Right click", "order"),
+        (commands, "G T H X", "attack-move, patrol, hold, stop"),
+        (commands, "Shift", "queue"),
+        (commands, "Ctrl+1, 1", "group"),
+        (!leads && !commands, "Click", "inspect"),
         (has_time, "Hold R", "rewind"),
         (has_time, "P", "pause"),
         (has_time, "← →", "step"),
         (true, "Wheel", "zoom"),
-        (true, if leads { "Middle drag" } else { "Drag, WASD" }, "pan"),
+        (leads, "Middle drag", "pan"),
+        (!leads, if commands { "WASD" } else { "Drag, WASD" }, "pan"),
         (!leads && source.hero().is_some(), "C", "follow"),
         (true, "I", "panel"),
         (state.can_restart(), "Enter", "restart"),

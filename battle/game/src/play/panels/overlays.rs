@@ -19,7 +19,7 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, state: &mut AppState) {
         let at = over.center_top() + vec2(0.0, down);
         shadowed(&painter, at, text.to_owned(), FontId::proportional(size), colour);
     };
-    let banner = match (source.session.play_state(), source.battle().state()) {
+    let banner = match (source.session.play_state(), source.state()) {
         (PlayState::Rewinding, _) => Some(("Rewinding", VIOLET, "")),
         (_, BattleState::Won) => Some(("Victory", GOLD, "Enter starts again")),
         (_, BattleState::Lost) => Some(("Defeat", RED, "Hold R to undo it, or press Enter")),

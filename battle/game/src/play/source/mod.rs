@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use retick::{Entity, Tick};
 use retick_battle::crowd::Position;
-use retick_battle::{Battle, BattleEvent, Command, Facing, Setup, UnitView};
+use retick_battle::data::TeamId;
+use retick_battle::{Battle, BattleEvent, BattleState, Command, Facing, Rulebook, Setup, UnitView};
 use retick_net::ClientState;
 use retick_rewind::{Delivery, HistoryStats, Pace, Player, PlayerId, Session, SessionError};
 use tempfile::TempPath;
@@ -16,7 +17,7 @@ use super::feedback::Feedback;
 use crate::failure::Failure;
 use crate::fight::Store;
 use crate::online::{self, Seat};
-use crate::scene::Pose;
+use crate::scene::{Pose, Sight};
 
 const LOCAL_REWIND_SPEED: f32 = 1.5;
 /// A frame of a replay that took longer counts for this long, so that a heavy replay slows down.
@@ -87,6 +88,36 @@ impl Source {
 
     pub(super) fn hero(&self) -> Option<UnitView<'_>> {
         self.battle().hero(self.player()?)
+    }
+
+    /// The player's team. One who watches a replay or a match has none.
+    fn team(&self) -> Option<TeamId> {
+        let player = self.player().filter(|_| !matches!(self.mode, Mode::Replay { .. }))?;
+        self.battle().scenario().team_of(player)
+    }
+
+    /// The player, if it has an army and no hero.
+    pub(super) fn commander(&self) -> Option<PlayerId> {
+        self.team().and(self.player()).filter(|_| self.battle().scenario().players.seats.is_empty())
+    }
+
+    pub(super) fn sight(&self) -> Sight<'_> {
+        Sight::new(self.battle(), self.team())
+    }
+
+    /// How the fight stands for the player. Its outcome is the first player's, so a commander on the
+    /// other side wins by its loss.
+    pub(super) fn state(&self) -> BattleState {
+        let battle = self.battle();
+        let teams = self.commander().and(self.team()).zip(battle.scenario().team_of(PlayerId(0)));
+        let book = battle.world().constant::<Rulebook>();
+        let is_against =
+            teams.zip(book).is_some_and(|((a, b), it)| !it.alliances().are_allied(a, b));
+        match battle.state() {
+            BattleState::Won if is_against => BattleState::Lost,
+            BattleState::Lost if is_against => BattleState::Won,
+            state => state,
+        }
     }
 
     /// Whether the player's commands count.

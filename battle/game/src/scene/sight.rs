@@ -1,0 +1,64 @@
+//! What a viewer is shown of a fight under fog.
+
+use retick::Entity;
+use retick_battle::Battle;
+use retick_battle::data::TeamId;
+use retick_battle::math::Vec2;
+use retick_battle::vision::TeamVision;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    battle: &'a Battle,
+    team: Option<TeamId>,
+    /// `None` with no fog.
+    vision: Option<&'a TeamVision>,
+}
+
+impl<'a> Sight<'a> {
+    /// That of a team. With none, everything is shown.
+    pub(crate) fn new(battle: &'a Battle, team: Option<TeamId>) -> Self {
+        let vision = team.and_then(|team| battle.vision()?.team(team.0));
+        Self { battle, team, vision }
+    }
+
+    pub(crate) fn shows(self, unit: Entity) -> bool {
+        self.team.is_none_or(|team| self.battle.unit(unit).is_some_and(|it| it.is_seen_by(team)))
+    }
+
+    pub(crate) fn shows_point(self, point: Vec2) -> bool {
+        self.vision.is_none_or(|vision| vision.visible().contains_point(point))
+    }
+
+    /// The living unit in sight that is nearest to a point, if its edge is within `slack` cells.
+    #[cfg(feature = "window")]
+    pub(crate) fn unit_at(self, point: Vec2, slack: f32) -> Option<Entity> {
+        let units = self.battle.units();
+        let gaps = units.map(|unit| (unit.position().distance(point) - unit.radius(), unit.id()));
+        let near = gaps.filter(|&(gap, unit)| gap <= slack && self.shows(unit));
+        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, unit)| unit)
+    }
+
+    /// A number that changes whenever [`fog`](Self::fog) may have, or `None` if there is no fog.
+    #[cfg(feature = "window")]
+    pub(crate) fn fog_digest(self) -> Option<u64> {
+        self.vision.and(self.battle.vision()).map(|vision| vision.digest())
+    }
+
+    /// The map's size, and the fog's opacity over each of its cells, row by row.
+    #[cfg(feature = "window")]
+    pub(crate) fn fog(self) -> Option<([usize; 2], Vec<u8>)> {
+        /// The fog's opacity over ground that has been seen before, and over ground that never has.
+        const EXPLORED: u8 = 130;
+        const UNEXPLORED: u8 = 200;
+
+        let (vision, map) = (self.vision?, self.battle.map());
+        let (width, height) = (map.width() as i32, map.height() as i32);
+        let cells = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let opacities = cells.map(|(x, y)| match vision.visible().contains(x, y) {
+            true => 0,
+            false if vision.explored().contains(x, y) => EXPLORED,
+            false => UNEXPLORED,
+        });
+        Some(([width as usize, height as usize], opacities.collect()))
+    }
+}
