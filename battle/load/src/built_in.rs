@@ -19,11 +19,13 @@ const FILES: &[(&str, &str)] = embed![
     "maps/arena.map",
     "maps/dungeon.map",
     "maps/gallery.map",
+    "maps/river.map",
     "scenarios/stress.toml",
     "scenarios/brawl.toml",
     "scenarios/dungeon.toml",
     "scenarios/standstill.toml",
     "scenarios/frontier.toml",
+    "scenarios/war.toml",
 ];
 
 /// Each built-in table, map and scenario: its path within a content folder, and its text.

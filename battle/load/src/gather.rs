@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::scenario::{MapChoice, ScenarioFile};
 use crate::built_in::{self, built_in_scenarios};
 use crate::problem::{Problem, Problems, nearest, quoted};
+use crate::resize::resize;
 use crate::sheet;
 use crate::tables::TableFiles;
 use retick_battle_model::data::{Scenario, Tables, limits};
@@ -25,7 +26,7 @@ pub struct Options {
     pub map: Option<PathBuf>,
     /// The layer of a Tiled map that holds its walls.
     pub collision_layer: Option<String>,
-    /// The size of the scenario's generated armies.
+    /// The size of the scenario's generated armies, or else of the squads that players own.
     pub units: Option<u32>,
     /// The seed of every random roll.
     pub seed: Option<u64>,
@@ -105,9 +106,6 @@ impl<'a> Gatherer<'a> {
                 return Err(self.problems);
             }
         };
-        if options.units.is_some() && file.units.is_none() {
-            self.warn("has no `[armies]`, so the number of units cannot be chosen");
-        }
         file.has_other_map = options.map.is_some();
         let (tables, mut map) = (self.tables(&mut file), self.map(&file));
         if let Some((tables, map)) = tables.as_ref().zip(map.as_mut()) {
@@ -116,8 +114,10 @@ impl<'a> Gatherer<'a> {
         let (mut scenario, problems) = file.bind(tables.as_ref(), map.as_ref());
         self.problems.append(problems);
         scenario.seed = options.seed.unwrap_or(scenario.seed);
-        if let Some((armies, units)) = scenario.armies.as_mut().zip(options.units) {
-            armies.units = units;
+        if options.units.is_some_and(|units| !resize(&mut scenario, units)) {
+            self.warn(
+                "has no `[armies]` and no squads with an `owner`, so the number of units cannot be chosen",
+            );
         }
         if scenario.name.is_empty() {
             scenario.name = self.path.file_stem().unwrap_or_default().display().to_string();

@@ -9,6 +9,7 @@ mod built_in;
 mod gather;
 mod names;
 mod problem;
+mod resize;
 mod scenario;
 mod sheet;
 mod tables;

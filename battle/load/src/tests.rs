@@ -48,7 +48,7 @@ fn the_built_in_tables_fill_every_column() {
 
 #[test]
 fn the_built_in_scenarios_load_with_no_warning() {
-    assert_eq!(built_in_scenarios().count(), 5);
+    assert_eq!(built_in_scenarios().count(), 6);
     for name in built_in_scenarios() {
         let setup =
             Options::default().load(name.as_ref()).unwrap_or_else(|problems| panic!("{problems}"));

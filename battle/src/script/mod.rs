@@ -3,6 +3,7 @@
 mod brawler;
 mod combat;
 mod errands;
+mod general;
 mod wanderer;
 
 use retick_battle_model::map::Regions;
@@ -19,7 +20,8 @@ const THINK_EVERY: u64 = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Script {
-    /// Fights with every skill, picks up loot, shops, runs quests and takes portals.
+    /// Fights with every skill, picks up loot, shops, runs quests and takes portals. A player with
+    /// an army and no hero leads the army against the enemy.
     Win,
     /// Leaves its legion behind, walks up to the enemy and never strikes.
     Lose,
@@ -53,12 +55,12 @@ struct View<'a> {
 
 impl ScriptedPlayers {
     /// The players that suit the battle's scenario: four who brawl if its seats are each against
-    /// all, none if it has no seats, and otherwise those present from the start, who try to win
-    /// or wander a frontier.
+    /// all, and otherwise those present from the start, or one if there is a seat. They try to win, or
+    /// wander a frontier.
     pub fn new(battle: &Battle) -> Self {
         let (players, teams) = (&battle.scenario().players, &battle.scenario().teams);
         let (script, count) = match players.seats.first() {
-            None => (Script::Idle, 0),
+            None => (Script::Win, 0),
             Some(seat) if teams[usize::from(seat.hero.team.0)].free_for_all => (Script::Brawl, 4),
             Some(_) if battle.scenario().frontier.is_some() => (Script::Wander, 1),
             Some(_) => (Script::Win, 1),
@@ -91,6 +93,9 @@ impl ScriptedPlayers {
 
     /// What one player who is already in the battle does next. Mostly that is nothing.
     pub fn command(&self, battle: &Battle, player: PlayerId) -> Option<Command> {
+        if self.script == Script::Win && battle.scenario().players.seats.is_empty() {
+            return general::command(battle, player);
+        }
         let turn = battle.world().tick().0 + u64::from(player.0);
         let hero = battle.hero(player).filter(UnitView::is_alive)?;
         if !turn.is_multiple_of(THINK_EVERY) {

@@ -9,6 +9,7 @@ use retick_streaming::{Layered, Memory, Streamer};
 
 /// Enough units that all the work is shared between threads. The spatial index needs 4,096.
 const STRESS_UNITS: u32 = 4_500;
+const WAR_UNITS: u32 = 400;
 
 /// The lines of every built-in scenario's fight.
 pub(crate) fn checksums(threads: usize, width: VectorWidth) -> String {
@@ -24,6 +25,7 @@ pub(crate) fn lines(name: &str, set_up: impl FnOnce(&mut Battle)) -> String {
     let mut lines = String::new();
     let (loader, quarter) = match name {
         "stress" => (Loader::new().units(STRESS_UNITS), 75),
+        "war" => (Loader::new().units(WAR_UNITS), 300),
         _ => (Loader::new(), 450),
     };
     let mut battle = loader.load(name).unwrap().start().unwrap();

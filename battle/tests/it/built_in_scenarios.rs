@@ -77,6 +77,54 @@ fn time_nearly_stands_still_until_the_player_acts() {
 }
 
 #[test]
+fn a_war_has_two_equal_armies_of_any_size() {
+    let sizes = |loader: Loader| {
+        let spawns = loader.load("war").unwrap().scenario.spawns;
+        let of = |player| spawns.iter().filter(move |spawn| spawn.owner == Some(player));
+        [0, 1].map(|player| of(player).map(|spawn| spawn.count).sum::<u32>())
+    };
+    assert_eq!(sizes(Loader::new()), [5000; 2]);
+    for units in [2, 250, 20_000] {
+        assert_eq!(sizes(Loader::new().units(units)), [units / 2; 2]);
+    }
+}
+
+#[test]
+fn scripted_generals_cross_the_river_and_end_a_war_by_destroying_a_keep() {
+    let mut battle = Loader::new().units(120).load("war").unwrap().start().unwrap();
+    let players = ScriptedPlayers::new(&battle);
+    let events = play(&mut battle, &players, 30_000);
+    assert!(matches!(battle.state(), BattleState::Won | BattleState::Lost));
+    let keep = battle.tables().characters.find("keep").unwrap();
+    assert_eq!(count!(events, BattleEvent::Died { character, .. } if *character == keep), 1);
+    assert!(battle.statistics().kills > 40);
+    assert_eq!(count!(events, BattleEvent::Ignored { .. }), 0);
+}
+
+#[test]
+fn a_general_acts_the_same_wherever_the_enemies_that_it_cannot_see_are() {
+    let orders = |is_moved: bool| {
+        let mut battle = Loader::new().units(40).load("war").unwrap().start().unwrap();
+        let players = ScriptedPlayers::new(&battle).with_count(1);
+        let enemies: Vec<_> = battle.units().owned_by(PlayerId(1)).map(|unit| unit.id()).collect();
+        for (row, enemy) in (0..).zip(enemies) {
+            let y = if is_moved { 100.5 } else { 20.5 } + row as f32;
+            retick_battle::teleport(battle.world_mut(), enemy, [205.5, y].into()).unwrap();
+        }
+        let mut sent = Vec::new();
+        for _ in 0..1400 {
+            let inputs = players.inputs(&battle);
+            battle.step(&inputs).unwrap();
+            sent.extend(inputs.into_iter().map(|input| input.action));
+        }
+        sent
+    };
+    let sent = orders(false);
+    assert!(sent.len() > 9, "it has formed four divisions, sent them, and sent one on");
+    assert_eq!(sent, orders(true));
+}
+
+#[test]
 fn a_designer_adds_a_boss_with_two_phases_in_csv_and_toml_alone() {
     // The rows are those of the manual, each added under the columns of the built-in table.
     let manual = include_str!("../../../docs/tables.md").replace("\r\n", "\n");

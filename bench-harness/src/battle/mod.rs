@@ -13,6 +13,7 @@ mod shapes;
 mod stack;
 mod stress;
 mod ticks;
+mod war;
 
 pub use growth::memory_of;
 pub use stress::Stress;
@@ -25,6 +26,7 @@ pub fn run(report: &mut Report) {
     hitches::run(report);
     growth::run(report);
     shapes::run(report);
+    war::run(report);
     #[cfg(feature = "peers")]
     {
         avoidance::run(report);

@@ -20,7 +20,7 @@ pub(crate) struct FightArgs {
     /// Ticks to run [default: 600; 3600 on a frontier; until it is won or lost if the scenario has objectives]
     #[arg(long, value_name = "N")]
     pub(super) ticks: Option<u32>,
-    /// Scripted players [default: 4 in a brawl, else 1 if the scenario has a seat]
+    /// Scripted players [default: 4 in a brawl, else those present, or 1 if the scenario has a seat]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(limits::PLAYERS)))]
     players: Option<u32>,
     /// How the scripted players play [default: brawl in a brawl, wander on a frontier, else win]

@@ -13,7 +13,7 @@ const MAX_THREADS: i64 = 256;
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct SetupArgs {
-    /// A built-in scenario (stress, brawl, dungeon, standstill, frontier), a TOML file or a packed file
+    /// A built-in scenario (stress, brawl, dungeon, standstill, frontier, war), a TOML file or a packed file
     #[arg(default_value = "stress")]
     pub(crate) scenario: PathBuf,
     /// Units in the scenario's armies [default for stress: 10000]

@@ -5,7 +5,8 @@ use retick_battle::{Battle, Loader, ScriptedPlayers, built_in_scenarios};
 use super::host::{Host, REWIND};
 
 fn start(name: &str) -> Battle {
-    let loader = if name == "stress" { Loader::new().units(120) } else { Loader::new() };
+    let loader =
+        if matches!(name, "stress" | "war") { Loader::new().units(120) } else { Loader::new() };
     loader.load(name).unwrap().start().unwrap()
 }
 

@@ -49,7 +49,11 @@ fn each_built_in_fight_in_memory_goes_on_from_a_save_in_a_fresh_battle() {
     // A streamed world is loaded through its streamer, whose own tests cover that.
     for name in built_in_scenarios().filter(|&name| name != "frontier") {
         let start = || {
-            let loader = if name == "stress" { Loader::new().units(300) } else { Loader::new() };
+            let loader = if matches!(name, "stress" | "war") {
+                Loader::new().units(300)
+            } else {
+                Loader::new()
+            };
             loader.load(name).unwrap().start().unwrap()
         };
         let mut straight = start();
