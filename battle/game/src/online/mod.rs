@@ -90,7 +90,7 @@ pub(crate) fn join(
         return Err(Failure::WrongCall(format!("--players is at most {most} for {name}")));
     }
     let hall = HallClient::new(url).map_err(|error| Failure::WrongCall(error.to_string()))?;
-    let setup = setup(&battle, args.players);
+    let setup = setup(&battle, args.players, fight.units);
     let is_wanted = |status: &Status| has_wanted_seat(status, args, &setup);
     let guest = match std::env::var(TOKEN_VARIABLE) {
         Ok(token) => hall.use_token(token).wait().map(|()| None)?,
@@ -128,14 +128,13 @@ fn has_wanted_seat(status: &Status, args: &MatchArgs, setup: &Setup) -> bool {
 }
 
 /// The properties let a replay of the match be played, and keep other seeds and sizes apart.
-fn setup(battle: &Battle, players: u32) -> Setup {
+fn setup(battle: &Battle, players: u32, units: Option<u32>) -> Setup {
     let scenario = battle.scenario();
     let mut setup = Setup::new("battle", Digest::of(battle), scenario.tick_rate, players);
     setup.properties.insert("scenario".to_owned(), scenario.name.clone());
     setup.properties.insert("seed".to_owned(), scenario.seed.to_string());
-    setup
-        .properties
-        .extend(scenario.armies.iter().map(|a| ("units".to_owned(), a.units.to_string())));
+    let units = scenario.armies.as_ref().map(|armies| armies.units).or(units);
+    setup.properties.extend(units.map(|units| ("units".to_owned(), units.to_string())));
     setup
 }
 

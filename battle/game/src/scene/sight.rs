@@ -48,8 +48,8 @@ impl<'a> Sight<'a> {
     #[cfg(feature = "window")]
     pub(crate) fn fog(self) -> Option<([usize; 2], Vec<u8>)> {
         /// The fog's opacity over ground that has been seen before, and over ground that never has.
-        const EXPLORED: u8 = 130;
-        const UNEXPLORED: u8 = 200;
+        const EXPLORED: u8 = 100;
+        const UNEXPLORED: u8 = 165;
 
         let (vision, map) = (self.vision?, self.battle.map());
         let (width, height) = (map.width() as i32, map.height() as i32);
