@@ -27,5 +27,6 @@ mod skills;
 mod stage;
 mod story;
 mod stress;
+mod terrain;
 mod time;
 mod world;

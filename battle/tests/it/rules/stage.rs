@@ -72,6 +72,11 @@ impl Stage {
         self.rows[rows].iter_mut().for_each(|row| row[x] = b'#');
     }
 
+    /// Terrain from top to bottom of some columns. `id` is a row whose id is one letter.
+    pub(super) fn band(&mut self, id: u8, columns: std::ops::Range<usize>) {
+        self.rows.iter_mut().for_each(|row| row[columns.clone()].fill(id));
+    }
+
     pub(super) fn character(&self, id: &str) -> CharacterId {
         self.tables.characters.find(id).unwrap()
     }
@@ -98,8 +103,9 @@ impl Stage {
 
     pub(super) fn build(&self) -> Result<Battle, BattleError> {
         let rows: Vec<_> = self.rows.iter().map(|row| str::from_utf8(row).unwrap()).collect();
-        Setup::new(self.scenario.clone(), self.tables.clone(), map::Map::from_rows(&rows).unwrap())
-            .start()
+        let legend = map::Legend::new(self.tables.terrain.iter().map(|it| (&*it.1.id, &*it.1.id)));
+        let map = map::Map::from_rows_with(&rows, &legend).unwrap();
+        Setup::new(self.scenario.clone(), self.tables.clone(), map).start()
     }
 
     pub(super) fn start(&self) -> Fight {

@@ -6,6 +6,7 @@ mod navigation;
 mod paths;
 mod rewinding;
 mod searches;
+mod terrain;
 mod vision;
 mod walls;
 mod yard;
