@@ -69,7 +69,8 @@ impl Options {
             files.read(path, MAX_FILE_MIB).map_err(|error| Problem::in_file(path, error))?;
         let mut gatherer = Gatherer::new(self, path);
         gatherer.used.push(path.to_owned());
-        let text = sheet::decode(&file, &bytes, &mut gatherer.problems)?;
+        let guessed = sheet::guess_encoding([&*bytes]);
+        let text = sheet::decode(&file, &bytes, guessed, &mut gatherer.problems)?;
         gatherer.read(&text)
     }
 
@@ -151,6 +152,7 @@ impl<'a> Gatherer<'a> {
         let read = TableFiles::load_from(&self.options.files, &path);
         self.used.push(path);
         let files = self.accept(read)?;
+        self.used.extend(files.files);
         self.problems.append(files.warnings);
         Some(files.tables)
     }

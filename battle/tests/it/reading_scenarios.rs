@@ -231,7 +231,7 @@ fn a_value_that_cannot_be_read_is_reported_once_and_hides_no_other() {
         "line 5, key `armies.teams`: there is no team `x`; did you mean `a`?",
         "line 5, key `armies.teams`: there is no team `y`; did you mean `a`?",
         "line 5, key `armies.squads`: has no `character`",
-        "line 5, key `armies.squads.count`: must not be negative",
+        "line 5, key `armies.squads.count`: -1 is out of range; it must be from 1 to 2000000",
         "line 5, key `armies.squads`: is empty",
         "line 7, key `wave.every`: 0 is out of range; it must be from 0.01 to 1000000",
         "line 9, key `wave.spawn.charcter`: is not a known key here; did you mean `character`?",
@@ -239,6 +239,12 @@ fn a_value_that_cannot_be_read_is_reported_once_and_hides_no_other() {
         "line 12, key `wave.spawn.count`: 0 is out of range; it must be from 1 to 2000000",
     ];
     assert_eq!(found, expected.map(|line| format!("s.toml, {line}")));
+}
+
+#[test]
+fn a_negative_number_is_reported_where_no_rule_gives_a_range() {
+    let found = mistakes(&format!("{YARD}seed = -1"));
+    assert_eq!(found, ["s.toml, line 3, key `seed`: must not be negative"]);
 }
 
 #[test]

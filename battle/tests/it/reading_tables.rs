@@ -261,12 +261,62 @@ fn only_columns_of_numbers_set_the_decimal_mark() {
 }
 
 #[test]
-fn two_thousand_is_two_only_on_a_sheet_that_pads_its_numbers() {
+fn two_thousand_is_never_read_as_two() {
     let with =
         |health, speed| character(&format!("id;kind;health;speed\na;monster;{health};{speed}"));
     assert!(with("2,000", "1,5").unwrap_err().contains("can be read in two ways"));
     assert!(with("2.000", "1.5").unwrap_err().contains("can be read in two ways"));
-    assert_eq!(with("2,000", "0,500").unwrap().health, 2);
+    assert!(with("2,000", "0,500").unwrap_err().ends_with("two ways; write 2000 or 2"));
+    assert!(character("id,kind,health,speed\na,monster,2.000,0.050").is_err());
+    assert_eq!(with("2,000E+03", "0,500").unwrap().health, 2000);
+}
+
+#[test]
+fn a_modifier_of_a_whole_number_is_refused_if_it_may_be_thousands() {
+    let value = |text: String| {
+        let tables = read(&[("buffs.csv", &text)]).map_err(|it| it.to_string())?.tables;
+        Ok::<_, String>(tables.buffs.iter().next().unwrap().1.modifiers[0].value)
+    };
+    let commas = |cell| value(format!("id;duration;modifiers\nb;3,5;{cell}"));
+    for cell in ["health +2,000", "mana -2,500", "base power = 1,250", "armour +2.000"] {
+        assert!(commas(cell).unwrap_err().contains("two ways"), "{cell}");
+    }
+    assert!(value("id,duration,modifiers\nb,3,health +2.000".into()).is_err());
+    let sound = ["health +2000", "power +2,5", "speed +1,250", "health +12,500%"];
+    assert_eq!(sound.map(|cell| commas(cell).unwrap()), [2000.0, 2.5, 1.25, 0.125]);
+}
+
+#[test]
+fn a_small_table_is_read_in_the_encoding_of_its_folder() {
+    // 洞穴里的蜘蛛, 我们的弓箭手队长, 是 and 哥布林, in GBK.
+    let characters = b"id,kind,health,name\n\
+        a,monster,9,\xb6\xb4\xd1\xa8\xc0\xef\xb5\xc4\xd6\xa9\xd6\xeb\n\
+        b,monster,9,\xce\xd2\xc3\xc7\xb5\xc4\xb9\xad\xbc\xfd\xca\xd6\xb6\xd3\xb3\xa4";
+    let files: [(&str, &[u8]); 4] = [
+        ("buffs.csv", "id,duration\n狂暴,1".as_bytes()),
+        ("characters.csv", characters),
+        ("effects.csv", b"id,type,amount,pure\nhit,damage,3,\xca\xc7"),
+        ("items.csv", b"id,price\n\xb8\xe7\xb2\xbc\xc1\xd6,1"),
+    ];
+    let in_folder = Files::in_memory(files.map(|(name, bytes)| (format!("t/{name}"), bytes)));
+    for read in [TableFiles::from_bytes(files), TableFiles::load_from(&in_folder, "t")] {
+        let TableFiles { tables, warnings, .. } = read.unwrap();
+        assert!(tables.items.find("哥布林").is_some() && tables.buffs.find("狂暴").is_some());
+        assert_eq!(warnings.to_string().matches("was read as GBK").count(), 3, "{warnings}");
+    }
+}
+
+#[test]
+fn own_cells_whose_texts_differ_make_other_rules() {
+    let rules = |drops: &str| {
+        let text = format!("id,kind,health,x_drops\norc,monster,9,\"{drops}\"");
+        let mut setup = Loader::new().load("brawl").unwrap();
+        setup.tables.characters[CharacterId(0)].extra = character(&text).unwrap().extra;
+        retick_rewind::rules_of(&setup.start().unwrap())
+    };
+    let [twenty, two, point] = ["10,20", "10,2", "10.2"].map(rules);
+    assert!(twenty != two && two != point && point != twenty);
+    assert!(twenty == rules("10,20"));
 }
 
 #[test]

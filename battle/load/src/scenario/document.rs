@@ -33,6 +33,8 @@ pub(super) struct Document<'a> {
     pub(super) problems: RefCell<Problems>,
     /// The paths of the values that could not be read. Nothing more is said of them.
     failed: RefCell<HashSet<String>>,
+    /// The numbers that their types cannot hold, by path, until a rule has told their range.
+    unfit: RefCell<BTreeMap<String, (i128, Problem)>>,
 }
 
 /// The likely cause of a syntax error, where it is hard to see in an editor.
@@ -61,8 +63,8 @@ impl<'a> Document<'a> {
         let (root, errors) = DeTable::parse_recoverable(text);
         let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
-        let (objects, problems, failed) = Default::default();
-        let document = Self { file, line_ends, root, objects, problems, failed };
+        let (objects, problems, failed, unfit) = Default::default();
+        let document = Self { file, line_ends, root, objects, problems, failed, unfit };
         let (lines, mut reported) = (text.split('\n').collect::<Vec<_>>(), HashSet::new());
         for error in &errors {
             // One slip makes the parser stumble several times on its line.
@@ -82,6 +84,11 @@ impl<'a> Document<'a> {
 
     pub(super) fn report(&self, problem: Problem) {
         self.problems.borrow_mut().push(problem);
+    }
+
+    pub(super) fn finish(&self) -> Problems {
+        self.unfit.take().into_values().for_each(|(_, problem)| self.report(problem));
+        self.problems.take()
     }
 
     pub(super) fn root(&self) -> Node<'_> {
@@ -189,7 +196,11 @@ impl<'a> Node<'a> {
 
     /// Reports a value that was read, and breaks a rule.
     pub(super) fn fault(&self, problem: String) {
-        if !self.has_failed && !self.document.failed.borrow().contains(&self.path) {
+        if let Some((_, range)) = problem.split_once(" is out of range")
+            && let Some((number, _)) = self.document.unfit.borrow_mut().remove(&self.path)
+        {
+            self.document.report(self.problem(format!("{number} is out of range{range}")));
+        } else if !self.has_failed && !self.document.failed.borrow().contains(&self.path) {
             self.document.report(self.problem(problem));
         }
     }
@@ -261,8 +272,12 @@ impl<'a> Node<'a> {
         let value = self.value()?;
         let round = || float(value).filter(|real| real.fract() == 0.0).map(|real| real as i128);
         let number = integer(value).or_else(round).or_else(|| self.expected("a whole number"))?;
-        let why = if number < 0 { "must not be negative" } else { "is too large" };
-        T::try_from(number).ok().or_else(|| self.reject(why.to_owned()))
+        let fitted = T::try_from(number).ok();
+        if fitted.is_none() && self.fail() {
+            let why = if number < 0 { "must not be negative" } else { "is too large" };
+            self.document.unfit.borrow_mut().insert(self.path.clone(), (number, self.problem(why)));
+        }
+        fitted
     }
 }
 

@@ -86,7 +86,7 @@ impl<'a> ScenarioFile<'a> {
             let node = fault.place.into_iter().fold(root.clone(), |node, step| node.step(step));
             node.fault(fault.problem);
         }
-        (scenario, document.problems.take())
+        (scenario, document.finish())
     }
 }
 

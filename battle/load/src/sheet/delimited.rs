@@ -16,6 +16,10 @@ pub(super) fn read(file: &str, text: &str, budget: &mut Budget) -> Result<Grid, 
         None => (None, text, 1),
     };
     let separator = declared.unwrap_or_else(|| guess_separator(text));
+    let text = tighten_quotes(text, char::from(separator)).map_err(|lines_above| {
+        let message = "has a quote that is never closed, and swallows the cells after it";
+        Problem::new(file, message).in_row(line + lines_above)
+    })?;
     let mut grid = Grid::new(file, None, Some(separator));
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
@@ -30,7 +34,6 @@ pub(super) fn read(file: &str, text: &str, budget: &mut Budget) -> Result<Grid, 
         line = number + raw.matches('\n').count() as u32;
         start = end;
 
-        check_quotes(&record, raw).map_err(|why| Problem::new(file, why).in_row(number))?;
         for (column, field) in record.iter().enumerate() {
             grid.put((number, column), Cell::typed(field), budget)?;
         }
@@ -67,21 +70,50 @@ fn guess_separator(text: &str) -> u8 {
     SEPARATORS.into_iter().rev().max_by_key(|&separator| merit(separator)).unwrap_or(b',')
 }
 
-/// Refuses the two slips with quotes that the csv crate accepts, and that lose rows or shift cells.
-/// A field that shows the signs of either is sound only if `raw` has it properly quoted.
-fn check_quotes(record: &StringRecord, mut raw: &str) -> Result<(), &'static str> {
-    let is_prose = record.get(0).is_some_and(is_comment);
-    for field in record {
-        let why = if field.contains('\n') {
-            "has a quote that is never closed, and swallows the rows after it"
-        } else if !is_prose && field.starts_with(' ') && field.trim_start().starts_with('"') {
-            "has a space before a cell's opening quote, so the quote does not count; remove it"
-        } else {
-            continue;
-        };
-        let opened = format!("\"{}", field.trim_end_matches(' ').replace('"', "\"\""));
-        let (_, rest) = raw.split_once(&opened).ok_or(why)?;
-        raw = rest.trim_start_matches(' ').strip_prefix('"').ok_or(why)?;
+/// A place in a cell.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Start,
+    Plain,
+    InQuotes,
+    AtQuote,
+    AfterQuotes,
+}
+
+/// Turns `a, "b, c"` into `a,"b, c"`, since the csv crate would split that cell. It also accepts a
+/// quote that is never closed, so the error is the number of lines above such a quote.
+fn tighten_quotes(text: &str, separator: char) -> Result<String, u32> {
+    use Place::{AfterQuotes, AtQuote, InQuotes, Plain, Start};
+    let mut tight = String::with_capacity(text.len());
+    let (mut place, mut cell_start, mut opened) = (Start, 0, 0);
+    for (number, line) in (0..).zip(text.split_inclusive('\n')) {
+        let is_prose = place == Start && is_comment(line) && line.matches('"').count() % 2 == 1;
+        for c in line.chars() {
+            place = match (place, c) {
+                (Start, '"') => {
+                    tight.truncate(cell_start);
+                    opened = number;
+                    InQuotes
+                }
+                (InQuotes, '"') => AtQuote,
+                (InQuotes, _) | (AtQuote, '"') => InQuotes,
+                _ if c == separator || c == '\n' => {
+                    cell_start = tight.len() + 1;
+                    Start
+                }
+                (Start, _) if c.is_whitespace() && !is_prose => Start,
+                (AtQuote | AfterQuotes, _) if c.is_whitespace() => AfterQuotes,
+                // What seemed to close the cell opens a later one.
+                (AtQuote | AfterQuotes, _) if opened < number => return Err(opened),
+                (AtQuote, _)
+                    if tight[..tight.len() - 1].trim_end_matches(' ').ends_with(separator) =>
+                {
+                    return Err(opened);
+                }
+                _ => Plain,
+            };
+            tight.push(c);
+        }
     }
-    Ok(())
+    if place == InQuotes { Err(opened) } else { Ok(tight) }
 }

@@ -23,17 +23,28 @@ mod workbook;
 use std::borrow::Cow;
 use std::path::Path;
 
+use encoding_rs::Encoding;
+
 use crate::problem::{Problem, Problems};
 #[cfg(feature = "csv")]
 use delimited::read as read_delimited;
 pub(crate) use grid::{Cell, Grid, Row};
 pub(crate) use layout::{Sheet, canonical_name};
 pub(crate) use limits::{Budget, MAX_CELLS, MAX_FOLDER_MIB};
-pub(crate) use number::{Evidence, Notation, is_round_thousands, to_ascii};
+pub(crate) use number::{Evidence, Notation, to_ascii};
 use retick_battle_model::map::Files;
 pub(crate) use text::decode;
 #[cfg(feature = "workbooks")]
 use workbook::read as read_workbook;
+
+const WORKBOOK: &[u8] = b"PK\x03\x04";
+const OLD_WORKBOOK: &[u8] = b"\xD0\xCF\x11\xE0";
+
+/// The encoding of those of these files that are text, and not Unicode.
+pub(crate) fn guess_encoding<'a>(files: impl IntoIterator<Item = &'a [u8]>) -> &'static Encoding {
+    let is_text = |bytes: &&[u8]| !bytes.starts_with(WORKBOOK) && !bytes.starts_with(OLD_WORKBOOK);
+    text::guess(files.into_iter().filter(is_text))
+}
 
 /// The bytes of a table's file.
 pub(crate) fn read<'a>(files: &'a Files, path: &Path) -> Result<Cow<'a, [u8]>, Problem> {
@@ -45,17 +56,18 @@ pub(crate) fn read<'a>(files: &'a Files, path: &Path) -> Result<Cow<'a, [u8]>, P
 pub(crate) fn grids(
     file: &str,
     bytes: &[u8],
+    guessed: &'static Encoding,
     budget: &mut Budget,
     problems: &mut Problems,
 ) -> Option<Vec<Grid>> {
-    let read = if bytes.starts_with(b"PK\x03\x04") {
+    let read = if bytes.starts_with(WORKBOOK) {
         read_workbook(file, bytes, budget)
-    } else if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
+    } else if bytes.starts_with(OLD_WORKBOOK) {
         let message = "this is an old .xls workbook or one with a password; \
                        save it as .xlsx with no password, or as CSV";
         Err(Problem::new(file, message))
     } else {
-        let text = decode(file, bytes, problems);
+        let text = decode(file, bytes, guessed, problems);
         text.and_then(|text| Ok(vec![read_delimited(file, &text, budget)?]))
     };
     read.map_err(|problem| problems.push(problem)).ok()
@@ -99,7 +111,9 @@ impl SheetText {
     fn from_bytes(file: &str, bytes: &[u8]) -> Result<(Vec<SheetText>, Problems), Problems> {
         let mut problems = Problems::default();
         let (mut sheets, mut kept) = (Vec::new(), Budget::default());
-        for grid in grids(file, bytes, &mut Budget::default(), &mut problems).unwrap_or_default() {
+        let guessed = guess_encoding([bytes]);
+        let grids = grids(file, bytes, guessed, &mut Budget::default(), &mut problems);
+        for grid in grids.unwrap_or_default() {
             if grid.rows.is_empty() && grid.source.sheet.is_some() {
                 continue;
             }

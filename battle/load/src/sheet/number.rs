@@ -25,20 +25,17 @@ pub(crate) struct Evidence {
     comma: bool,
     /// Some cell is like `2.000`.
     round_thousands: bool,
-    /// Some cell that has one reading is like `0.400`, so `2.000` may well be 2.
-    pub(crate) three_decimals: bool,
 }
 
 impl Evidence {
     /// Adds what a cell shows, if it is a number.
     pub(crate) fn with(mut self, text: &str) -> Self {
         let Some(at) = text.rfind(['.', ',']).filter(|_| text.len() < 32) else { return self };
-        let (mark, decimals) = text[at..].split_at(1);
+        let mark = &text[at..=at];
         if Notation::Mixed.real(text).is_err() {
             self.round_thousands |= is_round_thousands(text);
         } else if text.matches(mark).count() == 1 {
             *if mark == "." { &mut self.point } else { &mut self.comma } = true;
-            self.three_decimals |= decimals.len() == 3 && decimals.ends_with('0');
         }
         self
     }
@@ -59,7 +56,7 @@ impl Evidence {
 }
 
 /// Whether a text is like `2,000` or `2.000`.
-pub(crate) fn is_round_thousands(text: &str) -> bool {
+fn is_round_thousands(text: &str) -> bool {
     let ascii: String = text.chars().map(to_ascii).collect();
     ascii.ends_with("000") && is_grouped(ascii.trim_start_matches(['-', '+']))
 }
@@ -99,8 +96,12 @@ impl Notation {
                 let may_group = is_grouped(digits);
                 if before.contains(mark) || may_group && whole && !own && self != Self::Mixed {
                     (digits, "")
-                } else if may_group && !own {
-                    let decimal = format!("{before}{mark}{after}0");
+                } else if may_group && (!own || whole && exponent == 0 && shift == 0) {
+                    // Whatever a sheet's mark, whoever types `2.000` for a whole number may mean 2000.
+                    let decimal = match digits.strip_suffix('0') {
+                        Some(_) => digits.trim_end_matches('0').trim_end_matches(mark).to_owned(),
+                        None => format!("{digits}0"),
+                    };
                     return Err(format!(
                         "{} can be read in two ways; write {before}{after} or {decimal}",
                         quoted(text)

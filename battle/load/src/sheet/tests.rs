@@ -142,7 +142,18 @@ fn a_cell_stays_the_text_that_was_typed() {
 
 #[test]
 fn a_space_before_a_quote_does_not_shift_cells() {
-    assert!(refusal("id,name,job\na, \"Big, bad\"\n").contains("row 2: has a space before"));
+    for (typed, cell) in [
+        (" \"Sir Bob\"", "Sir Bob"),
+        (" \"Big, bad\" ", "Big, bad"),
+        ("\t\"Big, bad\"", "Big, bad"),
+        ("  \"two,\n \"\"lines\"\"\"", "two,\n \"lines\""),
+        (" \"Big\" one", "Big one"),
+        (" 5\" nail", "5\" nail"),
+    ] {
+        let text = format!("id, name, job\n# a, \"b\n \"a\",{typed}, \"x, y\"");
+        assert_eq!(read(text).rows, [["a", cell, "x, y"]], "{typed}");
+    }
+    assert_eq!(read("id\tname\tjob\na\t\t \"b\"").rows, [["a", "", "b"]]);
     assert_eq!(read("id,name\na,\" \"\"Big\"\" Al\"\n").rows, [["a", "\"Big\" Al"]]);
 }
 
@@ -229,6 +240,9 @@ fn rows_keep_the_numbers_that_an_editor_shows() {
 fn an_unclosed_quote_does_not_swallow_rows() {
     for text in [
         "id,name\na,\"Big\nb,Small",
+        "id,name,armour\na,\"Orc,25",
+        "id,name,armour\na, \"Orc,25\n",
+        "id,name,armour,job\na,\"Orc,25, \"smith\"\n",
         "id,name\na,\"Big\nb,\"Small\n",
         "id,name\na,\"Big\nb,\"Small\"\nc,x\n",
     ] {

@@ -6,13 +6,33 @@ use encoding_rs::{Encoding, UTF_8};
 use super::limits::MAX_GUESSED_BYTES;
 use crate::problem::{Problem, Problems};
 
-/// The text of a file, with no byte-order mark, and with every line ended by `\n`. A warning names
-/// any encoding that is not Unicode, since that is a guess.
-pub(crate) fn decode(file: &str, bytes: &[u8], problems: &mut Problems) -> Result<String, Problem> {
-    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + MAX_GUESSED_BYTES);
+fn is_unicode(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_some() || str::from_utf8(bytes).is_ok()
+}
+
+/// One guess for all the files that are not Unicode, since a small table says too little alone.
+pub(super) fn guess<'a>(files: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..end], end == bytes.len());
-    let (text, encoding, is_damaged) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    for bytes in files.filter(|bytes| !is_unicode(bytes)) {
+        let sample = bytes.get(..Encoding::ascii_valid_up_to(bytes) + MAX_GUESSED_BYTES);
+        // No encoding has a byte below `0` inside a character.
+        let end = sample.map(|it| it.iter().rposition(|&byte| byte < b'0').unwrap_or(0));
+        detector.feed(&bytes[..end.unwrap_or(bytes.len())], false);
+        detector.feed(b"\n", false);
+    }
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The text of a file, with no byte-order mark, and with every line ended by `\n`. A file that is
+/// not Unicode is read as `guessed`, with a warning.
+pub(crate) fn decode(
+    file: &str,
+    bytes: &[u8],
+    guessed: &'static Encoding,
+    problems: &mut Problems,
+) -> Result<String, Problem> {
+    let (text, encoding, is_damaged) =
+        if is_unicode(bytes) { UTF_8 } else { guessed }.decode(bytes);
 
     let name = encoding.name();
     if let Some(at) = text.find(|c| c == '\0' || is_damaged && c == char::REPLACEMENT_CHARACTER) {

@@ -69,6 +69,9 @@ fn modifier(entry: &str, notation: Notation) -> Result<Modifier, Mistake> {
         name.strip_prefix("base_").map_or((Layer::Current, &*name), |name| (Layer::Base, name));
     let stat = Stat::choose(name)?;
     let is_chance = matches!(stat, Stat::CritChance | Stat::Resistance);
+    // For these, `2,500` may mean thousands whatever the sheet's decimal mark.
+    let is_whole = matches!(stat, Stat::Health | Stat::Mana | Stat::Power | Stat::Armour);
+    let notation = if is_whole && !digits.ends_with('%') { Notation::Mixed } else { notation };
     let value = notation.real(&format!("{}{digits}", sign.trim_matches('=')))?;
     let operation = match (sign, digits.ends_with('%')) {
         ("=", true) if !is_chance => {

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::schema::WAS;
 use crate::names::{Choice, Mistake, Names};
 use crate::problem::{Problem, Problems, quoted};
-use crate::sheet::{MAX_CELLS, Notation, Row, Sheet, canonical_name, is_round_thousands};
+use crate::sheet::{MAX_CELLS, Notation, Row, Sheet, canonical_name};
 use retick_battle_model::data::{Extra, RowId, Tags, limits};
 
 /// The most entries in a cell that holds a list.
@@ -182,13 +182,7 @@ impl<'a> Cells<'a> {
 
     pub(super) fn whole<T: TryFrom<i64>>(&mut self, column: &str) -> Option<T> {
         let (text, notation) = self.take_number(column)?;
-        let mut read = notation.whole(text);
-        // Nobody types 2 as `2.000`, though a spreadsheet that pads every number writes it so.
-        if !self.columns.are_padded && is_round_thousands(text) {
-            read =
-                read.and_then(|n| if n.abs() < 1e3 { Notation::Mixed.whole(text) } else { Ok(n) });
-        }
-        let number = self.accept(column, read.map_err(Mistake::from))? as i64;
+        let number = self.accept(column, notation.whole(text).map_err(Mistake::from))? as i64;
         self.note(column, Value::Whole(number));
         let fitted = T::try_from(number).map_err(|_| {
             let why = match number {

@@ -11,8 +11,6 @@ pub(super) struct Columns {
     pub(super) own: Vec<usize>,
     /// How numbers are written in each column of the sheet.
     pub(super) notations: Vec<Notation>,
-    /// Whether the sheet pads numbers to three decimals.
-    pub(super) are_padded: bool,
 }
 
 impl Columns {
@@ -37,6 +35,6 @@ impl Columns {
         for &at in &own {
             notations[at] = with_column(shared, at).notation(sheet.separator);
         }
-        Self { schema, known, own, notations, are_padded: certain.three_decimals }
+        Self { schema, known, own, notations }
     }
 }

@@ -36,8 +36,8 @@ pub(super) struct Folder {
     pub(super) found: [Found; 7],
     /// The cells of those sheets.
     kept: Budget,
-    /// The bytes that have been gone through, tables or not.
-    work: u64,
+    /// The files that were read from a folder.
+    pub(super) files: Vec<PathBuf>,
 }
 
 fn table_named(name: &str) -> Option<usize> {
@@ -59,7 +59,7 @@ impl Folder {
         path: &Path,
         problems: &mut Problems,
     ) -> Result<Self, Problem> {
-        let mut folder = Self::default();
+        let (mut folder, mut contents, mut size) = (Self::default(), Vec::new(), 0);
         for path in files_at(files, path)? {
             let file = path.display().to_string();
             let (stem, ending) = parts(&path);
@@ -80,13 +80,20 @@ impl Folder {
                 continue;
             };
             match bytes {
-                Ok(bytes) => folder.add(&file, &bytes, problems)?,
+                Ok(bytes) => {
+                    size += bytes.len() as u64;
+                    check_size(&file, size)?;
+                    contents.push((file, bytes));
+                    folder.files.push(path);
+                }
                 Err(problem) => {
                     problems.push(problem);
                     folder.give_up_on(table);
                 }
             }
         }
+        let contents: Vec<_> = contents.iter().map(|(file, bytes)| (&**file, &**bytes)).collect();
+        folder.add(&contents, problems)?;
         if matches!(folder.found[CHARACTERS], Found::Absent) {
             let message = "has no characters table: no characters.csv, no characters.xlsx and no \
                            sheet of that name";
@@ -108,22 +115,19 @@ impl Folder {
     /// Fails only if the folder is too large to go on with. Other mistakes go to `problems`.
     pub(super) fn add(
         &mut self,
-        file: &str,
-        bytes: &[u8],
+        files: &[(&str, &[u8])],
         problems: &mut Problems,
     ) -> Result<(), Problem> {
-        let mut budget = Budget::default();
-        let grids = sheet::grids(file, bytes, &mut budget, problems);
-        self.work += budget.work().max(bytes.len() as u64);
-        if self.work > MAX_FOLDER_MIB << 20 {
-            let message = format!(
-                "takes its folder past the limit of {MAX_FOLDER_MIB} MiB, with workbooks unpacked"
-            );
-            return Err(Problem::new(file, message));
-        }
-        match grids {
-            Some(grids) => self.sort_out(file, grids, problems),
-            None => self.give_up_on(table_named(&parts(Path::new(file)).0)),
+        let (guessed, mut size) = (sheet::guess_encoding(files.iter().map(|file| file.1)), 0);
+        for &(file, bytes) in files {
+            let mut budget = Budget::default();
+            let grids = sheet::grids(file, bytes, guessed, &mut budget, problems);
+            size += budget.work().max(bytes.len() as u64);
+            check_size(file, size)?;
+            match grids {
+                Some(grids) => self.sort_out(file, grids, problems),
+                None => self.give_up_on(table_named(&parts(Path::new(file)).0)),
+            }
         }
         Ok(())
     }
@@ -183,6 +187,15 @@ impl Folder {
             None => Found::Unreadable,
         };
     }
+}
+
+/// `size` is that of the folder up to and with this file.
+fn check_size(file: &str, size: u64) -> Result<(), Problem> {
+    if size <= MAX_FOLDER_MIB << 20 {
+        return Ok(());
+    }
+    let limit = format!("the limit of {MAX_FOLDER_MIB} MiB, with workbooks unpacked");
+    Err(Problem::new(file, format!("takes its folder past {limit}")))
 }
 
 fn not_a_table(file: &str, stem: &str) -> Problem {

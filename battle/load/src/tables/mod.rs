@@ -23,7 +23,7 @@ mod loot;
 mod schema;
 mod skills;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
@@ -46,6 +46,8 @@ pub struct TableFiles {
     pub tables: Tables,
     /// What deserves a second look.
     pub warnings: Problems,
+    /// The files that were read, unless they were given as bytes.
+    pub files: Vec<PathBuf>,
     as_read: InOrder<&'static str, Vec<InOrder<String, Value>>>,
 }
 
@@ -90,9 +92,7 @@ impl TableFiles {
         files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Self, Problems> {
         let (mut folder, mut problems) = (Folder::default(), Problems::default());
-        for (name, bytes) in files {
-            folder.add(name, bytes, &mut problems)?;
-        }
+        folder.add(&Vec::from_iter(files), &mut problems)?;
         Self::bind(&folder, problems)
     }
 
@@ -123,6 +123,11 @@ impl TableFiles {
         let as_read = binder.as_read.into_iter();
         let as_read = as_read.map(|(name, rows)| (name, rows.into_iter().map(InOrder).collect()));
         let (tables, warnings) = binder.problems.finish(tables)?;
-        Ok(Self { tables, warnings, as_read: InOrder(as_read.collect()) })
+        Ok(Self {
+            tables,
+            warnings,
+            files: folder.files.clone(),
+            as_read: InOrder(as_read.collect()),
+        })
     }
 }

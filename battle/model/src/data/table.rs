@@ -202,6 +202,17 @@ impl Tables {
         strip!(characters skills effects buffs items loot quests);
         digest(&plain)
     }
+
+    /// A hash of how users' own cells were typed, which [`Extra::text`] shows and
+    /// [`digest`](Self::digest) does not. It is 0 if each was typed in its shortest form.
+    pub(crate) fn spelling_digest(&self) -> u64 {
+        let mut typed = Vec::new();
+        macro_rules! gather {
+            ($($table:ident)*) => {$(typed.extend(self.$table.0.iter().map(|row| &row.extra.typed));)*};
+        }
+        gather!(characters skills effects buffs items loot quests);
+        if typed.iter().all(|cells| cells.is_empty()) { 0 } else { digest(&typed) }
+    }
 }
 
 /// Replays hold these digests. So a new variant goes at the end of its enum, and a new field is

@@ -186,7 +186,7 @@ impl Rulebook {
             has_recall,
             plans: tables.skills.iter().map(plan).collect(),
             profiles,
-            digest: tables.digest() ^ scenario.digest().rotate_left(1),
+            digest: tables.digest() ^ tables.spelling_digest() ^ scenario.digest().rotate_left(1),
             tables,
             scenario,
         }
