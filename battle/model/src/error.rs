@@ -51,7 +51,7 @@ pub enum LoadError {
     /// It holds no ids, and does not fit the rows that are at its numbers.
     #[error(
         "the save holds no ids, and rows seem to have moved since it was made: {problem}. Name the \
-         tables that it was made with (`--saved-with` on the command line)"
+         tables that it was made with"
     )]
     #[non_exhaustive]
     RowsMoved {

@@ -47,7 +47,7 @@ fn open(args: Args, console: &Console) -> Result<AppState, Failure> {
         Ok(AppState::online(session, seat))
     } else if Replay::is_replay(&scenario) {
         let (overrides, replay) = (setup.try_into()?, replays::read(&scenario, console)?);
-        Ok(AppState::replay(replays::open(&scenario, replay, overrides, console)?))
+        Ok(AppState::replay(replays::open(&scenario, replay, overrides, &[], console)?))
     } else {
         AppState::local(Launch {
             scenario,

@@ -48,7 +48,7 @@ struct Played {
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let Args { file, to, bake, overrides } = args;
-    let in_file = |error: ReplayError| Failure::file(&file, error);
+    let in_file = |error| replays::failure(&file, error);
     let mut replay = replays::read(&file, console)?;
     replay.check().map_err(in_file)?;
     let is_state = replay.kind() == ReplayKind::State;
@@ -63,7 +63,8 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         outputs::check_writable(out)?;
     }
     let mut warnings = replay.warnings().to_vec();
-    let mut player = replays::open_unseen(&file, replay, overrides, console)?;
+    let mut player =
+        replays::open_unseen(&file, replay, overrides, bake.as_deref().as_slice(), console)?;
     if let Some(out) = &bake {
         bake_into(out, &mut player).map_err(|error| match error {
             ReplayError::Io(cause) => outputs::unwritable(out, cause),
@@ -75,7 +76,10 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         Some(tick) => session.seek(Tick(tick)),
         None => play_until(end, &mut session),
     }
-    .map_err(|error| Failure::file(&file, error))?;
+    .map_err(|error| match error {
+        SessionError::Replay(error) => in_file(error),
+        other => Failure::file(&file, other),
+    })?;
     let player = session.replay().ok_or(SessionError::NotReplaying)?;
 
     let divergence = player.divergence().map(|divergence| divergence.to_string());

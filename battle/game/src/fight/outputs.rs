@@ -41,6 +41,12 @@ pub(crate) fn check_apart<'a>(
     Ok(())
 }
 
+/// Refuses an output that would replace a file that the fight is read from.
+pub(super) fn check_unread(outputs: &[&Path], sources: &[PathBuf]) -> Result<(), Failure> {
+    let sources = sources.iter().map(|file| (file.as_path(), "is read for this fight"));
+    check_apart(outputs.iter().copied(), sources)
+}
+
 /// Where a write to this path lands, whether or not a file is there yet.
 fn place_of(path: &Path) -> PathBuf {
     let yet_to_be = || {

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use retick_battle::{Battle, Loader, Setup};
-use retick_rewind::{Player, Replay, ReplayKind};
+use retick::SaveError;
+use retick_battle::{Battle, LoadError, Loader, Setup};
+use retick_rewind::{Player, Replay, ReplayError, ReplayKind};
 
 use super::{SetupArgs, metadata};
 use crate::console::Console;
@@ -45,11 +46,24 @@ pub(crate) fn read(path: &Path, console: &Console) -> Result<Replay, Failure> {
     Ok(replay)
 }
 
-/// Sets up the fight of a replay that was read from `path`.
+/// An error of the replay at `path`, with the flag that mends it if there is one.
+pub(crate) fn failure(path: &Path, error: ReplayError) -> Failure {
+    match &error {
+        ReplayError::Save(SaveError::Refused { cause })
+            if matches!(cause.downcast_ref(), Some(LoadError::RowsMoved { .. })) =>
+        {
+            Failure::file(path, format_args!("{error}, with --tables"))
+        }
+        _ => Failure::file(path, error),
+    }
+}
+
+/// Sets up the fight of a replay that was read from `path`, for a command that writes `outputs`.
 pub(crate) fn open(
     path: &Path,
     replay: Replay,
     overrides: Overrides,
+    outputs: &[&Path],
     console: &Console,
 ) -> Result<Player<Battle>, Failure> {
     let Overrides { scenario, map, tables } = &overrides;
@@ -59,9 +73,13 @@ pub(crate) fn open(
         Some(content) => (Setup::unpack(content).map_err(|error| Failure::file(path, error))?)
             .start()
             .map_err(|error| Failure::file(path, error))?,
-        None => from_files(path, &replay, overrides, console)?,
+        None => from_files(path, &replay, overrides, outputs, console)?,
     };
-    Player::new(replay, battle).map_err(|error| Failure::file(path, error))
+    let player = Player::new(replay, battle).map_err(|error| failure(path, error))?;
+    for warning in player.world().load_warnings() {
+        console.note(format_args!("warning: {}: {warning}", path.display()));
+    }
+    Ok(player)
 }
 
 /// As [`open`], for a caller that draws nothing, and so needs no files for a state replay.
@@ -69,14 +87,19 @@ pub(crate) fn open_unseen(
     path: &Path,
     replay: Replay,
     overrides: Overrides,
+    outputs: &[&Path],
     console: &Console,
 ) -> Result<Player<Battle>, Failure> {
     match (replay.kind(), replay.header().content()) {
-        (ReplayKind::Inputs, _) => open(path, replay, overrides, console),
-        (_, Some(_)) => open(path, replay, Overrides::default(), console),
-        // It needs only the types, and a frontier has them all.
-        (_, None) => Player::new(replay, Loader::new().load("frontier")?.start()?)
-            .map_err(|error| Failure::file(path, error)),
+        (ReplayKind::Inputs, _) => open(path, replay, overrides, outputs, console),
+        (_, Some(_)) => open(path, replay, Overrides::default(), outputs, console),
+        (_, None) => {
+            // It needs only the types, and a frontier has them all. No row is looked up, so the
+            // hook that holds the states to the frontier's tables is replaced.
+            let mut battle = Loader::new().load("frontier")?.start()?;
+            battle.world_mut().on_load("battle", |_, _| Ok(()));
+            Player::new(replay, battle).map_err(|error| Failure::file(path, error))
+        }
     }
 }
 
@@ -84,13 +107,17 @@ fn from_files(
     path: &Path,
     replay: &Replay,
     overrides: Overrides,
+    outputs: &[&Path],
     console: &Console,
 ) -> Result<Battle, Failure> {
     let mut setup = metadata::read(replay.header().metadata(), path, overrides.scenario)
         .map_err(|cause| Failure::file(path, cause))?;
     setup.map = overrides.map.or(setup.map);
     setup.tables = overrides.tables.or(setup.tables);
-    setup.battle(console).inspect_err(|_| {
+    setup.battle_apart_from(outputs, console).inspect_err(|failure| {
+        if matches!(failure, Failure::WrongCall(_)) {
+            return;
+        }
         console.note(format_args!(
             "{} needs the files that it was recorded with, and looks for them from its own folder; \
              if they are elsewhere, give --scenario, --map or --tables",

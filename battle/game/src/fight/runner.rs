@@ -70,13 +70,15 @@ impl Fight {
         console: &Console,
     ) -> Result<Self, Failure> {
         let all = [&args.png, &args.save, &args.dump, &args.record.record];
-        let mut all = all.iter().filter_map(|path| path.as_deref());
+        let all: Vec<_> = all.iter().filter_map(|path| path.as_deref()).collect();
         let world = args.world.world.as_deref().map(|world| (world, "holds the world"));
-        outputs::check_apart(all.clone(), world)?;
-        all.try_for_each(outputs::check_writable)?;
+        outputs::check_apart(all.iter().copied(), world)?;
+        outputs::check_unread(&all, &args.world.old_tables())?;
+        all.iter().copied().try_for_each(outputs::check_writable)?;
         let store = args.world.open(&mut args.setup, access)?;
-        let mut battle = args.setup.battle(console)?;
+        let mut battle = args.setup.battle_apart_from(&all, console)?;
         let stream = store.serve(&mut battle)?;
+        stream.iter().for_each(|stream| stream.warn_of_opening(console));
         let players = args.players(&battle)?;
         let (session, meter) = (builder.start(battle)?, Meter::default());
         Ok(Self { session, snapshot_times: Vec::new(), args, players, meter, stream })

@@ -1,11 +1,12 @@
 //! The arguments that choose a fight.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::value_parser;
 use retick_battle::data::limits;
 use retick_battle::{Battle, Loader};
 
+use super::outputs;
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -56,7 +57,17 @@ impl SetupArgs {
     }
 
     pub(crate) fn battle(&self, console: &Console) -> Result<Battle, Failure> {
+        self.battle_apart_from(&[], console)
+    }
+
+    /// As [`battle`](Self::battle), for a command that is going to write these files.
+    pub(super) fn battle_apart_from(
+        &self,
+        outputs: &[&Path],
+        console: &Console,
+    ) -> Result<Battle, Failure> {
         let setup = self.loader().load(&self.scenario)?;
+        outputs::check_unread(outputs, &setup.files)?;
         console.warn(&setup.warnings);
         let mut battle = setup.start()?;
         battle.schedule_mut().set_threads(self.threads())?;

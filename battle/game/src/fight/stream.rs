@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use retick::{SaveInfo, Tick};
-use retick_battle::data::Tables;
+use retick_battle::data::{Scenario, Tables};
 use retick_battle::{Battle, Command, TableFiles};
 use retick_rewind::{Action, History, Input, PlayerId};
 use retick_streaming::{Chunks, Database, Key, Layered, Memory, Provider, StreamError, Streamer};
@@ -16,6 +16,7 @@ use crate::failure::Failure;
 
 /// Seconds between the moments that are committed.
 const COMMIT_EVERY: u64 = 10;
+const NAME_TABLES: &str = "If rows have moved, give the old tables with --saved-with";
 
 #[derive(clap::Args, Clone, Default)]
 pub(crate) struct WorldArgs {
@@ -43,6 +44,11 @@ pub(crate) struct Store {
 }
 
 impl WorldArgs {
+    /// The files of `--saved-with`. A mistake in them is for [`open`](Self::open) to report.
+    pub(super) fn old_tables(&self) -> Vec<PathBuf> {
+        self.saved_with.iter().flat_map(TableFiles::load).flat_map(|read| read.files).collect()
+    }
+
     /// Opens the file, if there is one, and gives `setup` the seed of the world in it.
     pub(crate) fn open(&self, setup: &mut SetupArgs, access: Access) -> Result<Store, Failure> {
         let Some(path) = &self.world else { return Ok(Store::default()) };
@@ -55,7 +61,15 @@ impl WorldArgs {
         let is_writable = access == Access::ReadWrite;
         let file = if is_writable { Database::open(path) } else { Database::open_read_only(path) }?;
         if let Some(save) = file.read(Key::Resident)? {
-            let seed = SaveInfo::read(&save).map_err(|error| Failure::file(path, error))?.seed();
+            let save = SaveInfo::read(&save).map_err(|error| Failure::file(path, error))?;
+            if saved_with.is_some() && save.row_names().is_some() {
+                return Err(Failure::WrongCall(format!(
+                    "the world in {0} already holds ids, so --saved-with cannot change it; if its \
+                     rows were taken wrongly, put its backup, {0}.bak, in its place first",
+                    path.display()
+                )));
+            }
+            let seed = save.seed();
             if setup.seed.replace(seed).is_some_and(|given| given != seed) {
                 let path = path.display();
                 return Err(Failure::WrongCall(format!("the world in {path} has the seed {seed}")));
@@ -77,18 +91,36 @@ impl Store {
         let streamer = match &self.file {
             None => Streamer::open(battle.world_mut(), Layered::new(Memory::new(), generator))?,
             Some((path, file)) => {
-                if let Some(save) = file.read(Key::Resident)? {
-                    let save = SaveInfo::read(&save)?;
+                let save = file.read(Key::Resident)?.map(|it| SaveInfo::read(&it)).transpose()?;
+                let (mut has_changed, mut is_by_position) = (false, false);
+                if let Some(save) = save {
                     battle.check_save(&save).map_err(|error| Failure::file(path, error))?;
-                    let changed = battle.world().changed_constants(&save);
-                    let warn = |it| format!("{it} has changed since the world was stored");
-                    problems.extend(changed.iter().map(warn));
+                    let new_tables = save.digest_of::<Tables>() != Some(battle.tables().digest());
+                    has_changed = new_tables
+                        || save.digest_of::<Scenario>() != Some(battle.scenario().digest());
+                    is_by_position =
+                        new_tables && save.row_names().is_none() && self.saved_with.is_none();
                 }
                 self.saved_with.iter().for_each(|tables| battle.assume_saved_with(tables));
-                let opened =
-                    Streamer::open(battle.world_mut(), Layered::new(file.clone(), generator));
+                let provider = Layered::new(file.clone(), generator);
+                let streamer = Streamer::open(battle.world_mut(), provider).map_err(|error| {
+                    let advice =
+                        if is_by_position { format!(". {NAME_TABLES}") } else { String::new() };
+                    Failure::file(path, format_args!("{error}{advice}"))
+                })?;
                 problems.extend_from_slice(battle.world().load_warnings());
-                opened.map_err(|error| Failure::file(path, error))?
+                if is_by_position {
+                    problems.push(format!(
+                        "{NAME_TABLES}. Once the world has been stored again, first put its backup, \
+                         {}.bak, in its place",
+                        path.display()
+                    ));
+                } else if has_changed {
+                    problems.push(
+                        "the tables or the scenario have changed since the world was stored".into(),
+                    );
+                }
+                streamer
             }
         };
         let (start, is_kept, pending) = (battle.world().tick(), self.is_kept(), History::new(1));
@@ -139,6 +171,11 @@ impl Stream {
     pub(crate) fn problems(&mut self) -> Vec<String> {
         self.gather_problems();
         std::mem::take(&mut self.problems)
+    }
+
+    /// Says what opening the world has found, while the user can still stop it from being stored.
+    pub(super) fn warn_of_opening(&self, console: &Console) {
+        self.problems.iter().for_each(|problem| console.note(format_args!("warning: {problem}")));
     }
 
     /// Says at once that commits have begun to fail, since all that follows may be lost.

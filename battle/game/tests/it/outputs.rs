@@ -54,6 +54,28 @@ fn no_output_overwrites_a_world_whether_or_not_it_is_open() {
     assert_eq!(program.json("run frontier --ticks 1 --world land")["ticks"], 1);
 }
 
+#[test]
+fn no_output_overwrites_a_file_that_its_fight_is_read_from() {
+    let program = Program::new();
+    program.json("init .");
+    let run = "run scenarios/brawl.toml --ticks 1";
+    program.json(&format!("{run} --record a.replay"));
+    program.json(&format!("{run} --record bare.replay --keyframes 0"));
+    for (call, file) in [
+        ("run a.replay --ticks 1 --record", "a.replay"),
+        (&format!("{run} --dump"), "scenarios/brawl.toml"),
+        (&format!("{run} --png"), "maps/arena.map"),
+        ("verify scenarios/brawl.toml --ticks 1 --save", "tables/items.csv"),
+        ("run frontier --ticks 0 --world land --saved-with tables --dump", "tables/loot.csv"),
+        ("pack scenarios/brawl.toml --out", "tables/skills.csv"),
+        ("replay bare.replay --bake", "scenarios/brawl.toml"),
+    ] {
+        let before = fs::read(program.path(file)).unwrap();
+        assert!(program.refusal(2, &format!("{call} {file}")).contains(file), "{call}");
+        assert!(fs::read(program.path(file)).unwrap() == before, "{call}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_output_may_be_a_pipe() {

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use retick_battle::Loader;
+use retick_rewind::{Player, Replay};
 use serde_json::Value;
 
 use crate::program::Program;
@@ -87,6 +89,73 @@ fn a_released_world_under_sorted_tables_needs_its_own_named_once_and_is_backed_u
     assert_eq!((&second["ticks"], &second["alive"]), (&3002.into(), &23.into()));
     assert_eq!(second["chunks"]["warnings"], serde_json::json!([]));
     assert_eq!(program.json("verify strip.toml --ticks 1 --world strip.world.bak")["ticks"], 3001);
+}
+
+/// Sorts the rows of one of the released tables, and keeps them as they were in `old`.
+fn sort(program: &Program, table: &str) {
+    fs::create_dir(program.path("old")).unwrap();
+    for file in fs::read_dir(program.path("game/tables")).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), program.path("old").join(file.file_name())).unwrap();
+    }
+    let path = program.path("game/tables").join(table);
+    let text = fs::read_to_string(&path).unwrap();
+    let mut lines: Vec<_> = text.lines().collect();
+    lines[1..].sort_unstable();
+    fs::write(path, lines.join("\n")).unwrap();
+}
+
+#[test]
+fn a_world_that_was_taken_by_position_is_mended_only_from_its_backup_and_says_so() {
+    let program = with_released_files();
+    sort(&program, "items.csv");
+    let run = "run strip.toml --ticks 1 --world strip.world";
+    let first = program.run(run);
+    assert_eq!(first.status, 0, "{}", first.errors);
+    for said in ["taken by position", "--saved-with", "strip.world.bak"] {
+        assert!(first.errors.contains(said), "{}", first.errors);
+    }
+    let named = format!("{run} --saved-with old");
+    let refusal = program.refusal(2, &named);
+    assert!(refusal.contains("already holds ids") && refusal.contains("strip.world.bak"));
+    fs::rename(program.path("strip.world.bak"), program.path("strip.world")).unwrap();
+    assert_eq!(program.json(&named)["ticks"], 3001);
+}
+
+#[test]
+fn a_released_replay_under_sorted_tables_is_refused_with_the_flag_that_plays_it() {
+    let program = with_released_files();
+    sort(&program, "characters.csv");
+    let refusal = program.refusal(1, "replay strip.replay");
+    assert!(refusal.contains("--tables") && !refusal.contains("--saved-with"), "{refusal}");
+    assert_eq!(program.json("replay strip.replay --tables old --to 5")["ticks"], 5);
+}
+
+/// A released state replay of one orc, which was the second row of its table.
+const ORC: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/formats/fight-1/orc-state.replay");
+
+#[test]
+fn a_released_state_replay_is_shown_only_with_rows_that_fit_it() {
+    let program = Program::new();
+    let open = |rows: &str| {
+        fs::write(program.path("characters.csv"), format!("id,kind,health\n{rows}")).unwrap();
+        let scenario = "tables = '.'\nmap = { width = 8, height = 8 }\nteam = { name = 'a' }";
+        let battle = Loader::new().parse(program.path("s.toml"), scenario).unwrap().start();
+        Player::new(Replay::open(ORC).unwrap(), battle.unwrap()).map_err(|it| it.to_string())
+    };
+    assert!(open("orc,monster,90").unwrap_err().contains("row 2 of `characters`, which has 1"));
+    assert!(open("orc,monster,90\nunused,hero,5").unwrap_err().contains("as `unused`"));
+    assert!(open("unused,hero,5\norc,monster,90").unwrap().world().load_warnings().is_empty());
+    let edited = open("unused,hero,6\norc,monster,90").unwrap();
+    assert!(edited.world().load_warnings()[0].contains("by position"));
+}
+
+#[test]
+fn a_released_state_replay_of_other_tables_plays_unseen_with_no_files() {
+    let program = Program::new();
+    fs::copy(ORC, program.path("orc.replay")).unwrap();
+    let played = program.json("replay orc.replay");
+    assert_eq!((&played["ticks"], &played["entities"]), (&30.into(), &1.into()));
 }
 
 #[test]

@@ -76,6 +76,19 @@ fn a_world_from_another_scenario_is_refused_and_left_alone() {
 }
 
 #[test]
+fn an_edit_under_a_world_gets_one_plain_warning() {
+    let program = with_small_frontier();
+    let run = "run scenarios/frontier.toml --ticks 0 --world land";
+    program.json(run);
+    program.edit("tables/items.csv", "potion,", "potion,Large ");
+    let message = "the tables or the scenario have changed since the world was stored";
+    assert_eq!(
+        program.json(run)["chunks"]["warnings"],
+        serde_json::json!([{ "message": message }])
+    );
+}
+
+#[test]
 fn an_output_over_a_world_that_is_yet_to_be_made_is_refused_before_it_is() {
     let program = Program::new();
     fs::create_dir(program.path("inner")).unwrap();

@@ -20,6 +20,9 @@ use crate::things::Loot;
 use crate::unit::HealthBar;
 use crate::unit::{Avatar, Caster, Health, Inventory, Past, Unit};
 
+const BY_POSITION: &str = "the save holds no ids and the tables have changed since, so its rows were \
+    taken by position; if any were sorted, inserted or removed, name the tables that it was made with";
+
 /// The battle's load hook. It leaves a save of the present rules as it is.
 pub(super) fn refit(world: &mut World, load: &mut Load) -> Result<(), LoadError> {
     let constants = world.shared_constant::<Rulebook>().zip(world.shared_constant::<Map>());
@@ -33,8 +36,15 @@ pub(super) fn refit(world: &mut World, load: &mut Load) -> Result<(), LoadError>
     for (unit, body, _) in world.query_mut::<(&Unit, &mut Body, Has<Disabled>)>().iter_mut() {
         body.team = unit.team.0;
     }
-    // A partial save is only ever shown, and as it was.
+    // A partial save is only ever shown, and as it was. Its numbers must still be the right rows.
     if !load.save().is_whole() {
+        if by_position {
+            checks::ranges(world, &book, !has_ids)?;
+            checks::kinds(world, &book, !has_ids)?;
+        }
+        if by_position && new_tables && !has_ids {
+            load.warn(BY_POSITION);
+        }
         return Ok(());
     }
 
@@ -46,10 +56,7 @@ pub(super) fn refit(world: &mut World, load: &mut Load) -> Result<(), LoadError>
     checks::kinds(world, &book, by_position)?;
     if by_position && new_tables && !is_chunk {
         checks::positions(world, &book)?;
-        load.warn(
-            "the save holds no ids and the tables have changed since, so its rows were taken by \
-             position; if any were sorted, inserted or removed, name the tables that it was made with",
-        );
+        load.warn(BY_POSITION);
     }
 
     if let Some(progress) = world.resource_mut::<Progress>() {
