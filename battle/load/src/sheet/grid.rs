@@ -69,10 +69,7 @@ impl Cell {
 
     /// The bytes that it holds.
     pub(super) fn size(&self) -> usize {
-        match self {
-            Self::Empty => 0,
-            Self::Text(text) | Self::Number(text) | Self::Unusable(text) => text.len(),
-        }
+        if let Self::Unusable(why) = self { why.len() } else { self.label().len() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -81,11 +78,7 @@ impl Cell {
 
     /// The text that shows in the cell, if it is usable.
     pub(crate) fn text(&self) -> Result<&str, String> {
-        match self {
-            Self::Empty => Ok(""),
-            Self::Text(text) | Self::Number(text) => Ok(text),
-            Self::Unusable(why) => Err(why.to_string()),
-        }
+        if let Self::Unusable(why) = self { Err(why.to_string()) } else { Ok(self.label()) }
     }
 
     pub(crate) fn label(&self) -> &str {

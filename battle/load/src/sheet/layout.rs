@@ -93,6 +93,10 @@ impl Sheet {
         Some(Self { source, header_row: header.number, columns, rows, separator })
     }
 
+    pub(crate) fn position(&self, column: &str) -> Option<usize> {
+        self.columns.iter().position(|name| name == column)
+    }
+
     pub(crate) fn drop_columns(&mut self, names: &[&str]) {
         while let Some(at) = self.columns.iter().position(|name| names.contains(&name.as_str())) {
             self.columns.remove(at);

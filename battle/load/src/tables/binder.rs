@@ -43,7 +43,7 @@ impl<'a> Binder<'a> {
         let (schema, mut as_read) = (SCHEMAS[table as usize], Vec::new());
         if let Some(sheet) = self.found[table as usize].sheet() {
             let columns = Columns::new(sheet, schema);
-            let is_there = |name: &&str| sheet.columns.iter().any(|column| column == name);
+            let is_there = |name: &&str| sheet.position(name).is_some();
             let required: Vec<&str> = schema.required().filter(is_there).collect();
             for row in &sheet.rows {
                 if self.problems.error_count() >= MAX_MISTAKES {

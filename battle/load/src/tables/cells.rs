@@ -106,7 +106,7 @@ impl<'a> Cells<'a> {
 
     fn position(&self, column: &str) -> Option<usize> {
         debug_assert!(self.columns.known.contains(&column), "`{column}` is not in the schema");
-        self.sheet.columns.iter().position(|name| name == column)
+        self.sheet.position(column)
     }
 
     pub(super) fn is_filled(&self, column: &str) -> bool {
@@ -155,8 +155,7 @@ impl<'a> Cells<'a> {
 
     /// The ids that the row had before. Spaces do not split them, so prose is not taken for a list.
     pub(super) fn former_ids(&self) -> Vec<String> {
-        let at = self.sheet.columns.iter().position(|name| name == WAS);
-        let text = at.map_or("", |at| self.row.cells[at].label());
+        let text = self.sheet.position(WAS).map_or("", |at| self.row.cells[at].label());
         let ids = text.split(|c| c == '\n' || LIST_MARKS.contains(c)).map(|id| plain_id(id.trim()));
         ids.filter(|id| !is_blank(id) && *id != "none").take(MAX_LIST).map(str::to_owned).collect()
     }

@@ -97,7 +97,7 @@ impl Folder {
         if matches!(folder.found[CHARACTERS], Found::Absent) {
             let message = "has no characters table: no characters.csv, no characters.xlsx and no \
                            sheet of that name";
-            problems.push(Problem::new(&path.display().to_string(), message));
+            problems.push(Problem::in_file(path, message));
             folder.found[CHARACTERS] = Found::Unreadable;
         }
         Ok(folder)
@@ -207,7 +207,7 @@ fn not_a_table(file: &str, stem: &str) -> Problem {
 
 /// The files that may hold tables, in the order of their names.
 fn files_at(source: &Files, path: &Path) -> Result<Vec<PathBuf>, Problem> {
-    let problem = |message: String| Problem::new(&path.display().to_string(), message);
+    let problem = |message: String| Problem::in_file(path, message);
     if source.is_file(path) && WORKBOOKS.contains(&&*parts(path).1) {
         return Ok(vec![path.to_owned()]);
     }
@@ -237,7 +237,7 @@ fn files_at(source: &Files, path: &Path) -> Result<Vec<PathBuf>, Problem> {
 /// Reports unknown and missing columns. False if the rows cannot be told apart.
 fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> bool {
     let known = schema.columns();
-    let has = |name: &str| sheet.columns.iter().any(|column| column == name);
+    let has = |name: &str| sheet.position(name).is_some();
     let at = |column: &str, message: String| {
         sheet.source.problem(message).in_row(sheet.header_row).in_column(column)
     };

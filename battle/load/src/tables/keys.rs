@@ -36,7 +36,7 @@ impl Keys {
 }
 
 fn column<'a>(sheet: &'a Sheet, name: &str) -> impl Iterator<Item = &'a str> {
-    let at = sheet.columns.iter().position(|column| column == name);
+    let at = sheet.position(name);
     let cells = sheet.rows.iter().filter_map(move |row| row.cells[at?].text().ok());
     cells.filter(|text| !is_blank(text))
 }
