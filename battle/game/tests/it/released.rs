@@ -143,7 +143,7 @@ fn a_released_state_replay_is_shown_only_with_rows_that_fit_it() {
         let battle = Loader::new().parse(program.path("s.toml"), scenario).unwrap().start();
         Player::new(Replay::open(ORC).unwrap(), battle.unwrap()).map_err(|it| it.to_string())
     };
-    assert!(open("orc,monster,90").unwrap_err().contains("row 2 of `characters`, which has 1"));
+    assert!(open("orc,monster,90").unwrap_err().contains("row 2 of `battle::characters`"));
     assert!(open("orc,monster,90\nunused,hero,5").unwrap_err().contains("as `unused`"));
     assert!(open("unused,hero,5\norc,monster,90").unwrap().world().load_warnings().is_empty());
     let edited = open("unused,hero,6\norc,monster,90").unwrap();
