@@ -13,6 +13,7 @@
 #![warn(missing_debug_implementations)]
 
 mod battlefield;
+mod cbor;
 mod command;
 mod conditions;
 pub mod data;

@@ -5,7 +5,6 @@
 
 use std::borrow::Cow;
 
-use cbor4ii::serde::DecodeError;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Scenario, Tables};
@@ -82,10 +81,6 @@ pub fn unpack(bytes: &[u8]) -> Result<(Scenario, Tables, Map), PackError> {
     if u64::from_le_bytes(*hash) != retick::digest(body) {
         return Err(PackError::Damaged);
     }
-    let Body { scenario, tables, map } =
-        cbor4ii::serde::from_slice(body).map_err(|error| match error {
-            DecodeError::Custom(cause) => PackError::Unusable(cause.into()),
-            other => PackError::Unusable(other.to_string()),
-        })?;
+    let Body { scenario, tables, map } = crate::cbor::decode(body).map_err(PackError::Unusable)?;
     Ok((scenario.into_owned(), tables.into_owned(), map.into_map().map_err(PackError::Unusable)?))
 }

@@ -85,6 +85,38 @@ fn bytes_that_are_cut_damaged_too_many_or_too_new_are_refused_by_cause() {
     }
 }
 
+/// The dungeon with this many more copies of a seat, which is given in CBOR.
+fn with_seats(seat: &[u8], count: u16) -> Vec<u8> {
+    let seats = dungeon().scenario.players.seats.len() as u8;
+    let len = (count + u16::from(seats)).to_be_bytes();
+    let old = [&b"\x65seats"[..], &[0x80 + seats]].concat();
+    edited(&old, &[&b"\x65seats\x99"[..], &len, &seat.repeat(count.into())].concat())
+}
+
+#[test]
+fn a_list_entry_with_no_fields_is_refused_however_it_is_written() {
+    for empty in [&b"\xa0"[..], b"\xb8\0", b"\xbf\xff", b"\xa1\x64army\x81\xa0"] {
+        let error = Setup::unpack(&with_seats(empty, 60_000)).unwrap_err().to_string();
+        assert!(error.contains("has no fields"), "{error}");
+    }
+}
+
+#[test]
+fn the_shortest_entries_unpack_to_less_than_64_times_their_size() {
+    for seat in [&b"\xa1\x64gold\0"[..], b"\xa1\x64army\x9f\xa1\x63job\xf6\xff"] {
+        let forged = with_seats(seat, 60_000);
+        let peak = allocation_counter::measure(|| drop(Setup::unpack(&forged).unwrap())).bytes_max;
+        assert!(peak < 64 * forged.len() as u64, "{} bytes took {peak}", forged.len());
+    }
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    let deep = [&b"\x64when"[..], &b"\xa1\x63Not".repeat(300)].concat();
+    let error = Setup::unpack(&edited(b"\x64when", &deep)).unwrap_err().to_string();
+    assert!(error.contains("256 levels"), "{error}");
+}
+
 #[test]
 fn a_loader_finds_packed_content_among_files_in_memory() {
     let files = Files::in_memory([("fight.pack", dungeon().pack().unwrap())]);
