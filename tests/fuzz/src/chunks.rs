@@ -127,6 +127,6 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let Stored { resident, chunk, json } = &*STORED;
     let len = u32::from_le_bytes(*chunk[HEADER - 4..].first_chunk().unwrap());
     let save = lz4_flex::block::decompress(&chunk[HEADER..], len as usize).unwrap();
-    let parts = [saves::body(resident), chunk, saves::body(&save), json.as_bytes()];
+    let parts = [saves::body(resident), chunk.clone(), saves::body(&save), json.clone().into()];
     parts.iter().enumerate().map(|(index, bytes)| chosen(index, bytes)).collect()
 }

@@ -12,6 +12,7 @@ pub mod saves;
 pub mod scenarios;
 pub mod tables;
 pub mod wire;
+mod workbooks;
 
 use std::error::Error;
 

@@ -54,8 +54,8 @@ fn unseal(file: &[u8]) -> Vec<u8> {
         if stored < raw {
             body = lz4_flex::block::decompress(&body, raw).unwrap();
         }
-        let body = if head[0] == KEYFRAME { saves::body(&body) } else { &body };
-        input.extend([&head[..LABEL], &(body.len() as u32).to_le_bytes(), &[0; 4], body].concat());
+        let body = if head[0] == KEYFRAME { saves::body(&body) } else { body };
+        input.extend([&head[..LABEL], &(body.len() as u32).to_le_bytes(), &[0; 4], &body].concat());
     }
     input
 }

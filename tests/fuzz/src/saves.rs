@@ -2,26 +2,28 @@
 
 use std::sync::LazyLock;
 
-use retick::{World, diff, digest};
+use retick::{diff, digest};
 use retick_battle::ScriptedPlayers;
 
 use crate::fight::brawl;
 use crate::{Outcome, choose, chosen};
 
-/// The signature and the version. The length of the whole save follows them.
-const START: usize = 12;
+const MAGIC: &[u8] = b"RETICKSV";
+/// The magic, the format and the length.
+const HEAD: usize = 20;
 
 static NEW_BRAWL: LazyLock<Vec<u8>> = LazyLock::new(|| brawl().world().save().unwrap());
 
-/// A save without its signature, version, length and hash.
-pub(crate) fn body(save: &[u8]) -> &[u8] {
-    &save[START + 8..save.len() - 8]
+/// A save's format as one byte, and then all that lies between its length and its hash.
+pub(crate) fn body(save: &[u8]) -> Vec<u8> {
+    chosen(save[MAGIC.len()].into(), &save[HEAD..save.len() - 8])
 }
 
 /// The save that has this [`body`].
 pub(crate) fn seal(body: &[u8]) -> Vec<u8> {
-    let (empty, len) = (World::new().save().unwrap(), (START + 16 + body.len()) as u64);
-    let mut save = [&empty[..START], &len.to_le_bytes(), body].concat();
+    let (&format, rest) = body.split_first().unwrap_or((&1, body));
+    let len = (HEAD + rest.len() + 8) as u64;
+    let mut save = [MAGIC, &u32::from(format).to_le_bytes(), &len.to_le_bytes(), rest].concat();
     save.extend(digest(&save).to_le_bytes());
     save
 }
