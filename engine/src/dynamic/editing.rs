@@ -18,7 +18,6 @@ impl World {
     /// [`WorldError::NameCollision`].
     pub fn register_dynamic(&mut self, ty: &Type) -> Result<(), WorldError> {
         self.store.registry.register(Arc::clone(&ty.description))?;
-        self.layouts.declare("component", &ty.description);
         Ok(())
     }
 

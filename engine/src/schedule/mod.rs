@@ -110,15 +110,15 @@ impl Schedule {
 
     /// The rules under which this schedule steps `world`.
     ///
-    /// They hold the layouts of the types that the systems take, that the world knew when it was
-    /// first [prepared](Self::prepare), and that were registered before its first step.
+    /// They hold the layouts of the types that the systems take, and of all that the world met
+    /// before its first step.
     pub fn rules(&self, world: &World) -> Rules {
         let mut rules = world.hook_rules(world.constant_rules(Rules::default()));
         let taken = self.layouts.get_or_init(|| {
             let entries = self.stages.iter().flat_map(|stage| &stage.systems);
             entries.flat_map(|entry| entry.access.layouts.iter().cloned()).collect()
         });
-        for layout in taken.union(world.layouts.types()) {
+        for layout in taken.union(&world.layouts()) {
             rules = rules.with(&*layout.part, layout.digest);
         }
         let mut order = 0;

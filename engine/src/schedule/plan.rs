@@ -145,17 +145,9 @@ impl Schedule {
     /// Registers in `world` every type that the systems take, as a load needs. It changes no state,
     /// and [`step`](Self::step) does it when it must.
     ///
-    /// The first call, if it comes before the world's first step, also puts in the
-    /// [`Rules`](crate::Rules) the layout of every type that the world knows by then.
-    ///
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn prepare(&mut self, world: &mut World) -> Result<(), WorldError> {
-        world.fix_layouts();
-        self.bind(world)
-    }
-
-    pub(super) fn bind(&mut self, world: &mut World) -> Result<(), WorldError> {
         if self.plan.as_ref().is_none_or(|plan| plan.world != world.instance()) {
             // If binding fails or panics midway, no plan must be left to trust it.
             self.plan = None;

@@ -200,7 +200,8 @@ impl Schedule {
         if world.tick().0 >= Moment::LAST_TICK {
             return Err(StepError::LastTick);
         }
-        self.bind(world)?;
+        world.fix_layouts();
+        self.prepare(world)?;
         let plan = self.plan.as_ref().expect("it was just prepared");
         self.check_opening(plan, world)?;
         // Users' code runs here too: an old event's `Drop`, and a new local's `Default`.

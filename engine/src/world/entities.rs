@@ -41,8 +41,7 @@ impl World {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register<C: Component>(&mut self) -> Result<(), WorldError> {
-        let id = self.store.registry.register_type::<C>()?;
-        self.layouts.declare("component", self.store.registry.describe(id));
+        self.store.registry.register_type::<C>()?;
         Ok(())
     }
 

@@ -11,8 +11,7 @@ impl World {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register_event<E: Event>(&mut self) -> Result<(), WorldError> {
-        let id = self.store.event_table::<E>()?;
-        self.layouts.declare("event", self.store.table(id).key.value_type());
+        self.store.event_table::<E>()?;
         Ok(())
     }
 

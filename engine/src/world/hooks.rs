@@ -57,7 +57,6 @@ impl World {
     fn watch<C: Component>(&mut self) -> Result<ComponentId, WorldError> {
         self.check_rules_editable()?;
         let id = self.store.registry.register_type::<C>()?;
-        self.layouts.declare("component", self.store.registry.describe(id));
         self.store.watch(id);
         Ok(id)
     }

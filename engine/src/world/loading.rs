@@ -129,7 +129,7 @@ impl World {
     ///
     /// It gets a world with the saved state and this one's constants, to check and to mend: it can
     /// supply what an old save lacks, or work out again what follows from a constant that has
-    /// changed. An error refuses the load. It must leave a save of the present rules as it is, or
+    /// changed. An error refuses the load, and so does replacing the world. It must leave a save of the present rules as it is, or
     /// replays and rejoining players will not get the checksums that they expect.
     pub fn on_load(
         &mut self,
@@ -169,8 +169,19 @@ impl World {
             (trial.constants, trial.seed) = (self.constants.clone(), seed);
             trial.store.replace_contents(contents);
             trial.stand_at(tick);
-            for (_, hook) in &self.loading.hooks {
+            let instance = trial.instance;
+            for (name, hook) in &self.loading.hooks {
                 hook(&mut trial, &mut load).map_err(|cause| SaveError::Refused { cause })?;
+                // Another world's store has other ids, which prepared schedules would follow unchecked.
+                let fault = if trial.instance == instance {
+                    trial.check_ready().err().map(|error| format!("left the world unfit: {error}"))
+                } else {
+                    Some("put another world in place of the one that it was given".to_owned())
+                };
+                if let Some(fault) = fault {
+                    let cause = format!("the load hook `{name}` {fault}").into();
+                    return Err(SaveError::Refused { cause });
+                }
             }
             self.mark_broken(broken);
             drop(std::mem::replace(&mut self.store, trial.store));

@@ -56,7 +56,8 @@ pub struct World {
     constants: resources::Constants,
     hooks: hooks::Hooks,
     cascade: cascade::Cascade,
-    pub(crate) layouts: layouts::Layouts,
+    /// `None` until the first step.
+    fixed_layouts: Option<layouts::Layouts>,
     pub(crate) migrations: Migrations,
     loading: loading::Loading,
     tick: Tick,
@@ -87,7 +88,7 @@ impl World {
             constants: resources::Constants::default(),
             hooks: hooks::Hooks::default(),
             cascade: cascade::Cascade::default(),
-            layouts: layouts::Layouts::default(),
+            fixed_layouts: None,
             migrations: Migrations::default(),
             loading: loading::Loading::default(),
             tick: Tick(0),
@@ -148,7 +149,7 @@ impl Clone for World {
         let mut copy = Self {
             constants: self.constants.clone(),
             hooks: self.hooks.clone(),
-            layouts: self.layouts.clone(),
+            fixed_layouts: self.fixed_layouts.clone(),
             migrations: self.migrations.clone(),
             loading: self.loading.clone(),
             tick: self.tick,

@@ -40,8 +40,7 @@ impl World {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn register_resource<R: Resource>(&mut self) -> Result<(), WorldError> {
-        let id = self.store.resource_table::<R>()?;
-        self.layouts.declare("resource", self.store.table(id).key.value_type());
+        self.store.resource_table::<R>()?;
         Ok(())
     }
 

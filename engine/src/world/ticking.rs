@@ -45,7 +45,6 @@ impl World {
     /// Starts a tick. `kept_for` says for how many ticks after its own an event must stay.
     pub(crate) fn begin_tick(&mut self, pool: &Arc<WorkerPool>, kept_for: impl Fn(TableId) -> u64) {
         self.status = Status::Stepping;
-        self.layouts.note_step();
         self.timeline.go_on_from(self.tick);
         if !self.pool.as_ref().is_some_and(|known| Arc::ptr_eq(known, pool)) {
             self.pool = Some(Arc::clone(pool));

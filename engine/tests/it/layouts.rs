@@ -98,6 +98,31 @@ fn resources_events_locals_and_types_that_no_system_takes_count_too() {
 }
 
 #[test]
+fn state_that_is_added_between_preparing_and_the_first_step_counts() {
+    fn added(add: impl FnOnce(&mut World)) -> Rules {
+        let (mut world, mut schedule) = (World::new(), Schedule::new());
+        schedule.prepare(&mut world).unwrap();
+        add(&mut world);
+        let rules = schedule.rules(&world);
+        schedule.step(&mut world).unwrap();
+        assert_eq!(schedule.rules(&world), rules);
+        rules
+    }
+    assert_apart! {
+        "the layout of the resource `Unit`",
+        added(|world| _ = world.insert_resource(Unit(0))),
+        #[derive(Resource)] struct Unit(u8);
+        #[derive(Resource)] struct Unit(u16);
+    }
+    assert_apart! {
+        "the layout of the component `Unit`",
+        added(|world| _ = world.spawn(Unit(0))),
+        #[derive(Component)] struct Unit(u8);
+        #[derive(Component)] struct Unit(u16);
+    }
+}
+
+#[test]
 fn the_rules_stay_as_they_are_when_a_running_world_meets_a_type() {
     for is_prepared in [false, true] {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
@@ -105,8 +130,8 @@ fn the_rules_stay_as_they_are_when_a_running_world_meets_a_type() {
         if is_prepared {
             schedule.prepare(&mut world).unwrap();
         }
-        let before = schedule.rules(&world);
         world.spawn(B(0));
+        let before = schedule.rules(&world);
         schedule.step(&mut world).unwrap();
         world.spawn(Tag);
         world.register::<Heat>().unwrap();

@@ -12,6 +12,7 @@ mod fields;
 mod glam;
 mod hierarchy;
 mod layouts;
+mod load_hooks;
 mod lookups;
 mod panics;
 mod parts;
