@@ -85,6 +85,13 @@ pub trait Game {
     /// The rules that the game runs under, usually [`Schedule::rules`](retick::Schedule::rules).
     fn rules(&self) -> Rules;
 
+    /// The form in which an input of the local player is sent. A session and a match's client call
+    /// it, with the world as the player sees it. A game whose inputs name entities makes them safe
+    /// here, since a predicted id can go to another entity. By default the input is sent as it is.
+    fn prepare_input(&self, input: Self::Input) -> Self::Input {
+        input
+    }
+
     /// The data that the rules read and that designers edit, such as tables and a map, in a form of
     /// the game's own. A replay carries it, and so outlives those edits. By default there is none.
     ///

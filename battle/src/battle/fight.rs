@@ -238,6 +238,10 @@ impl Game for Battle {
         Battle::rules(self)
     }
 
+    fn prepare_input(&self, command: Command) -> Command {
+        command.keyed(&self.world)
+    }
+
     fn content(&self) -> io::Result<Vec<u8>> {
         packed::pack(self.scenario(), self.tables(), self.map()).map_err(io::Error::other)
     }

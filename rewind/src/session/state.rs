@@ -187,7 +187,10 @@ impl<G: Game + 'static> Session<G> {
     pub fn send(&mut self, input: G::Input) -> Result<(), SessionError> {
         match &mut self.source {
             Source::Match(client) => client.send(input).map_err(SessionError::NotSent),
-            _ => self.push_input(Input { player: self.player, action: Action::Play(input) }),
+            _ => {
+                let action = Action::Play(self.game().prepare_input(input));
+                self.push_input(Input { player: self.player, action })
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
+use std::io::IsTerminal;
 use std::io::Read;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
@@ -145,6 +146,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
     let (signal, signals) = mpsc::channel();
     ctrlc::set_handler(move || _ = signal.send(()))?;
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    let log = if std::io::stderr().is_terminal() { log } else { log.with_ansi(false) };
     // It would report a closed standard error to standard error, with a panic.
     log.log_internal_errors(false).init();
     let server = Server::start(config)?;

@@ -86,3 +86,21 @@ fn an_order_to_a_unit_that_has_gone_does_not_reach_the_next_in_its_slot() {
     assert_eq!(fight.the("pawn").index(), old.index());
     assert_eq!((fight.send(order), obeying(&fight)), (Some(Refusal::NotOwned), vec![]));
 }
+
+#[test]
+fn an_input_for_a_withdrawn_prediction_does_not_reach_the_unit_that_takes_its_id() {
+    use retick_rewind::Game;
+
+    let (pawn, seen) = (duel(0, &[ONE]).the("pawn"), duel(0, &[]));
+    let mut rivals = duel(0, &[TWO]);
+    let attack = seen.prepare_input(Command::Attack(Target::Unit(pawn)));
+    assert_eq!((rivals.send(attack), rivals.health(pawn)), (Some(Refusal::BadTarget), 100));
+    let mut own = duel(0, &[ONE]);
+    let order = seen.prepare_input(Command::Order { units: vec![pawn], order: MARCH });
+    assert_eq!((own.send(order), obeying(&own)), (Some(Refusal::NotOwned), vec![]));
+
+    let (seen, mut rivals) = (duel(1, &[]), duel(1, &[TWO]));
+    let order = Order::Attack(rivals.all("pawn")[1]);
+    let order = seen.prepare_input(Command::Order { units: seen.all("pawn"), order });
+    assert_eq!(rivals.send(order), Some(Refusal::BadTarget));
+}

@@ -147,12 +147,14 @@ impl<G: Game> Client<G> {
     }
 
     /// Sends an input of the local player, and returns the tick that it is meant for. It will be in
-    /// exactly one frame, that one or a later one, even if the connection is lost for a while.
+    /// exactly one frame, that one or a later one, even if the connection is lost for a while. It goes
+    /// through [`Game::prepare_input`] first.
     ///
     /// # Errors
     /// The client has no seat to play from, the input exceeds a limit, or so much has been sent
     /// that it would come late.
     pub fn send(&mut self, input: &G::Input) -> Result<Tick, SendError> {
+        let input = &self.game().prepare_input(input.clone());
         let is_out = self.leave_by.is_some() || self.connection.reason().is_some();
         let tick = self.clock.input_tick(self.now).max(self.rollback.tick().0 - self.base);
         let seat = self.seat.as_mut().filter(|_| !is_out).ok_or(SendError::NotSeated)?;

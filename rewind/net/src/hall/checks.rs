@@ -1,5 +1,7 @@
 //! Checking what a request says against the limits.
 
+use unicode_width::UnicodeWidthChar;
+
 use crate::{
     api::{Properties, Refusal, RefusalKind, Setup},
     limits,
@@ -33,16 +35,12 @@ pub(super) fn label(field: &str, text: &str) -> Result<(), Refusal> {
     refuse(RefusalKind::Invalid, format!("`{field}` {fault}"))
 }
 
-/// White space, Unicode's default ignorable code points, and the empty Braille cell.
+/// White space, what takes no room, as a combining mark does, and what takes room but is empty: the
+/// Hangul filler, the empty Braille cell, and the marks of annotations and of a missing object.
 fn is_blank(character: char) -> bool {
     character.is_whitespace()
-        || matches!(
-            u32::from(character),
-            0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f
-                | 0x200b..=0x200f | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff
-                | 0xffa0 | 0xfff0..=0xfffb | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a
-                | 0xe0000..=0xe0fff
-        )
+        || character.width() == Some(0)
+        || matches!(u32::from(character), 0x115f | 0x2800 | 0xfff0..=0xfffc)
 }
 
 pub(super) fn range(field: &str, value: u64, least: u64, most: u64) -> Result<(), Refusal> {

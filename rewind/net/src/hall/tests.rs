@@ -427,12 +427,22 @@ fn a_name_must_be_visible_and_leave_the_text_around_it_alone() {
         let login = Login { user: "u".into(), name: name.into(), ttl_seconds: None };
         kind(tokens::log_in(&secret, Duration::ZERO, login))
     };
-    for name in
-        [" ", "\u{202e}", "a\u{2066}b", "a\u{2028}", "a\u{9b}", "\u{200b}\u{a0}", "\u{3164}"]
-    {
+    for name in [
+        " ",
+        "\u{202e}",
+        "a\u{2066}b",
+        "a\u{2028}",
+        "a\u{9b}",
+        "\u{200b}\u{a0}",
+        "\u{3164}",
+        "\u{301}",
+        "\u{fffc}",
+        "\u{ad}\u{115f}\u{1160}\u{ffa0}\u{e0041}",
+    ] {
         assert_eq!(log_in(name), Some(RefusalKind::Invalid), "{name:?}");
     }
-    for name in ["Ann Lee", "池", "می\u{200c}نا", "👩\u{200d}🚀", "❤\u{fe0f}"] {
+    for name in ["Ann Lee", "e\u{301}", "池", "می\u{200c}نا", "👩\u{200d}🚀", "❤\u{fe0f}"]
+    {
         assert_eq!(log_in(name), None, "{name:?}");
     }
 }

@@ -9,12 +9,16 @@ use std::{
 use axum::{
     body::{Bytes, to_bytes},
     extract::{FromRequest, FromRequestParts, Path, Query, Request},
-    http::{StatusCode, header, request::Parts},
+    http::{HeaderMap, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{origin, shared::Shared};
+use super::{
+    guesses::{Guess, Subject},
+    origin,
+    shared::Shared,
+};
 use crate::{
     RoomId,
     api::{Refusal, RefusalKind},
@@ -87,18 +91,27 @@ impl Call {
         origin::is_local(&self.head.headers)
     }
 
+    fn peer(&self) -> IpAddr {
+        self.head.extensions.get::<IpAddr>().copied().unwrap_or(Ipv4Addr::UNSPECIFIED.into())
+    }
+
     pub(super) fn address(&self) -> IpAddr {
-        let peer = self.head.extensions.get::<IpAddr>().copied();
-        origin::address(peer.unwrap_or(Ipv4Addr::UNSPECIFIED.into()), &self.head.headers)
+        origin::address(self.peer(), &self.head.headers)
+    }
+
+    pub(super) fn guess_at(&self, subject: Subject) -> Guess {
+        let address = self.address();
+        let is_forwarded = address != origin::address(self.peer(), &HeaderMap::new());
+        Guess { subject, address, is_forwarded }
     }
 
     pub(super) fn check_secret(&self) -> Result<(), Refusal> {
-        self.shared.check_guesses(self.address())?;
+        self.shared.check_guesses(self.guess_at(Subject::Secret))?;
         if self.shared.secret.is(self.bearer()) {
             return Ok(());
         }
         if !self.bearer().is_empty() {
-            self.shared.count_wrong_guess(self.address());
+            self.shared.count_wrong_guess(self.guess_at(Subject::Secret));
         }
         self.shared.count_stranger(self.address())?;
         refuse(RefusalKind::Unauthorized, "the server's secret is missing or wrong")
@@ -110,11 +123,11 @@ impl Call {
         let (shared, address) = (&self.shared, self.address());
         let caller = tokens::verify(&shared.secret, now, self.bearer());
         if !caller.as_ref().is_ok_and(|caller| shared.with_hall(|hall| hall.knows(caller.user))) {
-            shared.check_guesses(address)?;
+            shared.check_guesses(self.guess_at(Subject::Token))?;
         }
         caller.or_else(|refusal| {
             if refusal.error == RefusalKind::Unauthorized && !self.bearer().is_empty() {
-                shared.count_wrong_guess(address);
+                shared.count_wrong_guess(self.guess_at(Subject::Token));
             }
             shared.count_stranger(address).and(Err(refusal))
         })

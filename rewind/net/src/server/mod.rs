@@ -2,6 +2,7 @@
 
 mod call;
 mod config;
+mod guesses;
 mod http;
 mod metrics;
 mod origin;

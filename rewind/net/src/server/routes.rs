@@ -10,7 +10,7 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{call::Call, metrics, shared::Shared};
+use super::{call::Call, guesses::Subject, metrics, shared::Shared};
 use crate::{
     PROTOCOL_VERSION, RoomId,
     api::{Join, RefusalKind},
@@ -136,10 +136,10 @@ async fn join(call: Call) -> Response {
         if join.password.is_none() {
             return hall.join(me, room, join);
         }
-        call.shared.check_guesses(call.address())?;
+        call.shared.check_guesses(call.guess_at(Subject::Password))?;
         hall.join(me, room, join).inspect_err(|refusal| {
             if refusal.error == RefusalKind::Forbidden {
-                call.shared.count_wrong_guess(call.address());
+                call.shared.count_wrong_guess(call.guess_at(Subject::Password));
             }
         })
     })

@@ -11,7 +11,11 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use super::{ServerConfig, throttle::Throttle};
+use super::{
+    ServerConfig,
+    guesses::{Guess, Guesses},
+    throttle::Throttle,
+};
 use crate::{
     api::{Refusal, RefusalKind},
     hall::{Hall, Matcher, checks::refuse},
@@ -34,7 +38,7 @@ pub(super) struct Shared {
     hall: Mutex<(Hall, Receiver<Report>)>,
     orders: Sender<Order>,
     strangers: Mutex<Throttle>,
-    guesses: Mutex<Throttle>,
+    guesses: Mutex<Guesses>,
     relay: Mutex<(Duration, RelayStats)>,
     shutting_down: AtomicBool,
     shut_down: AtomicBool,
@@ -69,7 +73,7 @@ impl Shared {
             hall: Mutex::new((hall, reports)),
             orders,
             strangers: Mutex::new(Throttle::new(strangers, 1, strangers.saturating_mul(2))),
-            guesses: Mutex::new(Throttle::new(guesses, 60, guesses)),
+            guesses: Mutex::new(Guesses::new(guesses)),
             relay: Mutex::new((epoch, RelayStats::default())),
             shutting_down: AtomicBool::new(false),
             shut_down: AtomicBool::new(false),
@@ -107,20 +111,12 @@ impl Shared {
         refuse(RefusalKind::TooFast, format!("over {rate} requests a second with no valid token"))
     }
 
-    /// Refuses an address that has guessed wrong too often. The refusal must be the same for a
-    /// right guess and a wrong one, or the limit would not slow a guesser at all.
-    pub(super) fn check_guesses(&self, address: IpAddr) -> Result<(), Refusal> {
-        let guesses = lock(&self.guesses);
-        if guesses.allows(self.now(), address) {
-            return Ok(());
-        }
-        let message =
-            format!("over {} wrong secrets, tokens or passwords a minute", guesses.limit());
-        refuse(RefusalKind::TooFast, message)
+    pub(super) fn check_guesses(&self, guess: Guess) -> Result<(), Refusal> {
+        lock(&self.guesses).check(self.now(), guess)
     }
 
-    pub(super) fn count_wrong_guess(&self, address: IpAddr) {
-        lock(&self.guesses).spend(self.now(), address);
+    pub(super) fn count_wrong_guess(&self, guess: Guess) {
+        lock(&self.guesses).count_wrong(self.now(), guess);
     }
 
     pub(super) fn publish(&self, now: Duration, stats: RelayStats) {

@@ -152,6 +152,23 @@ fn a_rival_who_diverges_during_a_players_outage_does_not_overwrite_that_player()
 }
 
 #[test]
+fn a_rival_who_diverges_before_a_player_connects_or_restarts_does_not_overwrite_that_player() {
+    for restarts in [false, true] {
+        let mut table = Table::new(2, Conditions::default(), 10_000);
+        table.connect_faulty(0, 200..201);
+        if restarts {
+            table.connect([1]);
+            table.run(1.0);
+            table.clients.remove(&1);
+        }
+        table.run(20.0);
+        table.connect([1]);
+        table.run(15.0);
+        assert_void(&table, 0..2, 2);
+    }
+}
+
+#[test]
 fn a_client_that_cannot_load_the_match_says_why_and_blames_nobody() {
     let mut table = Table::new(2, Conditions::default(), 900);
     for seat in 0..2 {

@@ -43,6 +43,7 @@ pub(crate) struct Ledger {
     world: World,
     schedule: Schedule,
     rule: &'static str,
+    meets_extra: bool,
     /// The ticks at which this copy of the game does what the others do not.
     pub(crate) fault: Range<u64>,
 }
@@ -55,16 +56,16 @@ impl Ledger {
         world.spawn_batch(
             (0..units).map(|n| (Ballast { weight: retick::digest(&n.to_le_bytes()) },)),
         );
-        Self { world, schedule: Schedule::new(), rule: "plain", fault: 0..0 }
+        Self { world, schedule: Schedule::new(), rule: "plain", meets_extra: false, fault: 0..0 }
     }
 
     pub(crate) fn with_rule(self, name: &'static str) -> Self {
         Self { rule: name, ..self }
     }
 
-    pub(crate) fn with_extra(mut self) -> Self {
-        self.world.spawn((Extra(1),));
-        self
+    /// It meets the type in its first step, too late for the rules to tell.
+    pub(crate) fn with_extra(self) -> Self {
+        Self { meets_extra: true, ..self }
     }
 
     pub(crate) fn guests(&self) -> &[(String, Vec<u8>)] {
@@ -106,7 +107,11 @@ impl Game for Ledger {
         if self.fault.contains(&tick) {
             self.world.query_mut::<&mut Ballast>().iter_mut().next().unwrap().weight += 1;
         }
-        self.schedule.step(&mut self.world)
+        self.schedule.step(&mut self.world)?;
+        if self.meets_extra && tick == 0 {
+            self.world.spawn((Extra(1),));
+        }
+        Ok(())
     }
 
     fn rules(&self) -> Rules {

@@ -61,6 +61,23 @@ fn an_address_that_has_guessed_too_often_learns_nothing_from_a_right_guess() {
 }
 
 #[test]
+fn naming_a_new_address_for_each_guess_gains_little_and_shuts_out_no_local_backend() {
+    let server = serve(|config| config.hall.guesses_per_minute = 1);
+    let ask = |route: &str, number: u32, bearer: &str| {
+        let headers =
+            format!("x-forwarded-for: 192.0.2.{number}\r\nauthorization: Bearer {bearer}\r\n");
+        http(&server, route, &headers, r#"{"user":"7","name":"Ann"}"#)
+    };
+    let is_limited = |answer: String| answer.contains("through the proxy");
+    let limited = [1, 2, 3].map(|number| is_limited(ask("POST /v1/login", number, "wrong")));
+    assert_eq!(limited, [false, false, true]);
+    assert!(is_limited(ask("POST /v1/login", 4, SECRET)));
+    visitor(&server).login(SECRET, "7", "Ann", HOUR).wait().expect("it came through no proxy");
+    assert!(!is_limited(ask("POST /v1/rooms", 5, "forged")));
+    assert!((6..250).any(|number| is_limited(ask("POST /v1/rooms", number, "forged"))));
+}
+
+#[test]
 fn a_quota_binds_guests_only_and_a_full_server_says_so_everywhere() {
     let server = serve(|config| (config.hall.max_rooms, config.hall.rooms_per_address) = (2, 1));
     let [ann, bob] = ["Ann", "Bob"].map(|name| guest(&server, name));

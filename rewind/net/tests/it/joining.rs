@@ -121,21 +121,24 @@ fn a_relay_with_endless_patience_waits_for_a_player_however_late() {
 
 #[test]
 fn a_restarted_client_replaces_its_old_connection_at_once_and_catches_up() {
-    let mut table = Table::new(2, bad_network(), 700);
-    table.connect(0..2);
-    table.run(5.0);
-    table.busy = 0;
-    table.run(1.0);
-    let mut old = table.clients.remove(&1).unwrap();
-    table.connect([1]);
-    table.run(0.3);
-    old.update(table.now).unwrap();
-    assert_eq!(old.state(), ClientState::Closed(Reason::Replaced));
-    table.busy = 10;
-    table.run(3.0);
-    table.finish(&[0, 1]);
-    table.lateness(0, 1);
-    assert_eq!(table.clients[&1].stats().snapshots, 1);
+    // In a duel it simulates from the start, since nobody can vouch for the rival's state.
+    for (seats, snapshots) in [(&[0, 1][..], 0), (&[0, 1, 2], 1)] {
+        let mut table = Table::new(seats.len() as u32, bad_network(), 700);
+        table.connect(seats.iter().copied());
+        table.run(5.0);
+        table.busy = 0;
+        table.run(1.0);
+        let mut old = table.clients.remove(&1).unwrap();
+        table.connect([1]);
+        table.run(0.3);
+        old.update(table.now).unwrap();
+        assert_eq!(old.state(), ClientState::Closed(Reason::Replaced));
+        table.busy = 10;
+        table.run(3.0);
+        table.finish(seats);
+        table.lateness(0, 1);
+        assert_eq!(table.clients[&1].stats().snapshots, snapshots);
+    }
 }
 
 #[test]

@@ -79,6 +79,14 @@ impl Game for Counter {
     fn rules(&self) -> Rules {
         Ledger::new(1).rules()
     }
+
+    /// The greatest number stands for the tick that the player sees.
+    fn prepare_input(&self, mut input: Move) -> Move {
+        if input.number == u32::MAX {
+            input.number = self.world.tick().0 as u32;
+        }
+        input
+    }
 }
 
 fn join(table: &Table, seat: u32) -> Session<Counter> {
@@ -140,6 +148,23 @@ fn across_rollbacks_a_view_hears_each_event_once_and_draws_between_corrected_tic
     let mut replay = Session::from_replay(player);
     while replay.step().unwrap() {}
     assert_eq!(replay.world().checksum(), sessions[1].world().checksum());
+}
+
+#[test]
+fn an_input_is_prepared_by_the_game_with_the_world_that_the_player_sees() {
+    let mut table = Table::new(1, Default::default(), 400);
+    let mut sessions = [join(&table, 0), Session::new(Counter::new())];
+    sessions.iter_mut().for_each(|session| session.watch::<Moved>(Delivery::Confirmed));
+    (0..60).for_each(|_| frame(&mut table, &mut sessions));
+    let seen = sessions.each_mut().map(|session| {
+        session.send(Move { number: u32::MAX, padding: Vec::new() }).unwrap();
+        session.tick().0 as u32
+    });
+    (0..30).for_each(|_| frame(&mut table, &mut sessions));
+    for (session, seen) in sessions.iter_mut().zip(seen) {
+        let heard: Vec<_> = session.drain_events::<Moved>().map(|it| it.event.number).collect();
+        assert_eq!(heard, [seen]);
+    }
 }
 
 #[test]

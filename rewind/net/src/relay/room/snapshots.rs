@@ -145,7 +145,7 @@ impl Room {
         let own = own.filter(|&tick| self.frames.reaches(tick));
         let missed_from = own.filter(|&tick| tick > 0);
         // A rival's word alone must not replace a player's state, however long the catching up.
-        let must_check = is_player && voters == 1 && missed_from.is_some();
+        let must_check = is_player && voters == 1 && own.is_some();
         let own = own.filter(|&tick| tick >= lately || last_resort || must_check);
         let snapshot = self.snapshot.as_ref().filter(|snapshot| {
             let is_fresh = cx.now <= snapshot.accepted_at + SHORT_GAP;
