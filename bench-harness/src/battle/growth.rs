@@ -21,7 +21,8 @@ pub(super) fn run(report: &mut Report) {
 
     let name = "growth: memory of 100,000 units (bytes for ns)";
     if report.wants(name) {
-        let [many, few] = [MANY, UNITS].map(memory_in_new_process);
+        let [many, few] =
+            [MANY, UNITS].map(|units| ask_new_process(&["--memory-of", &units.to_string()]));
         let size = |bytes| Timing { name: "10,000 units", median: bytes, p99: bytes };
         report.rows.push(Row::new(name, size(many), size(few), 1.0 / 11.0));
     }
@@ -62,9 +63,10 @@ pub fn memory_of(units: u32) -> usize {
     resident() - before
 }
 
-fn memory_in_new_process(units: u32) -> f64 {
+/// The number that the harness prints when it is started with these arguments.
+pub(super) fn ask_new_process(arguments: &[&str]) -> f64 {
     let program = std::env::current_exe().expect("the harness can find itself");
-    let output = Command::new(program).args(["--memory-of", &units.to_string()]).output();
+    let output = Command::new(program).args(arguments).output();
     let printed = String::from_utf8(output.expect("the harness starts").stdout);
     printed.ok().and_then(|bytes| bytes.trim().parse().ok()).expect("it prints a number")
 }

@@ -13,6 +13,7 @@ mod stress;
 mod ticks;
 
 pub use growth::memory_of;
+pub use shapes::memory_of_shape;
 pub use stress::Stress;
 
 use crate::race::Report;
