@@ -116,3 +116,12 @@ fn an_area_that_holds_an_army_gets_a_warning_unless_it_is_rare_or_capped() {
     ];
     assert_eq!(warnings(rows).0, ["buffs.csv 2 aura_radius", "effects.csv 2 blast"]);
 }
+
+#[test]
+fn a_small_area_with_a_long_list_of_effects_is_named() {
+    let boom = |count| format!("boom,self,{},,,circle,6", vec!["hit"; count].join("|"));
+    let (places, text) = warnings(["imp,monster,9,boom", &boom(256), "", ""]);
+    assert_eq!(places, ["skills.csv 2 effects"]);
+    assert!(text.contains("has 256 effects on each unit"), "{text}");
+    assert_eq!(warnings(["imp,monster,9,boom", &boom(4), "", ""]).0, [""; 0]);
+}

@@ -290,3 +290,20 @@ impl SpatialIndex {
         self.starts[(strip + 1) * self.grid.columns] as usize
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_never_hide_a_body_that_passes_and_tell_24_teams_and_8_kinds_apart() {
+        let (entity, position) = (World::new().spawn(()), Vec2::ZERO);
+        for (team, kind) in (0..32).flat_map(|team| (0..32).map(move |kind| (team, kind))) {
+            let body = Found { entity, position, radius: 1.0, team, kind, crowd: 0, present: true };
+            let may_pass = |teams, kinds| Filter::new(teams, kinds).may_pass_among(body.label());
+            assert!(may_pass(1 << team, 1 << kind));
+            assert!(team >= 24 || !may_pass(TEAMS ^ 1 << team, !0));
+            assert!(kind >= 8 || !may_pass(!0, 0xff ^ 1 << kind));
+        }
+    }
+}

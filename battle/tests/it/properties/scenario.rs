@@ -108,6 +108,16 @@ impl<'a> Land<'a> {
             ),
         };
         let home = self.clearing(WIDEST);
+        // One map in four has a closed room below it, with somebody inside who leaves no room.
+        let (width, height) = self.size();
+        let has_room = !is_frontier && width % 4 == 0;
+        let inside = |character: &str| match has_room {
+            true => format!(
+                ", {{ character = '{character}', team = 'horde', at = [1.5, {}.5] }}",
+                height + 2
+            ),
+            false => String::new(),
+        };
         let mut lines = vec![
             "tables = 'tables'".to_owned(),
             format!("seed = {}", self.dice.whole(0..=9999)),
@@ -122,9 +132,10 @@ impl<'a> Land<'a> {
                 self.dice.chance(0.3)
             ),
             format!(
-                "spawn = [\n  {{ character = 'elder', team = 'red', at = {home:?} }},\n  {},\n  {}]",
+                "spawn = [\n  {{ character = 'elder', team = 'red', at = {home:?} }},\n  {},\n  {}{}]",
                 self.spawns(4, "orc orc troll turret witch", "horde"),
                 self.spawns(2, "fence keep turret", "red blue horde"),
+                inside("troll"),
             ),
             format!(
                 "item = [{{ item = '{}', at = {:?} }}]",
@@ -132,9 +143,10 @@ impl<'a> Land<'a> {
                 self.clearing(0.0)
             ),
             format!(
-                "wave = [{{ when = {}, times = 3, every = 2, spawn = [{}] }}]",
+                "wave = [{{ when = {}, times = 3, every = 2, spawn = [{}{}] }}]",
                 self.condition(),
                 self.spawns(2, "orc troll fence", "horde"),
+                inside("keep"),
             ),
         ];
         let (at, mut to) = (self.clearing(0.0), self.clearing(0.0));
@@ -162,6 +174,10 @@ impl<'a> Land<'a> {
         lines.push(format!("\n[players]\nmax = 3\npresent = {}", self.dice.word("1 1 2")));
         let elsewhere = self.clearing(WIDEST);
         lines.extend([self.seat(home), self.seat(elsewhere)]);
+        if has_room {
+            let row = |open: usize| [vec![b'.'; open], vec![b'@'; width as usize - open]].concat();
+            self.rows.extend([0, 3, 3, 3].map(row));
+        }
         text += &lines.join("\n");
         text
     }

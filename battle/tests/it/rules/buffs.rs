@@ -265,3 +265,26 @@ fn health_and_mana_end_where_they_began_after_their_full_amounts_change() {
         }
     }
 }
+
+#[test]
+fn a_recall_brings_back_the_share_of_health_whatever_the_full_health_was() {
+    for (change, wound) in [("-90%", 0), ("-90%", 45), ("+900%", 45)] {
+        let mut stage = Stage::new(&format!(
+            "effects back: type=recall, seconds=1.5
+            buffs odd: duration=1, modifiers=health {change}
+            skills undo: aim=self, effects=back
+            characters monk: kind=hero, health=100, skills=undo"
+        ));
+        stage.seat("monk", 5.5, 5.5);
+        let mut fight = stage.start();
+        let monk = fight.the("monk");
+        fight.world_mut().get_mut::<Health>(monk).unwrap().current -= wound;
+        fight.buff(monk, monk, "odd");
+        fight.run(120);
+        fight.hurt(monk, monk, 20);
+        fight.cast(0, Target::Ahead);
+        fight.run(3);
+        assert_eq!(fight.steps(|it| matches!(it, Happened::Recalled { .. })).len(), 1);
+        assert_eq!(fight.health(monk), 100 - wound, "{change}");
+    }
+}
