@@ -284,7 +284,8 @@ impl<G: Game + 'static> Session<G> {
         Ok(())
     }
 
-    /// Goes on as a local game from the tick that the replay shows, with the game's own content.
+    /// Goes on as a local game from the tick that the replay shows, with the game's own content. If
+    /// the replay was running backwards, the game runs forwards at normal speed.
     ///
     /// # Errors
     /// If no replay is open. If the state shown cannot be loaded with that content, the replay is
@@ -300,6 +301,9 @@ impl<G: Game + 'static> Session<G> {
         });
         self.forget_past();
         self.timeline.is_edited = true;
+        if self.speed < 0.0 {
+            self.speed = 1.0;
+        }
         Ok(restored?)
     }
 

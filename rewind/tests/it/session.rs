@@ -238,6 +238,19 @@ fn a_recording_follows_a_seek_and_an_edit_ends_it() {
 }
 
 #[test]
+fn a_replay_that_is_closed_while_it_runs_backwards_leaves_a_game_that_plays() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut session) = (folder.path().join("a.replay"), Session::new(Duel::new()));
+    record(&path, 20);
+    session.open_replay(Replay::open(&path).unwrap()).unwrap();
+    session.seek(Tick(10)).unwrap();
+    session.set_speed(-1.0).unwrap();
+    session.close_replay().unwrap();
+    assert_eq!(session.advance(ticks(2.5)).unwrap(), 2);
+    assert_eq!(session.tick(), Tick(12));
+}
+
+#[test]
 fn a_replay_gives_the_view_what_the_game_gave_and_refuses_changes() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.replay");
