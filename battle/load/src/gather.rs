@@ -199,7 +199,7 @@ impl<'a> Gatherer<'a> {
             // The check of the scenario reports that number, at its line.
             (None, MapChoice::Unnamed, Some(own)) if own > limits::UNITS => return None,
             (None, MapChoice::Unnamed, Some(own)) => {
-                Map::stress(units.unwrap_or(own) as usize).map(MapFile::from)
+                Map::obstacle_field("stress", units.unwrap_or(own) as usize).map(MapFile::from)
             }
             (None, MapChoice::Unnamed, None) => {
                 self.problems.push(Problem::in_file(self.path, "has no `map`"));

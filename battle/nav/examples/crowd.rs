@@ -11,10 +11,6 @@ use retick_nav::map::Map;
 use retick_nav::math::Vec2;
 use retick_rewind::{Game, Input};
 
-#[cfg(test)]
-#[path = "../../examples/common/mod.rs"]
-mod common;
-
 const ROWS: [&str; 10] = [
     "..........#.............",
     "..........#.............",
@@ -104,5 +100,23 @@ fn all_pass_the_gate_and_stand_apart_around_the_square() {
         let is_apart = |other: &Vec2| other.distance(*at) > 1.8 * RADIUS;
         assert!(places[..index].iter().all(is_apart), "two bodies overlap at {at:?}");
     }
-    common::assert_rewinds(start, &vec![vec![]; TICKS]);
+}
+
+#[test]
+fn the_crowd_ends_the_same_after_a_rollback_and_after_a_save() {
+    let (mut crowd, mut loaded) = (start().unwrap(), start().unwrap());
+    let mut verifier = retick_rewind::Verifier::new(2).with_cache_drops(1);
+    let mut history = retick_rewind::History::new(1);
+    (0..TICKS / 2).for_each(|_| _ = verifier.step(&mut crowd, &[]).unwrap());
+    let middle = crowd.world.tick();
+    history.record(&crowd.world).unwrap();
+    loaded.world.load(&crowd.world.save().unwrap()).unwrap();
+    (0..TICKS / 2).for_each(|_| _ = verifier.step(&mut crowd, &[]).unwrap());
+    let end = crowd.world.checksum();
+
+    history.restore(&mut crowd.world, middle).unwrap();
+    for mut crowd in [crowd, loaded] {
+        (0..TICKS / 2).for_each(|_| crowd.step(&[]).unwrap());
+        assert_eq!(crowd.world.checksum(), end);
+    }
 }

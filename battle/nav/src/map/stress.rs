@@ -1,4 +1,4 @@
-//! The built-in map of the `stress` scenario.
+//! A generated map that puts paths and crowds under stress, at any size.
 
 use twox_hash::XxHash3_64;
 
@@ -26,14 +26,14 @@ impl Map {
     ///
     /// # Errors
     /// If the map would be over [`MAX_SIDE`](super::MAX_SIDE) cells wide, which takes some 2.6 million units.
-    pub fn stress(units: usize) -> Result<Self, MapError> {
+    pub fn obstacle_field(name: &str, units: usize) -> Result<Self, MapError> {
         let most = (MAX_SIDE as usize / PLOT as usize).pow(2) * UNITS_PER_PLOT;
         if units > most {
-            return Err(MapError::new("stress", format!("has room for {most} units, not {units}")));
+            return Err(MapError::new(name, format!("has room for {most} units, not {units}")));
         }
         let plots = (units.div_ceil(UNITS_PER_PLOT).max(9) - 1).isqrt() as i32 + 1;
         let side = (plots * PLOT) as u64;
-        let mut cells = open_grid("stress", side, side)?;
+        let mut cells = open_grid(name, side, side)?;
         for row in 0..plots {
             for column in 0..plots {
                 let dice = XxHash3_64::oneshot(&(row << 16 | column).to_le_bytes());
@@ -44,6 +44,6 @@ impl Map {
                 }
             }
         }
-        Ok(Self::new("stress", cells, Vec::new()))
+        Ok(Self::new(name, cells, Vec::new()))
     }
 }

@@ -39,7 +39,7 @@ fn meddle(
 }
 
 fn busy_yard() -> Yard {
-    let (mut yard, mut dice) = (Yard::new(Map::stress(7000).unwrap()), Dice(7));
+    let (mut yard, mut dice) = (Yard::new(Map::obstacle_field("field", 7000).unwrap()), Dice(7));
     for n in 0..900 {
         let body = Body::new(if n % 60 == 0 { 1.2 } else { 0.4 }, 0, u8::from(n % 7 == 0));
         yard.world.spawn(nav::body(dice.point(0.0, 36.0), body, 0.2));

@@ -80,13 +80,18 @@ fn the_largest_region_leaves_out_what_it_cannot_reach() {
 #[test]
 fn the_stress_map_is_connected_and_keeps_its_density_as_it_grows() {
     for units in [10_000, 100_000, 1_000_000] {
-        let map = Map::stress(units).unwrap();
+        let map = Map::obstacle_field("field", units).unwrap();
         let (cells, open) = ((map.width() * map.height()) as f64, map.walls().open_cells());
         assert!((6.4..6.6).contains(&(cells / units as f64)));
         assert!((0.91..0.93).contains(&(open as f64 / cells)));
         assert_eq!(map.walls().largest_region().open_cells(), open);
     }
-    assert!(Map::stress(3_000_000).unwrap_err().to_string().contains("room for 2621440 units"));
+    assert!(
+        Map::obstacle_field("field", 3_000_000)
+            .unwrap_err()
+            .to_string()
+            .contains("room for 2621440 units")
+    );
 }
 
 #[test]
