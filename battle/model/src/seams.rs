@@ -143,6 +143,16 @@ impl Seams {
         self.effects.insert(name.into(), Arc::new(effect));
     }
 
+    /// Whether the game has set a damage formula.
+    pub fn has_damage(&self) -> bool {
+        self.damage.is_some()
+    }
+
+    /// Whether the game has set its own rewards.
+    pub fn has_rewards(&self) -> bool {
+        self.rewards.is_some()
+    }
+
     /// Whether any custom effect has a function.
     pub fn has_effects(&self) -> bool {
         !self.effects.is_empty()

@@ -6,17 +6,17 @@ use std::{fmt, io};
 use retick::Rules;
 use retick::StepError;
 use retick::prelude::*;
-use retick_battle_model::crowd::ExtraSurveys;
 use retick_battle_model::data::{Objective, Scenario, Tables};
 use retick_battle_model::map::{Footprint, Map};
 use retick_battle_model::math::Vec2;
 use retick_battle_model::{
     BattleError, BattleEvent, BattleState, Census, Command, Inputs, Player, Progress, Roster,
-    Rulebook, Seams, Statistics, Unit, UnitView, Units, new_world, packed,
+    Rulebook, Statistics, Unit, UnitView, Units, new_world, packed,
 };
 use retick_rewind::{Game, Input, PlayerId};
 
 use super::pipeline;
+use super::surveys::Surveys;
 
 /// One fight: a world and the schedule that steps it. Any number can run in one process.
 ///
@@ -26,9 +26,7 @@ pub struct Battle {
     world: World,
     schedule: Schedule,
     pub(super) book: Arc<Rulebook>,
-    /// `None` if the schedule may have changed since they were worked out. With them is whether
-    /// the battle had custom effects then.
-    surveys: Option<(ExtraSurveys, bool)>,
+    surveys: Surveys,
 }
 
 impl Battle {
@@ -44,7 +42,7 @@ impl Battle {
         }
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
-        Ok(Self { world, schedule, book, surveys: None })
+        Ok(Self { surveys: Surveys::new(&schedule), world, schedule, book })
     }
 
     /// Runs one tick, with these inputs in this order. A senseless input is ignored with an event.
@@ -60,13 +58,7 @@ impl Battle {
         inputs: &[Input<Command>],
         step: impl FnOnce(&mut Schedule, &mut World) -> Result<(), StepError>,
     ) -> Result<(), StepError> {
-        // A game's own effect may search the index, and `bullet_hits` comes before `survey`.
-        let searches = self.world.constant::<Seams>().is_some_and(Seams::has_effects);
-        if self.surveys.is_none_or(|(_, searched)| searched != searches) {
-            let blind = &["streaming", "inputs", "bullet_hits"][..if searches { 2 } else { 3 }];
-            self.surveys = Some((ExtraSurveys::of(&self.schedule, blind), searches));
-        }
-        self.surveys.iter().for_each(|(it, _)| it.arrange(&mut self.world, self.book.map()));
+        self.surveys.arrange(&self.schedule, &mut self.world, self.book.map());
         self.world.cache_mut::<Inputs>().set(inputs);
         let outcome = step(&mut self.schedule, &mut self.world);
         self.world.cache_mut::<Inputs>().set(&[]);
@@ -97,7 +89,7 @@ impl Battle {
 
     /// The pipeline, to set its threads, or to add, replace or switch off systems by name.
     pub fn schedule_mut(&mut self) -> &mut Schedule {
-        self.surveys = None;
+        self.surveys.forget();
         &mut self.schedule
     }
 

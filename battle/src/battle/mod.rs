@@ -5,5 +5,6 @@ mod pipeline;
 mod replays;
 mod saves;
 mod seams;
+mod surveys;
 
 pub use fight::Battle;

@@ -163,6 +163,11 @@ impl<'a> SystemInfo<'a> {
         self.stage
     }
 
+    /// Its version. A replacement always has a higher one than the system that it replaced.
+    pub fn version(&self) -> u32 {
+        self.entry.version
+    }
+
     /// Whether it is switched on.
     pub fn is_enabled(&self) -> bool {
         self.entry.enabled

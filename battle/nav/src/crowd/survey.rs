@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use retick::SystemInfo;
 use retick::prelude::*;
 
 use super::shares::Shares;
@@ -72,14 +73,14 @@ pub struct ExtraSurveys {
 }
 
 impl ExtraSurveys {
-    /// Works them out. `blind` names the exclusive systems that are known to read neither cache.
-    pub fn of(schedule: &Schedule, blind: &[&str]) -> Self {
+    /// Works them out. An exclusive system may read both caches, unless `is_blind` says that it
+    /// reads neither.
+    pub fn of(schedule: &Schedule, is_blind: impl Fn(&SystemInfo) -> bool) -> Self {
         let enabled = || schedule.systems().filter(|system| system.is_enabled());
-        let first_user = enabled().find(|system| {
-            system.uses_cache::<SpatialIndex>()
-                || system.uses_cache::<Terrain>()
-                || system.is_exclusive() && !blind.contains(&system.name())
-        });
+        let reads_index = |system: &SystemInfo| {
+            system.uses_cache::<SpatialIndex>() || system.is_exclusive() && !is_blind(system)
+        };
+        let first_user = enabled().find(|it| reads_index(it) || it.uses_cache::<Terrain>());
         let opens_with_survey = first_user.is_some_and(|system| {
             system.name() == "survey"
                 && system.always_runs()
@@ -87,10 +88,7 @@ impl ExtraSurveys {
                 && system.writes_cache::<Terrain>()
         });
         let mut late = enabled().skip_while(|system| system.name() != "separation").skip(1);
-        Self {
-            before_tick: !opens_with_survey,
-            after_moving: late.any(|system| system.uses_cache::<SpatialIndex>()),
-        }
+        Self { before_tick: !opens_with_survey, after_moving: late.any(|it| reads_index(&it)) }
     }
 
     /// Has them happen in the next step. Call it before each one.

@@ -42,3 +42,42 @@ fn the_index_is_true_wherever_a_system_reads_it() {
         fight.run(5);
     }
 }
+
+fn assert_index_of_world_is_true(world: &World) {
+    let index = world.cache::<SpatialIndex>().unwrap();
+    for unit in Units::new(world) {
+        assert_eq!(index.get(unit.id()).map(|found| found.position), Some(unit.position()));
+    }
+}
+
+#[test]
+fn the_index_is_true_in_an_exclusive_system_that_replaces_any_other() {
+    for name in ["inputs", "bullet_hits", "clean_up", "objectives"] {
+        let mut fight = chase();
+        let reader = |world: &mut World| assert_index_of_world_is_true(world);
+        fight.schedule_mut().replace(name, reader).unwrap();
+        fight.run(30);
+    }
+}
+
+#[test]
+fn the_index_is_true_in_a_games_damage_formula_and_in_its_rewards() {
+    let setters: [fn(&mut Fight); 2] = [
+        |fight| {
+            fight.set_damage("searches", |world, hit| {
+                assert_index_of_world_is_true(world);
+                hit.amount
+            });
+        },
+        |fight| fight.set_rewards("searches", |world, _| assert_index_of_world_is_true(world)),
+    ];
+    for set in setters {
+        let mut fight = chase();
+        fight.run(20);
+        set(&mut fight);
+        let (post, orc) = (fight.the("post"), fight.all("orc")[0]);
+        fight.hurt(post, orc, 100);
+        fight.run(1);
+        assert_eq!(fight.health(orc), 0);
+    }
+}
