@@ -29,6 +29,7 @@ mod ops;
 pub mod packed;
 mod progress;
 pub mod reach;
+mod refusal;
 mod roster;
 mod rulebook;
 mod saves;

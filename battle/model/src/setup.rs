@@ -15,7 +15,7 @@ use crate::events::BattleEvent;
 use crate::fallen::Fallen;
 use crate::land::{Camp, Deposit, Ground};
 use crate::map::{Footprint, Map};
-use crate::ops::enter;
+use crate::ops::seat_player;
 use crate::progress::Progress;
 use crate::roster::Roster;
 use crate::rulebook::Rulebook;
@@ -48,7 +48,7 @@ pub fn new_world(scenario: Scenario, tables: Tables, map: Map) -> Result<World, 
     seats.try_for_each(|seat| spawner.check_room(seat.army.iter().chain([&seat.hero])))?;
     let name = spawner.book.map.name().to_owned();
     for player in 0..scenario.players.present {
-        enter(&mut world, PlayerId(player), "").map_err(|_| BattleError::Invalid {
+        seat_player(&mut world, PlayerId(player), "").map_err(|_| BattleError::Invalid {
             place: format!("scenario `{}`, player {player}", scenario.name),
             problem: format!("its hero fits nowhere on the map {}", name),
         })?;

@@ -17,12 +17,12 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         };
     }
     stage! { "start":
-        inputs 2,
+        inputs 3,
         trails 2 if unpaused,
         bullet_hits 2 if unpaused,
     }
     stage! { "orders":
-        orders 1 if unpaused,
+        orders 2 if unpaused,
     }
     stage! { "decide":
         survey 1,

@@ -21,6 +21,8 @@ pub(super) fn check(step: &Step, findings: &mut Findings) {
             }
             // Whoever has entered brings its units. Any other newcomer is found below.
             BattleEvent::Ignored { .. } | BattleEvent::Spawned { .. } => {}
+            // Orders are taken in a pause, and wait for its end.
+            BattleEvent::Ordered { .. } => {}
             _ => {
                 findings.report(Invariant::Pause, None, format!("{event:?} happened while paused"))
             }

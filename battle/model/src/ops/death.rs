@@ -110,8 +110,12 @@ pub fn settle_health(world: &mut World) {
     }
 }
 
-/// Pays for a death, by the game's own rewards if it has set any.
+/// Pays for a death, by the game's own rewards if it has set any. A corpse that has been removed
+/// since pays nothing.
 pub fn reward(world: &mut World, death: &Death) {
+    if world.get::<Unit>(death.unit).is_none() {
+        return;
+    }
     match world.constant::<Seams>().and_then(|seams| seams.rewards.clone()) {
         Some(rewards) => rewards(world, death),
         None => standard_rewards(world, death),

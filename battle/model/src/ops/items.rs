@@ -97,6 +97,7 @@ pub fn edit_inventory<T>(
 /// # Errors
 /// [`Refusal::BagFull`] unless all fit, or [`Refusal::BadTarget`] for what is no unit or no item.
 pub fn give(world: &mut World, unit: Entity, item: ItemId, count: u16) -> Result<(), Refusal> {
+    check_item(world, item)?;
     edit_inventory(world, unit, |bag| (0..count).try_for_each(|_| bag.add(item)))?;
     world.send(BattleEvent::Given { unit, item, count });
     Ok(())
@@ -112,6 +113,7 @@ pub fn give_or_drop(
     item: ItemId,
     count: u16,
 ) -> Result<(), Refusal> {
+    check_item(world, item)?;
     let at = world.get::<Position>(unit).ok_or(Refusal::BadTarget)?.0;
     let fit = |bag: &mut Bag| Ok((0..count).take_while(|_| bag.add(item).is_ok()).count() as u16);
     let given = edit_inventory(world, unit, fit)?;
@@ -124,8 +126,10 @@ pub fn give_or_drop(
 /// Takes some of an item from a unit's bag, or else off the unit.
 ///
 /// # Errors
-/// [`Refusal::NotOwned`] unless it has that many, or [`Refusal::BadTarget`] for what is no unit.
+/// [`Refusal::NotOwned`] unless it has that many, or [`Refusal::BadTarget`] for what is no unit or
+/// no item.
 pub fn take(world: &mut World, unit: Entity, item: ItemId, count: u16) -> Result<(), Refusal> {
+    check_item(world, item)?;
     edit_inventory(world, unit, |bag| (0..count).try_for_each(|_| bag.remove(item)))?;
     world.send(BattleEvent::Taken { unit, item, count });
     Ok(())
@@ -151,7 +155,7 @@ pub fn drop_item(
     at: Vec2,
     until: Option<Ticks>,
 ) -> Result<Entity, Refusal> {
-    world.constant::<Tables>().and_then(|it| it.items.get(item)).ok_or(Refusal::BadTarget)?;
+    check_item(world, item)?;
     if !at.is_finite() {
         return Err(Refusal::NotFinite);
     }
@@ -160,4 +164,8 @@ pub fn drop_item(
         Some(until) => world.spawn((Loot { item }, Position(at), Lifetime(until))),
         None => world.spawn((Loot { item }, Position(at))),
     })
+}
+
+fn check_item(world: &World, item: ItemId) -> Result<(), Refusal> {
+    world.constant::<Tables>().and_then(|it| it.items.get(item)).map(drop).ok_or(Refusal::BadTarget)
 }

@@ -22,16 +22,27 @@ pub use moves::{dash, interrupt, knock_back, recall, teleport};
 pub use orders::{order, steer};
 pub use outcome::set_outcome;
 pub use revival::revive;
+pub(crate) use seats::seat_player;
 pub use seats::{enter, leave};
 pub use shots::{fire, run_custom_effect};
 
 use retick::prelude::*;
 
 use crate::events::Refusal;
+use crate::math::Vec2;
 use crate::unit::{Statuses, Unit};
 
 /// The unit, if it is one and is alive.
 fn living(world: &World, unit: Entity) -> Result<Unit, Refusal> {
     world.get::<Statuses>(unit).filter(|it| it.is_alive()).ok_or(Refusal::BadTarget)?;
     world.get(unit).copied().ok_or(Refusal::BadTarget)
+}
+
+/// A caller's direction at length 1, or `None` if it has no length. One that is already a unit vector
+/// keeps its exact value.
+fn unit_vector(direction: Vec2) -> Option<Vec2> {
+    if (direction.length_squared() - 1.0).abs() < 1e-3 {
+        return Some(direction);
+    }
+    Some(direction.normalize_or_zero()).filter(|&it| it != Vec2::ZERO)
 }

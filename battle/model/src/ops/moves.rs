@@ -108,16 +108,21 @@ impl Shove {
 /// Takes a hero back to the place and the share of health that it had some seconds ago.
 ///
 /// # Errors
-/// [`Refusal::BadTarget`], if it is not a living unit that keeps a [`Past`], or has no room there.
+/// [`Refusal::BadTarget`], if it is not a living unit that keeps a [`Past`], or has no room there;
+/// or [`Refusal::NotFinite`].
 pub fn recall(world: &mut World, unit: Entity, seconds: f32) -> Result<(), Refusal> {
     let character = living(world, unit)?.character;
+    if !seconds.is_finite() {
+        return Err(Refusal::NotFinite);
+    }
     let mut recall = || {
         let mut spawner = Spawner::new(world)?;
         let when = spawner.world.time().now().saturating_sub(spawner.book.ticks(seconds));
-        let moment = spawner.world.get_mut::<Past>(unit)?.0.rewind_to(when)?;
+        let moment = *spawner.world.get::<Past>(unit)?.0.at(when)?;
         let to = spawner.free_place(moment.at, spawner.book.profile(character).radius)?;
-        let parts = world.query_mut::<(&mut Position, &mut Motion)>();
-        let (at, motion) = parts.into_item(unit)?;
+        let parts = world.query_mut::<(&mut Position, &mut Motion, &mut Past)>();
+        let (at, motion, past) = parts.into_item(unit)?;
+        past.0.rewind_to(when);
         let from = std::mem::replace(&mut at.0, to);
         motion.cancel_shove();
         restore_health(world, unit, moment)?;

@@ -2,9 +2,9 @@
 
 use retick::prelude::*;
 
-use super::living;
+use super::{living, unit_vector};
 use crate::crowd::{Goal, Motion, Position};
-use crate::events::Refusal;
+use crate::events::{BattleEvent, Refusal};
 use crate::math::max;
 use crate::nav::Route;
 use crate::progress::Progress;
@@ -37,8 +37,9 @@ pub fn order(world: &mut World, units: &[Entity], order: Order) -> Result<usize,
             (count, radius) = (count + 1, max(radius, book.profile(unit.character).radius));
         }
     }
-    for &unit in units {
-        if let Some(((unit, statuses, at, legion), written)) = ordered.get_mut(unit)
+    let mut news = Vec::with_capacity(count);
+    for &id in units {
+        if let Some(((unit, statuses, at, legion), written)) = ordered.get_mut(id)
             && takes_it(unit, statuses)
         {
             let (standing, active, home, mind, motion) = written;
@@ -48,8 +49,10 @@ pub fn order(world: &mut World, units: &[Entity], order: Order) -> Result<usize,
             mind.forget();
             (mind.steered, mind.returning, mind.finished) = (false, false, false);
             motion.goal = if unit.is_mobile() { Goal::Stand } else { Goal::Hold };
+            news.push(BattleEvent::Ordered { unit: id, order: *standing });
         }
     }
+    news.into_iter().for_each(|event| world.send(event));
     Ok(count)
 }
 
@@ -57,9 +60,19 @@ pub fn order(world: &mut World, units: &[Entity], order: Order) -> Result<usize,
 /// knocked back. It decides nothing for itself until its next order.
 ///
 /// # Errors
-/// [`Refusal::BadTarget`], if it is not a living unit.
+/// [`Refusal::BadTarget`] if it is not a living unit, or [`Refusal::NotFinite`].
 pub fn steer(world: &mut World, hero: Entity, goal: Goal) -> Result<(), Refusal> {
     living(world, hero)?;
+    let goal = match goal {
+        Goal::Direction(way) if !way.is_finite() => return Err(Refusal::NotFinite),
+        Goal::Direction(way) => unit_vector(way).map_or(Goal::Stand, Goal::Direction),
+        Goal::Point { to, within } | Goal::Crowd { to, within }
+            if !(to.is_finite() && within.is_finite()) =>
+        {
+            return Err(Refusal::NotFinite);
+        }
+        other => other,
+    };
     let is_paused = world.resource::<Progress>().is_some_and(Progress::is_paused);
     type Parts<'a> = (
         (&'a mut Order, &'a mut ActiveOrder, &'a mut Mind, &'a Action),

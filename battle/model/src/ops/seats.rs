@@ -6,7 +6,7 @@ use retick_rewind::PlayerId;
 use super::death::remove;
 use super::items::edit_inventory;
 use crate::data::{Seat, Spawn};
-use crate::events::Refusal;
+use crate::events::{BattleEvent, Refusal};
 use crate::progress::Progress;
 use crate::roster::{Player, Roster};
 use crate::spawner::Spawner;
@@ -14,12 +14,19 @@ use crate::unit::Unit;
 
 const NAME_CHARACTERS: usize = 64;
 
-/// Seats a player, with its hero, legion and army, and ends any pause. One who is already there is
-/// only named.
+/// Seats a player, with its hero, legion and army, ends any pause and sends `Entered`. One who is
+/// already there is only named.
 ///
 /// # Errors
 /// [`Refusal::Full`], if the fight has all its players or the hero has no room.
-pub fn enter(world: &mut World, id: PlayerId, name: &str) -> Result<(), Refusal> {
+pub fn enter(world: &mut World, player: PlayerId, name: &str) -> Result<(), Refusal> {
+    seat_player(world, player, name)?;
+    world.send(BattleEvent::Entered { player });
+    Ok(())
+}
+
+/// As [`enter`], with no event, for those who are there from the start.
+pub(crate) fn seat_player(world: &mut World, id: PlayerId, name: &str) -> Result<(), Refusal> {
     let mut spawner = Spawner::new(world).ok_or(Refusal::Full)?;
     let book = spawner.book.clone();
     let (players, name) = (&book.scenario.players, name.chars().take(NAME_CHARACTERS).collect());
@@ -53,7 +60,7 @@ fn take_seat(spawner: &mut Spawner, id: PlayerId, seat: &Seat) -> Option<Entity>
     equipped.ok().map(|()| hero)
 }
 
-/// Removes a player with all its units, and ends any pause.
+/// Removes a player with all its units, ends any pause and sends `Left`.
 ///
 /// # Errors
 /// [`Refusal::NotEntered`].
@@ -68,6 +75,7 @@ pub fn leave(world: &mut World, player: PlayerId) -> Result<(), Refusal> {
         _ = remove(world, unit);
     }
     end_pause(world);
+    world.send(BattleEvent::Left { player });
     Ok(())
 }
 

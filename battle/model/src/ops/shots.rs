@@ -2,6 +2,7 @@
 
 use retick::prelude::*;
 
+use super::unit_vector;
 use crate::crowd::Position;
 use crate::data::{Effect, EffectId, limits};
 use crate::effects::{Bullet, Cause, Source};
@@ -14,8 +15,8 @@ use crate::unit::{Facing, Unit};
 /// goes for `aimed`.
 ///
 /// # Errors
-/// [`Refusal::BadTarget`] if the row fires no bullet, [`Refusal::NotFinite`], or [`Refusal::Full`] at
-/// the cap on bullets.
+/// [`Refusal::BadTarget`] if the row fires no bullet or the facing is zero, [`Refusal::NotFinite`], or
+/// [`Refusal::Full`] at the cap on bullets.
 pub fn fire(
     world: &mut World,
     effect: EffectId,
@@ -29,6 +30,7 @@ pub fn fire(
     if !(cause.from.is_finite() && cause.facing.is_finite()) {
         return Err(Refusal::NotFinite);
     }
+    let cause = &Cause { facing: unit_vector(cause.facing).ok_or(Refusal::BadTarget)?, ..*cause };
     let most = limits::BULLETS as usize;
     if world.len() >= most
         && world.query::<&Bullet>().count() >= most + world.query::<&Unit>().count()

@@ -10,9 +10,9 @@ use crate::data::{
     Aim, CharacterId, CharacterRow, Effect, Filter, Kind, Kinds, Rank, RowId, Scenario, Shape,
     SkillId, SkillRow, Tables,
 };
-use crate::events::Refusal;
 use crate::map::Map;
 use crate::math::{Vec2, clamp, in_polygon, max, min};
+use crate::refusal::Refusal;
 
 /// What a decision needs of a character, small enough for all of them to stay in the cache.
 #[derive(Clone, Copy, Debug)]
@@ -151,7 +151,9 @@ fn tends(skill: &SkillRow) -> bool {
 fn ticks(seconds: f32, rate: u32) -> Ticks {
     let per_second: u32 = if seconds < 8.0 { 1_000_000 } else { 1_000 };
     let parts = (f64::from(seconds) * f64::from(per_second) + 0.5) as u64;
-    Ticks::from_raw(parts * u64::from(rate) * Ticks::ONE.raw() / u64::from(per_second))
+    Ticks::from_raw(
+        parts.saturating_mul(u64::from(rate) * Ticks::ONE.raw()) / u64::from(per_second),
+    )
 }
 
 /// The tables, the scenario and the map, with all that follows from them. It is a constant, so a

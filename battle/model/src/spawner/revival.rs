@@ -19,6 +19,13 @@ impl Spawner<'_> {
     /// # Errors
     /// [`Refusal::BadTarget`] if it is not a dead unit, or [`Refusal::Full`] if it has no room.
     pub fn revive(&mut self, entity: Entity) -> Result<(), Refusal> {
+        self.stand_up(entity)?;
+        self.world.resource_mut::<Effects>().into_iter().for_each(|effects| effects.reset(entity));
+        Ok(())
+    }
+
+    /// All of a revival but the reset of the unit's buffs and numbers.
+    pub(crate) fn stand_up(&mut self, entity: Entity) -> Result<(), Refusal> {
         let corpses = self.world.query::<(&Unit, &Statuses, &Origin, &Body, Option<&Legion>)>();
         let corpse = corpses.get(entity).filter(|it| !it.1.is_alive());
         let (&unit, _, &origin, &Body { radius, .. }, legion) = corpse.ok_or(Refusal::BadTarget)?;
@@ -43,7 +50,6 @@ impl Spawner<'_> {
         *order = active.order();
         past.into_iter().for_each(|past| past.0.clear());
         self.siting.note(entity, place);
-        self.world.resource_mut::<Effects>().into_iter().for_each(|effects| effects.reset(entity));
         self.world.send(BattleEvent::Revived { unit: entity });
         Ok(())
     }

@@ -3,8 +3,8 @@
 use retick::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::events::Refusal;
 use crate::math::{Vec2, direction_from_u16, direction_to_u16};
+use crate::refusal::Refusal;
 
 /// A direction, in 65,536ths of a turn from +x towards +y. It is the same on every machine.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

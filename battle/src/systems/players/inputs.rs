@@ -19,12 +19,8 @@ pub fn inputs(world: &mut World) {
     let inputs = std::mem::take(world.cache_mut::<Inputs>());
     for &Input { player, ref action } in inputs.all() {
         let outcome = match action {
-            Action::Enter { name, .. } | Action::Join { name, .. } => {
-                enter(world, player, name).map(|()| world.send(BattleEvent::Entered { player }))
-            }
-            Action::Leave => {
-                leave(world, player).map(|()| world.send(BattleEvent::Left { player }))
-            }
+            Action::Enter { name, .. } | Action::Join { name, .. } => enter(world, player, name),
+            Action::Leave => leave(world, player),
             Action::Play(Command::Chunk(_)) => Ok(()),
             Action::Play(command) => play(world, &book, player, command),
             _ => Ok(()),

@@ -191,3 +191,92 @@ fn a_system_can_ask_who_is_allied() {
     assert!(!alliances.are_allied(RED, BLUE) && !alliances.are_allied(RED, TeamId(200)));
     assert!(!fight.are_enemies(fight.the("post"), fight.the("dummy")));
 }
+
+#[test]
+fn an_operation_that_is_refused_changes_nothing() {
+    let mut fight = yard();
+    let (knight, imp, no_item) = (fight.the("knight"), fight.the("imp"), ItemId(99));
+    let arrow = fight.tables().effects.find("arrow").unwrap();
+    let (before, world) = (fight.world().checksum(), fight.world_mut());
+    let nowhere = Vec2::new(f32::NAN, 0.0);
+    assert_eq!(give_or_drop(world, imp, no_item, 1), Err(Refusal::BadTarget));
+    assert_eq!(give(world, imp, no_item, 0), Err(Refusal::BadTarget));
+    assert_eq!(take(world, imp, no_item, 0), Err(Refusal::BadTarget));
+    assert_eq!(recall(world, knight, f32::INFINITY), Err(Refusal::NotFinite));
+    for goal in [crowd::Goal::Direction(nowhere), crowd::Goal::Point { to: nowhere, within: 1.0 }] {
+        assert_eq!(steer(world, knight, goal), Err(Refusal::NotFinite));
+    }
+    let aimless = Cause::new(Source::of(world, knight).unwrap(), Vec2::splat(5.5), Vec2::ZERO);
+    assert_eq!(fire(world, arrow, &aimless, None), Err(Refusal::BadTarget));
+    assert_eq!(world.checksum(), before);
+}
+
+#[test]
+fn a_recall_of_any_length_goes_back_as_far_as_the_trail_does() {
+    let mut fight = yard();
+    let knight = fight.the("knight");
+    fight.send(Command::Move(EAST));
+    fight.run(30);
+    recall(fight.world_mut(), knight, f32::MAX).unwrap();
+    assert_near(fight.at(knight), 10.5, 10.5);
+}
+
+#[test]
+fn the_length_of_a_direction_changes_no_speed() {
+    let mut fight = yard();
+    let (knight, arrow) = (fight.the("knight"), fight.tables().effects.find("arrow").unwrap());
+    let (far, world) = (Vec2::new(0.0, 9.0), fight.world_mut());
+    steer(world, knight, crowd::Goal::Direction(far)).unwrap();
+    let cause = Cause::new(Source::of(world, knight).unwrap(), Vec2::splat(5.5), far);
+    let bullet = fire(world, arrow, &cause, None).unwrap();
+    assert_eq!(world.get::<Facing>(knight).unwrap().0, Vec2::new(0.0, 1.0));
+    fight.run(30);
+    assert_near(fight.world().get::<crowd::Position>(bullet).unwrap().0, 5.5, 11.5);
+}
+
+#[test]
+fn a_unit_can_be_revived_at_half_health() {
+    let mut fight = yard();
+    let imp = fight.the("imp");
+    kill(fight.world_mut(), imp).unwrap();
+    fight.run(2);
+    revive(fight.world_mut(), imp).unwrap();
+    fight.world_mut().get_mut::<Health>(imp).unwrap().current = 25;
+    fight.run(5);
+    assert_eq!((fight.health(imp), fight.buffs(imp)), (25, vec![("volatile", 1)]));
+}
+
+#[test]
+fn a_games_rewards_never_meet_a_death_without_its_corpse() {
+    let mut fight = yard();
+    let imp = fight.the("imp");
+    fight.set_rewards("reads the corpse", |world, death| {
+        assert!(world.get::<Unit>(death.unit()).is_some());
+    });
+    kill(fight.world_mut(), imp).unwrap();
+    remove(fight.world_mut(), imp).unwrap();
+    fight.run(1);
+    assert_eq!(fight.statistics().kills, 1);
+}
+
+#[test]
+fn events_tell_of_a_player_whom_a_system_seats_or_removes() {
+    let mut fight = yard();
+    in_a_system(&mut fight, |commands| commands.run(|world| enter(world, TWO, "bot").unwrap()));
+    in_a_system(&mut fight, |commands| commands.run(|world| leave(world, TWO).unwrap()));
+    assert_eq!(fight.steps(|it| it == Happened::Entered { player: TWO }), [2]);
+    assert_eq!(fight.steps(|it| it == Happened::Left { player: TWO }), [3]);
+}
+
+#[test]
+fn an_event_tells_of_each_order_that_a_unit_takes_up() {
+    let mut fight = yard();
+    let (knight, imp) = (fight.the("knight"), fight.the("imp"));
+    fight.send(Command::Order { units: vec![knight, imp], order: Order::Hold });
+    *fight.world_mut().get_mut::<Order>(imp).unwrap() = Order::Attack(knight);
+    fight.run(5);
+    let ordered = |unit, order| fight.steps(|it| it == Happened::Ordered { unit, order });
+    assert_eq!(ordered(knight, Order::Hold), [2]);
+    assert_eq!(ordered(imp, Order::Attack(knight)), [3]);
+    assert_eq!(fight.steps(|it| matches!(it, Happened::Ordered { .. })).len(), 2);
+}
