@@ -241,6 +241,49 @@
 // A unit of the character `row` did not enter the fight, because it had no room `at`.
 #define RETICK_EVENT_NO_ROOM 32
 
+// The hit just before, of `amount` by `entity` on `other`, came of `skill` and the effect `row`.
+#define RETICK_EVENT_HIT_BY 33
+
+// The heal just before, of `amount` by `entity` on `other`, came of `skill` and the effect `row`.
+#define RETICK_EVENT_HEALED_BY 34
+
+// The shot just before, of `entity`, is the bullet `other`, from `skill` and the effect `row`.
+#define RETICK_EVENT_FIRED 35
+
+// `entity`, of the character `row`, entered the fight `at`.
+#define RETICK_EVENT_SPAWNED 36
+
+// `entity` was taken from `at` and put down at `to`.
+#define RETICK_EVENT_PLACED 37
+
+// `entity` was given `count` of the item `row`.
+#define RETICK_EVENT_GIVEN 38
+
+// `entity` had `count` of the item `row` taken.
+#define RETICK_EVENT_TAKEN 39
+
+// `entity` was paid `amount` of gold, which is negative if gold was taken.
+#define RETICK_EVENT_PAID 40
+
+// `entity` took up the order `row`, a `RETICK_ORDER_`, toward the point `to` or the unit `other`.
+#define RETICK_EVENT_ORDERED 41
+
+// In an event, the `skill` or the effect of something that none led to.
+#define RETICK_NO_ROW 4294967295
+
+// What a unit was ordered to do.
+#define RETICK_ORDER_MOVE 1
+
+#define RETICK_ORDER_ATTACK_MOVE 2
+
+#define RETICK_ORDER_HOLD 3
+
+#define RETICK_ORDER_STOP 4
+
+#define RETICK_ORDER_FOLLOW 5
+
+#define RETICK_ORDER_ATTACK 6
+
 // What a fight has a cap on.
 #define RETICK_CAP_UNITS 0
 
@@ -609,6 +652,9 @@ typedef struct RetickEvent {
     float radius;
     // A `RETICK_REFUSAL_`.
     uint32_t reason;
+    // The skill that led to it, through any bullet or buff.
+    uint32_t skill;
+    uint32_t count;
 } RetickEvent;
 
 // One thing that a player does. Its `kind` says which of the other fields count.

@@ -3,8 +3,9 @@
 #![allow(missing_docs, reason = "constants that come in a family are named for what they are")]
 
 use retick::Entity;
+use retick_battle::data::{EffectId, SkillId};
 use retick_battle::math::Vec2;
-use retick_battle::{BattleEvent, Refusal};
+use retick_battle::{BattleEvent, Order, Refusal};
 use retick_rewind::PlayerId;
 
 use crate::arguments::{Blank, Growing};
@@ -79,6 +80,35 @@ pub const RETICK_EVENT_CUSTOM: u32 = 30;
 pub const RETICK_EVENT_CAPPED: u32 = 31;
 /// A unit of the character `row` did not enter the fight, because it had no room `at`.
 pub const RETICK_EVENT_NO_ROOM: u32 = 32;
+/// The hit just before, of `amount` by `entity` on `other`, came of `skill` and the effect `row`.
+pub const RETICK_EVENT_HIT_BY: u32 = 33;
+/// The heal just before, of `amount` by `entity` on `other`, came of `skill` and the effect `row`.
+pub const RETICK_EVENT_HEALED_BY: u32 = 34;
+/// The shot just before, of `entity`, is the bullet `other`, from `skill` and the effect `row`.
+pub const RETICK_EVENT_FIRED: u32 = 35;
+/// `entity`, of the character `row`, entered the fight `at`.
+pub const RETICK_EVENT_SPAWNED: u32 = 36;
+/// `entity` was taken from `at` and put down at `to`.
+pub const RETICK_EVENT_PLACED: u32 = 37;
+/// `entity` was given `count` of the item `row`.
+pub const RETICK_EVENT_GIVEN: u32 = 38;
+/// `entity` had `count` of the item `row` taken.
+pub const RETICK_EVENT_TAKEN: u32 = 39;
+/// `entity` was paid `amount` of gold, which is negative if gold was taken.
+pub const RETICK_EVENT_PAID: u32 = 40;
+/// `entity` took up the order `row`, a `RETICK_ORDER_`, toward the point `to` or the unit `other`.
+pub const RETICK_EVENT_ORDERED: u32 = 41;
+
+/// In an event, the `skill` or the effect of something that none led to.
+pub const RETICK_NO_ROW: u32 = 0xFFFF_FFFF;
+
+/// What a unit was ordered to do.
+pub const RETICK_ORDER_MOVE: u32 = 1;
+pub const RETICK_ORDER_ATTACK_MOVE: u32 = 2;
+pub const RETICK_ORDER_HOLD: u32 = 3;
+pub const RETICK_ORDER_STOP: u32 = 4;
+pub const RETICK_ORDER_FOLLOW: u32 = 5;
+pub const RETICK_ORDER_ATTACK: u32 = 6;
 
 /// What a fight has a cap on.
 pub const RETICK_CAP_UNITS: u32 = 0;
@@ -127,14 +157,24 @@ pub struct RetickEvent {
     pub radius: f32,
     /// A `RETICK_REFUSAL_`.
     pub reason: u32,
+    /// The skill that led to it, through any bullet or buff.
+    pub skill: u32,
+    pub count: u32,
 }
 
 // SAFETY: it is numbers after its `size`, and ends in no padding.
-unsafe impl Growing for RetickEvent {}
+unsafe impl Growing for RetickEvent {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, skill);
+}
 
 impl RetickEvent {
     fn row(self, row: u16) -> Self {
         Self { row: row.into(), ..self }
+    }
+
+    fn caused_by(self, skill: Option<SkillId>, effect: Option<EffectId>) -> Self {
+        let skill = skill.map_or(RETICK_NO_ROW, |skill| skill.0.into());
+        Self { skill, row: effect.map_or(RETICK_NO_ROW, |effect| effect.0.into()), ..self }
     }
 
     fn at(self, at: Vec2) -> Self {
@@ -160,6 +200,20 @@ fn of(kind: u32, entity: Entity) -> RetickEvent {
 
 fn between(kind: u32, entity: Entity, other: Entity) -> RetickEvent {
     RetickEvent { other: other.to_bits(), ..of(kind, entity) }
+}
+
+fn ordered(unit: Entity, order: Order) -> RetickEvent {
+    let (row, other) = match order {
+        Order::Move(_) => (RETICK_ORDER_MOVE, 0),
+        Order::AttackMove(_) => (RETICK_ORDER_ATTACK_MOVE, 0),
+        Order::Hold => (RETICK_ORDER_HOLD, 0),
+        Order::Stop => (RETICK_ORDER_STOP, 0),
+        Order::Follow => (RETICK_ORDER_FOLLOW, 0),
+        Order::Attack(target) => (RETICK_ORDER_ATTACK, target.to_bits()),
+        _ => (0, 0),
+    };
+    RetickEvent { row, other, ..of(RETICK_EVENT_ORDERED, unit) }
+        .to(order.destination().unwrap_or_default())
 }
 
 fn refusal(reason: Refusal) -> u32 {
@@ -236,6 +290,29 @@ fn flatten(event: BattleEvent) -> Option<RetickEvent> {
         }
         E::Capped { cap } => bare(RETICK_EVENT_CAPPED).row(cap as u16),
         E::NoRoom { character, at } => bare(RETICK_EVENT_NO_ROOM).row(character.0).at(at),
+        E::HitBy { source, target, amount, skill, effect } => {
+            RetickEvent { amount, ..between(RETICK_EVENT_HIT_BY, source, target) }
+                .caused_by(skill, effect)
+        }
+        E::HealedBy { source, target, amount, skill, effect } => {
+            RetickEvent { amount, ..between(RETICK_EVENT_HEALED_BY, source, target) }
+                .caused_by(skill, effect)
+        }
+        E::Fired { bullet, source, skill, effect } => {
+            between(RETICK_EVENT_FIRED, source, bullet).caused_by(skill, Some(effect))
+        }
+        E::Spawned { unit, character, at } => {
+            of(RETICK_EVENT_SPAWNED, unit).row(character.0).at(at)
+        }
+        E::Placed { unit, from, to } => of(RETICK_EVENT_PLACED, unit).at(from).to(to),
+        E::Given { unit, item, count } => {
+            RetickEvent { count: count.into(), ..of(RETICK_EVENT_GIVEN, unit).row(item.0) }
+        }
+        E::Taken { unit, item, count } => {
+            RetickEvent { count: count.into(), ..of(RETICK_EVENT_TAKEN, unit).row(item.0) }
+        }
+        E::Paid { unit, gold } => RetickEvent { amount: gold, ..of(RETICK_EVENT_PAID, unit) },
+        E::Ordered { unit, order } => ordered(unit, order),
         _ => return None,
     })
 }

@@ -100,7 +100,7 @@ fn the_constants_are_the_bytes_in_the_columns() {
 
 #[test]
 fn each_event_is_drained_once() {
-    let ((host, mut twin), mut hits) = (Host::armies(), 0);
+    let ((host, mut twin), mut hits, mut causes) = (Host::armies(), 0, 0);
     for _ in 0..200 {
         host.step(1);
         twin.step(&[]).unwrap();
@@ -116,9 +116,17 @@ fn each_event_is_drained_once() {
                 );
                 hits += 1;
             }
+            if let BattleEvent::HitBy { source, target, amount, skill, effect } = *theirs {
+                let (entity, other, kind) =
+                    (source.to_bits(), target.to_bits(), RETICK_EVENT_HIT_BY);
+                let skill = skill.map_or(RETICK_NO_ROW, |skill| skill.0.into());
+                let row = effect.map_or(RETICK_NO_ROW, |effect| effect.0.into());
+                assert_eq!(*ours, sized!(RetickEvent, kind, entity, other, amount, skill, row));
+                causes += 1;
+            }
         }
     }
-    assert!(hits > 0);
+    assert!(hits > 0 && causes == hits);
 }
 
 #[test]
