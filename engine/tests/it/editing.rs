@@ -85,9 +85,11 @@ fn the_rules_name_what_was_edited() {
     #[derive(Constant)]
     struct Gravity(f32);
 
-    let base = three().rules(&World::new());
+    let mut start = World::new();
+    start.register::<A>().unwrap();
+    let base = three().rules(&start);
     let differences = |edit: fn(&mut Schedule, &mut World)| {
-        let (mut schedule, mut world) = (three(), World::new());
+        let (mut schedule, mut world) = (three(), start.clone());
         edit(&mut schedule, &mut world);
         let rules = schedule.rules(&world);
         assert_eq!(rules.digest() == base.digest(), rules.differences(&base).is_empty());
@@ -95,6 +97,7 @@ fn the_rules_name_what_was_edited() {
     };
     assert_eq!(differences(|schedule, _| schedule.set_threads(3).unwrap()), "");
     assert_eq!(differences(|_, world| _ = world.spawn(A(1))), "");
+    assert!(differences(|_, world| _ = world.spawn(B(1))).contains("`B`"));
     assert!(differences(|schedule, _| schedule.disable("heal").unwrap()).contains("`heal`"));
     assert!(differences(|schedule, _| schedule.replace("move", || {}).unwrap()).contains("`move`"));
     assert!(differences(|_, world| world.insert_constant(Gravity(1.0))).contains("`Gravity`"));

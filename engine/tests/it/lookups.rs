@@ -53,7 +53,7 @@ fn a_system_with_a_lookup_waits_for_every_writer_and_for_no_reader() {
     schedule.add("looker", |_: Lookup| {}).unwrap();
     schedule.add("later", |_: ResMut<Bonus>| {}).unwrap();
     let graph = schedule.graph().mermaid().to_string();
-    assert!(graph.contains("`A` is written, then read"), "{graph}");
-    assert!(graph.contains("`Bonus` is read, then written"), "{graph}");
-    assert!(!graph.contains("`B`"), "{graph}");
+    assert!(graph.contains("component A is written, then read"), "{graph}");
+    assert!(graph.contains("resource Bonus is read, then written"), "{graph}");
+    assert!(!graph.contains("component B"), "{graph}");
 }

@@ -138,7 +138,7 @@ fn each_input_does_what_its_command_does() {
     let (ids, point): (Vec<_>, _) =
         (units.iter().map(|unit| unit.to_bits()).collect(), Vec2::new(9.0, 5.0));
     let (play, item, along) = (Action::Play, ItemId(1), Direction::from_vector(point));
-    let order = |order| play(Command::Order { units: units.clone(), order });
+    let order = |order| play(Command::Order { units: units.clone(), order }.keyed(twin.world()));
     let (name, data) = ("Ada".to_owned(), vec![4]);
     for (kind, aim, player, action) in [
         (RETICK_INPUT_MOVE, 0, 0, play(Command::Move(along))),
