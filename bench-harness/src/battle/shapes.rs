@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use retick_battle::data::{Scenario, Spawn, Team, TeamId};
+use retick_battle::data::{Scenario, SkillId, Spawn, Team, TeamId};
 use retick_battle::map::Map;
 use retick_battle::{Battle, Setup, TableFiles};
 
@@ -168,8 +168,11 @@ fn buffs(count: u32) -> Setup {
         writeln!(buffs, "b{number},9,armour +1").expect("a string takes any text");
         writeln!(effects, "e{number},buff,b{number}").expect("a string takes any text");
     }
-    let all: Vec<_> = (0..count).map(|number| format!("e{number}")).collect();
-    let skills = format!("id,aim,range,total,effects\nstrike,unit,3,0.01,{}\n", all.join("|"));
-    let tables = [("buffs.csv", &*buffs), ("effects.csv", &*effects), ("skills.csv", &*skills)];
-    setup(8, &tables, [(0, 128.5, 1), (1, 130.5, 1)], open())
+    let skills = "id,aim,range,total,effects\nstrike,unit,3,0.01,e0\n";
+    let tables = [("buffs.csv", &*buffs), ("effects.csv", &*effects), ("skills.csv", skills)];
+    let mut setup = setup(8, &tables, [(0, 128.5, 1), (1, 130.5, 1)], open());
+    // So long a list does not fit in a cell.
+    setup.tables.skills[SkillId(0)].effects =
+        setup.tables.effects.iter().map(|(id, _)| id).collect();
+    setup
 }
