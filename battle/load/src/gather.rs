@@ -70,7 +70,8 @@ impl Options {
             files.read(path, MAX_FILE_MIB).map_err(|error| Problem::in_file(path, error))?;
         let mut gatherer = Gatherer::new(self, path);
         gatherer.used.push(path.to_owned());
-        let text = sheet::decode(&file, &bytes, &mut gatherer.problems)?;
+        let guessed = sheet::guess_encoding([&*bytes]);
+        let text = sheet::decode(&file, &bytes, guessed, &mut gatherer.problems)?;
         gatherer.read(&text)
     }
 
@@ -167,6 +168,7 @@ impl<'a> Gatherer<'a> {
         let read = TableFiles::load_from(&self.options.files, &path);
         self.used.push(path);
         let files = self.accept(read)?;
+        self.used.extend(files.files);
         self.problems.append(files.warnings);
         Some(files.tables)
     }
@@ -214,7 +216,7 @@ impl<'a> Gatherer<'a> {
             // The check of the scenario reports that number, at its line.
             (None, MapChoice::Unnamed, Some(own)) if own > limits::UNITS => return None,
             (None, MapChoice::Unnamed, Some(own)) => {
-                Map::stress(units.unwrap_or(own) as usize).map(MapFile::from)
+                Map::obstacle_field("stress", units.unwrap_or(own) as usize).map(MapFile::from)
             }
             (None, MapChoice::Unnamed, None) => {
                 self.problems.push(Problem::in_file(self.path, "has no `map`"));

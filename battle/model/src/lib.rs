@@ -13,6 +13,7 @@
 #![warn(missing_debug_implementations)]
 
 mod battlefield;
+mod cbor;
 mod command;
 mod conditions;
 mod control_groups;
@@ -32,6 +33,7 @@ mod order_queues;
 pub mod packed;
 mod progress;
 pub mod reach;
+mod refusal;
 mod roster;
 mod rulebook;
 mod saves;

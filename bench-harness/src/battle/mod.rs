@@ -16,6 +16,7 @@ mod ticks;
 mod war;
 
 pub use growth::memory_of;
+pub use shapes::memory_of_shape;
 pub use stress::Stress;
 
 use crate::race::Report;

@@ -187,7 +187,10 @@ impl<G: Game + 'static> Session<G> {
     pub fn send(&mut self, input: G::Input) -> Result<(), SessionError> {
         match &mut self.source {
             Source::Match(client) => client.send(input).map_err(SessionError::NotSent),
-            _ => self.push_input(Input { player: self.player, action: Action::Play(input) }),
+            _ => {
+                let action = Action::Play(self.game().prepare_input(input));
+                self.push_input(Input { player: self.player, action })
+            }
         }
     }
 
@@ -281,7 +284,8 @@ impl<G: Game + 'static> Session<G> {
         Ok(())
     }
 
-    /// Goes on as a local game from the tick that the replay shows, with the game's own content.
+    /// Goes on as a local game from the tick that the replay shows, with the game's own content. If
+    /// the replay was running backwards, the game runs forwards at normal speed.
     ///
     /// # Errors
     /// If no replay is open. If the state shown cannot be loaded with that content, the replay is
@@ -297,6 +301,9 @@ impl<G: Game + 'static> Session<G> {
         });
         self.forget_past();
         self.timeline.is_edited = true;
+        if self.speed < 0.0 {
+            self.speed = 1.0;
+        }
         Ok(restored?)
     }
 

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::schema::WAS;
 use crate::names::{Choice, Mistake, Names};
 use crate::problem::{Problem, Problems, quoted};
-use crate::sheet::{MAX_CELLS, Notation, Row, Sheet, canonical_name, is_round_thousands};
+use crate::sheet::{MAX_CELLS, Notation, Row, Sheet, canonical_name};
 use retick_battle_model::data::{Extra, RowId, Tags, limits};
 
 /// The most entries in a cell that holds a list.
@@ -114,7 +114,7 @@ impl<'a> Cells<'a> {
 
     fn position(&self, column: &str) -> Option<usize> {
         debug_assert!(self.columns.known.contains(&column), "`{column}` is not in the schema");
-        self.sheet.columns.iter().position(|name| name == column)
+        self.sheet.position(column)
     }
 
     pub(super) fn is_filled(&self, column: &str) -> bool {
@@ -163,8 +163,7 @@ impl<'a> Cells<'a> {
 
     /// The ids that the row had before. Spaces do not split them, so prose is not taken for a list.
     pub(super) fn former_ids(&self) -> Vec<String> {
-        let at = self.sheet.columns.iter().position(|name| name == WAS);
-        let text = at.map_or("", |at| self.row.cells[at].label());
+        let text = self.sheet.position(WAS).map_or("", |at| self.row.cells[at].label());
         let ids = text.split(|c| c == '\n' || LIST_MARKS.contains(c)).map(|id| plain_id(id.trim()));
         ids.filter(|id| !is_blank(id) && *id != "none").take(MAX_LIST).map(str::to_owned).collect()
     }
@@ -208,13 +207,7 @@ impl<'a> Cells<'a> {
 
     pub(super) fn whole<T: TryFrom<i64>>(&mut self, column: &str) -> Option<T> {
         let (text, notation) = self.take_number(column)?;
-        let mut read = notation.whole(text);
-        // Nobody types 2 as `2.000`, though a spreadsheet that pads every number writes it so.
-        if !self.columns.are_padded && is_round_thousands(text) {
-            read =
-                read.and_then(|n| if n.abs() < 1e3 { Notation::Mixed.whole(text) } else { Ok(n) });
-        }
-        let number = self.accept(column, read.map_err(Mistake::from))? as i64;
+        let number = self.accept(column, notation.whole(text).map_err(Mistake::from))? as i64;
         self.note(column, Value::Whole(number));
         let fitted = T::try_from(number).map_err(|_| {
             let why = match number {

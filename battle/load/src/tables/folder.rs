@@ -38,8 +38,8 @@ pub(super) struct Folder {
     pub(super) found: [Found; 8],
     /// The cells of those sheets.
     kept: Budget,
-    /// The bytes that have been gone through, tables or not.
-    work: u64,
+    /// The files that were read from a folder.
+    pub(super) files: Vec<PathBuf>,
 }
 
 fn table_named(name: &str) -> Option<usize> {
@@ -61,7 +61,7 @@ impl Folder {
         path: &Path,
         problems: &mut Problems,
     ) -> Result<Self, Problem> {
-        let mut folder = Self::default();
+        let (mut folder, mut contents, mut size) = (Self::default(), Vec::new(), 0);
         for path in files_at(files, path)? {
             let file = path.display().to_string();
             let (stem, ending) = parts(&path);
@@ -82,17 +82,24 @@ impl Folder {
                 continue;
             };
             match bytes {
-                Ok(bytes) => folder.add(&file, &bytes, problems)?,
+                Ok(bytes) => {
+                    size += bytes.len() as u64;
+                    check_size(&file, size)?;
+                    contents.push((file, bytes));
+                    folder.files.push(path);
+                }
                 Err(problem) => {
                     problems.push(problem);
                     folder.give_up_on(table);
                 }
             }
         }
+        let contents: Vec<_> = contents.iter().map(|(file, bytes)| (&**file, &**bytes)).collect();
+        folder.add(&contents, problems)?;
         if matches!(folder.found[CHARACTERS], Found::Absent) {
             let message = "has no characters table: no characters.csv, no characters.xlsx and no \
                            sheet of that name";
-            problems.push(Problem::new(&path.display().to_string(), message));
+            problems.push(Problem::in_file(path, message));
             folder.found[CHARACTERS] = Found::Unreadable;
         }
         Ok(folder)
@@ -110,22 +117,19 @@ impl Folder {
     /// Fails only if the folder is too large to go on with. Other mistakes go to `problems`.
     pub(super) fn add(
         &mut self,
-        file: &str,
-        bytes: &[u8],
+        files: &[(&str, &[u8])],
         problems: &mut Problems,
     ) -> Result<(), Problem> {
-        let mut budget = Budget::default();
-        let grids = sheet::grids(file, bytes, &mut budget, problems);
-        self.work += budget.work().max(bytes.len() as u64);
-        if self.work > MAX_FOLDER_MIB << 20 {
-            let message = format!(
-                "takes its folder past the limit of {MAX_FOLDER_MIB} MiB, with workbooks unpacked"
-            );
-            return Err(Problem::new(file, message));
-        }
-        match grids {
-            Some(grids) => self.sort_out(file, grids, problems),
-            None => self.give_up_on(table_named(&parts(Path::new(file)).0)),
+        let (guessed, mut size) = (sheet::guess_encoding(files.iter().map(|file| file.1)), 0);
+        for &(file, bytes) in files {
+            let mut budget = Budget::default();
+            let grids = sheet::grids(file, bytes, guessed, &mut budget, problems);
+            size += budget.work().max(bytes.len() as u64);
+            check_size(file, size)?;
+            match grids {
+                Some(grids) => self.sort_out(file, grids, problems),
+                None => self.give_up_on(table_named(&parts(Path::new(file)).0)),
+            }
         }
         Ok(())
     }
@@ -195,6 +199,15 @@ impl Folder {
     }
 }
 
+/// `size` is that of the folder up to and with this file.
+fn check_size(file: &str, size: u64) -> Result<(), Problem> {
+    if size <= MAX_FOLDER_MIB << 20 {
+        return Ok(());
+    }
+    let limit = format!("the limit of {MAX_FOLDER_MIB} MiB, with workbooks unpacked");
+    Err(Problem::new(file, format!("takes its folder past {limit}")))
+}
+
 fn not_a_table(file: &str, stem: &str) -> Problem {
     let near = nearest(stem, SCHEMAS.map(|schema| schema.name));
     Problem::new(file, "is not named after a table, and was not read")
@@ -204,7 +217,7 @@ fn not_a_table(file: &str, stem: &str) -> Problem {
 
 /// The files that may hold tables, in the order of their names.
 fn files_at(source: &Files, path: &Path) -> Result<Vec<PathBuf>, Problem> {
-    let problem = |message: String| Problem::new(&path.display().to_string(), message);
+    let problem = |message: String| Problem::in_file(path, message);
     if source.is_file(path) && WORKBOOKS.contains(&&*parts(path).1) {
         return Ok(vec![path.to_owned()]);
     }
@@ -234,7 +247,7 @@ fn files_at(source: &Files, path: &Path) -> Result<Vec<PathBuf>, Problem> {
 /// Reports unknown and missing columns. False if the rows cannot be told apart.
 fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> bool {
     let known = schema.columns();
-    let has = |name: &str| sheet.columns.iter().any(|column| column == name);
+    let has = |name: &str| sheet.position(name).is_some();
     let at = |column: &str, message: String| {
         sheet.source.problem(message).in_row(sheet.header_row).in_column(column)
     };
