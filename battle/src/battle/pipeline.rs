@@ -17,32 +17,32 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         };
     }
     stage! { "start":
-        inputs 3,
+        inputs 4,
         trails 2 if unpaused,
         bullet_hits 2 if unpaused,
     }
     stage! { "orders":
-        orders 2 if unpaused,
+        orders 3 if unpaused,
         order_queues 1 if unpaused,
     }
     stage! { "decide":
         survey 1,
         breaches 1 if unpaused,
-        heroes 3 if unpaused,
-        legions 3 if unpaused,
-        monsters 3 if unpaused,
-        navigation 2 if unpaused,
+        heroes 4 if unpaused,
+        legions 4 if unpaused,
+        monsters 4 if unpaused,
+        navigation 3 if unpaused,
     }
     stage! { "act":
-        skill_choice 2 if unpaused,
-        skills 2 if unpaused,
+        skill_choice 3 if unpaused,
+        skills 3 if unpaused,
         buffs 2 if unpaused,
-        effects 2 if unpaused,
+        effects 3 if unpaused,
     }
     stage! { "move":
-        bullets 3 if unpaused,
+        bullets 4 if unpaused,
         pick_ups 2 if unpaused,
-        separation 3 if unpaused,
+        separation 4 if unpaused,
     }
     stage! { "settle":
         revival 2 if unpaused,
@@ -52,7 +52,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     }
     stage! { "story":
         waves 1 if unpaused,
-        spawns 2,
+        spawns 3,
         portals 2 if unpaused,
         objectives 2 if unpaused,
         row_order 1 if unpaused,
