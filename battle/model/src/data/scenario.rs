@@ -408,7 +408,14 @@ impl Default for Scenario {
 impl Scenario {
     /// A hash of every value. It is the same on every platform.
     pub fn digest(&self) -> u64 {
-        super::table::digest(self)
+        let seated = self.players.seats.iter().flat_map(|it| it.army.iter().chain([&it.hero]));
+        let waves = self.waves.iter().flat_map(|wave| &wave.spawns);
+        let has_later_fields = self.fog
+            || self.players.allies_inherit
+            || !self.former_groups.is_empty()
+            || self.teams.iter().any(|team| !team.was.is_empty())
+            || self.spawns.iter().chain(waves).chain(seated).any(|spawn| !spawn.orders.is_empty());
+        super::table::digest(self, has_later_fields)
     }
 
     /// A player's team: that of its seat, or else of the first spawn that it owns.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     BuffId, BuffRow, CharacterId, CharacterRow, EffectId, EffectRow, ItemId, ItemRow, LootId,
-    LootRow, QuestId, QuestRow, RowId, SkillId, SkillRow, TerrainRow, limits,
+    LootRow, QuestId, QuestRow, Reach, RowId, SkillId, SkillRow, TerrainRow, limits,
 };
 
 /// The cells of a row under columns that the battle does not know, for users' own systems.
@@ -204,7 +204,10 @@ impl Tables {
         }
         strip!(characters skills effects buffs items loot quests);
         plain.terrain.0.iter_mut().for_each(|row| row.extra.typed.clear());
-        digest(&plain)
+        let has_later_fields = !self.terrain.is_empty()
+            || self.characters.0.iter().any(|row| row.flies || row.stealth || row.detection != 0.0)
+            || self.skills.0.iter().any(|row| row.reaches != Reach::Both);
+        digest(&plain, has_later_fields)
     }
 
     /// A hash of how users' own cells were typed, which [`Extra::text`] shows and
@@ -214,15 +217,21 @@ impl Tables {
         macro_rules! gather {
             ($($table:ident)*) => {$(typed.extend(self.$table.0.iter().map(|row| &row.extra.typed));)*};
         }
-        gather!(characters skills effects buffs items loot quests);
-        if typed.iter().all(|cells| cells.is_empty()) { 0 } else { digest(&typed) }
+        gather!(characters skills effects buffs items loot quests terrain);
+        if typed.iter().all(|cells| cells.is_empty()) { 0 } else { digest(&typed, false) }
     }
 }
 
 /// Replays hold these digests. So a new variant goes at the end of its enum, and a new field is
 /// skipped while it has its default.
-pub(super) fn digest(value: &impl Serialize) -> u64 {
-    let bytes = postcard::to_stdvec(value).expect("rows hold only types that postcard encodes");
+///
+/// Postcard does not say which fields it wrote, so one that is not skipped could pass for the start of
+/// the next. A value that `has_later_fields` is therefore hashed with the names of its fields.
+pub(super) fn digest(value: &impl Serialize, has_later_fields: bool) -> u64 {
+    let bytes = match has_later_fields {
+        true => cbor4ii::serde::to_vec(Vec::new(), value).expect("CBOR encodes every row"),
+        false => postcard::to_stdvec(value).expect("postcard encodes every row"),
+    };
     twox_hash::XxHash3_64::oneshot(&bytes)
 }
 
