@@ -4,7 +4,7 @@ use retick::prelude::*;
 
 use super::queue::{Cause, Source};
 use crate::data::{BulletSpec, EffectId, TeamId, limits};
-use crate::math::{Vec2, min};
+use crate::math::{Vec2, max, min};
 
 const PIERCE: usize = limits::PIERCE as usize;
 
@@ -21,8 +21,9 @@ pub struct Bullet {
     triggered: bool,
     #[retick(default)]
     pub(crate) is_high: bool,
+    /// What modifiers added to the range of its row.
     #[retick(default)]
-    unflown: bool,
+    extra_range: f32,
     /// Whether it passes by all but the unit that it follows.
     #[retick(default)]
     pub(crate) is_locked_on: bool,
@@ -34,7 +35,7 @@ impl Bullet {
         spec: &BulletSpec,
         cause: &Cause,
         aimed: Option<Entity>,
-        range: f32,
+        extra_range: f32,
     ) -> Self {
         let Cause { source, triggered, .. } = *cause;
         let homes_on = aimed.filter(|&aimed| spec.homing && aimed != source.entity());
@@ -42,11 +43,11 @@ impl Bullet {
             source,
             homes_on,
             pierced: [None; PIERCE],
-            range_left: range,
+            range_left: max(spec.range + extra_range, 0.0),
             effect,
             triggered,
             is_high: false,
-            unflown: true,
+            extra_range,
             is_locked_on: false,
         }
     }
@@ -99,10 +100,10 @@ impl Bullet {
         self.range_left
     }
 
-    /// Whether it has yet to leave the place where it was fired.
+    /// The cells that it has flown. `spec` is that of its row.
     #[inline]
-    pub fn is_unflown(&self) -> bool {
-        self.unflown
+    pub fn flown(&self, spec: &BulletSpec) -> f32 {
+        max(spec.range + self.extra_range, 0.0) - self.range_left
     }
 
     /// Uses up to `length` cells of its range, and gives how many it had.
@@ -110,7 +111,6 @@ impl Bullet {
     pub fn spend_range(&mut self, length: f32) -> f32 {
         let length = min(length, self.range_left);
         self.range_left -= length;
-        self.unflown &= length <= 0.0;
         length
     }
 

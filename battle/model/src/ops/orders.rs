@@ -12,8 +12,9 @@ use crate::progress::Progress;
 use crate::rulebook::Rulebook;
 use crate::unit::{Action, ActiveOrder, Facing, Home, Legion, Mind, Order, Statuses, Unit};
 
-/// Gives units an order as one group, and has them take it up at once, in the place of any queue. It gives how many did: the
-/// dead are passed over, and so is a unit that cannot walk if the order is to go somewhere.
+/// Gives units an order as one group, and has them take it up at once, in the place of any queue. It
+/// gives how many did: the dead are passed over, and so is a unit that cannot walk if the order is to
+/// go somewhere.
 ///
 /// # Errors
 /// [`Refusal::NotFinite`], or [`Refusal::BadTarget`] if it names what is not a living unit.

@@ -8,7 +8,6 @@ use crate::data::{Effect, EffectId, limits};
 use crate::effects::{Bullet, Cause, Source};
 use crate::events::{BattleEvent, Refusal};
 use crate::map::Footprint;
-use crate::math::max;
 use crate::rulebook::Rulebook;
 use crate::seams::{CustomEffect, Seams};
 use crate::unit::{ActiveOrder, Facing, Order, SecondaryStats, Unit};
@@ -40,9 +39,8 @@ pub fn fire(
         return Err(Refusal::Full);
     }
     let (source, skill, at) = (cause.source.entity(), cause.source.skill, cause.from);
-    let range =
-        extra_range(world, effect, cause).map_or(spec.range, |it| max(spec.range + it, 0.0));
-    let mut bullet = Bullet::new(effect, spec, cause, aimed, range);
+    let extra_range = extra_range(world, effect, cause).unwrap_or(0.0);
+    let mut bullet = Bullet::new(effect, spec, cause, aimed, extra_range);
     let is_ordered = |prey| world.get(source).map(ActiveOrder::order) == Some(Order::Attack(prey));
     bullet.is_locked_on = bullet.homes_on().is_some_and(is_ordered);
     let flies = |unit| world.get::<Body>(unit).is_some_and(Body::flies);

@@ -113,7 +113,7 @@ impl Air<'_, '_, '_> {
         if let Some(prey) = bullet.homes_on().and_then(|prey| index.get(prey)) {
             *facing = (prey.position - *at).normalize_or(*facing);
         }
-        let (facing, is_unflown) = (*facing, bullet.is_unflown());
+        let (facing, is_unflown) = (*facing, bullet.flown(spec) == 0.0);
         let length = bullet.spend_range(book.per_tick(spec.speed) * self.ticks);
         let (is_new, mut queue) = (is_unflown && length > 0.0, |effect| queue.push(effect));
         let stopped = !is_new && self.meet_runners(bullet, spec, *at, facing, &mut queue)
@@ -157,7 +157,7 @@ impl Air<'_, '_, '_> {
         let (to, terrain) = (from + facing * length, self.field.terrain);
         let wall = match bullet.is_high() {
             true => terrain.air().cast(from, to),
-            false => terrain.shots().cast_on(from, to, spec.range - bullet.range_left() - length),
+            false => terrain.shots().cast_on(from, to, bullet.flown(spec) - length),
         };
         *at = from + facing * wall.map_or(length, |wall| max(wall * length - SKIN, 0.0));
         while let Some((unit, fraction)) = self.first_unit(bullet, spec, from, *at) {
