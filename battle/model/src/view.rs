@@ -6,7 +6,7 @@ use retick::prelude::*;
 use retick_rewind::PlayerId;
 
 use crate::crowd::{Body, Motion, Position};
-use crate::data::{CharacterId, CharacterRow, GroupId, Kind, Sex, SkillId, TeamId};
+use crate::data::{CharacterId, CharacterRow, GroupId, Kind, Sex, SkillId, SkillRow, TeamId};
 use crate::effects::{ActiveBuff, Buffs};
 use crate::fog;
 use crate::math::{Vec2, clamp, in_polygon, max};
@@ -178,6 +178,16 @@ impl<'a> UnitView<'a> {
     /// Its attack speed, cooldowns, ranges, sight and detection, if it has had a modifier for one.
     pub fn secondary_stats(&self) -> Option<&'a SecondaryStats> {
         self.world.get(self.id)
+    }
+
+    /// The range of a skill when it uses it, after its modifiers.
+    pub fn range(&self, skill: &SkillRow) -> f32 {
+        self.secondary_stats().map_or(skill.range, |stats| stats.range(skill))
+    }
+
+    /// How far it sees, after its modifiers.
+    pub fn sight(&self) -> f32 {
+        self.secondary_stats().map_or(self.row().sight, |stats| stats.sight)
     }
 
     /// Whether it has stealth, of its own or from a buff.

@@ -187,9 +187,9 @@ impl Battle {
         self.world.resource()
     }
 
-    /// Whether no wall or building stands between two points.
+    /// Whether no wall, no building and no terrain that stops sight stands between two points.
     pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
-        self.map().walls().line_of_sight(from, to)
+        self.map().sight().is_clear(from, to)
             && !self.world.query::<&Footprint>().iter().any(|building| building.blocks(from, to))
     }
 }

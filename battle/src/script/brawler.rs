@@ -11,11 +11,11 @@ impl View<'_> {
         let Some(enemy) = self.nearest(self.enemies()).filter(|_| !self.hero.is_busy()) else {
             return (!self.hero.is_busy()).then_some(Command::Stop);
         };
-        if !self.battle.line_of_sight(self.hero.position(), enemy.position()) {
+        if !self.sees(&enemy) {
             return Some(Command::MoveTo(enemy.position()));
         }
         let towards = (enemy.position() - self.hero.position()).normalize_or(Vec2::X);
-        let reach = self.battle.tables().skills[self.hero.row().attack?].range;
+        let reach = self.hero.range(&self.battle.tables().skills[self.hero.row().attack?]);
         let is_near = self.distance(enemy.position()) < reach * 0.8;
         // Dice keep two players who mirror each other from doing so for ever.
         let dice =

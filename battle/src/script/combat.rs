@@ -39,14 +39,16 @@ impl View<'_> {
             }
         }
         Some(match self.hero.row().attack {
-            Some(attack) if gap < skills[attack].range => Command::Attack(Target::Unit(enemy.id())),
+            Some(attack) if gap < self.hero.range(&skills[attack]) => {
+                Command::Attack(Target::Unit(enemy.id()))
+            }
             _ => Command::MoveTo(enemy.position()),
         })
     }
 
     /// What to aim the skill at, if now is the time for it.
     fn use_for(self, skill: &SkillRow, enemy: UnitView<'_>, gap: f32) -> Option<Target> {
-        let at_enemy = Target::Unit(enemy.id());
+        let (at_enemy, range) = (Target::Unit(enemy.id()), self.hero.range(skill));
         match *self.first_effect(&skill.effects)? {
             Effect::Heal { .. } => {
                 (self.health_share() < 0.7).then_some(Target::Unit(self.hero.id()))
@@ -55,10 +57,11 @@ impl View<'_> {
             Effect::Dash { distance, .. } => (gap > distance + 2.0).then_some(at_enemy),
             Effect::Summon { .. } => {
                 let away = (self.hero.position() - enemy.position()).normalize_or(Vec2::X);
-                let behind = Target::Point(self.hero.position() + away * (skill.range * 0.9));
-                (enemy.row().rank == Rank::Boss && gap < skill.range).then_some(behind)
+                let behind = Target::Point(self.hero.position() + away * (range * 0.9));
+                (enemy.row().rank == Rank::Boss && gap < range).then_some(behind)
             }
-            _ => (gap + enemy.radius() < skill.range).then_some(at_enemy),
+            _ if !skill.reaches.gets_to(enemy.row().is_flyer()) => None,
+            _ => (gap + enemy.radius() < range).then_some(at_enemy),
         }
     }
 }

@@ -127,11 +127,24 @@ impl<'a> View<'a> {
 
     fn can_walk_to(self, point: Vec2) -> bool {
         let region = |point: Vec2| self.regions.at(point.x as i32, point.y as i32);
-        region(point) == region(self.hero.position())
+        self.hero.row().is_flyer() || region(point) == region(self.hero.position())
     }
 
+    /// Those that the hero can fight.
     fn enemies(self) -> impl Iterator<Item = UnitView<'a>> {
-        self.battle.units().filter(move |unit| self.battle.are_enemies(self.hero.id(), unit.id()))
+        let attack = self.hero.row().attack.map(|attack| &self.battle.tables().skills[attack]);
+        self.battle.units().filter(move |unit| {
+            self.battle.are_enemies(self.hero.id(), unit.id())
+                && attack.is_none_or(|attack| attack.reaches.gets_to(unit.row().is_flyer()))
+                // Going to where an enemy hides would not uncover it.
+                && (!unit.is_stealthy() || unit.is_seen_by(self.hero.team()))
+        })
+    }
+
+    fn sees(self, enemy: &UnitView<'_>) -> bool {
+        let is_overhead = self.hero.row().is_flyer() || enemy.row().is_flyer();
+        enemy.is_seen_by(self.hero.team())
+            && (is_overhead || self.battle.line_of_sight(self.hero.position(), enemy.position()))
     }
 
     fn nearest(self, units: impl Iterator<Item = UnitView<'a>>) -> Option<UnitView<'a>> {
@@ -140,8 +153,7 @@ impl<'a> View<'a> {
 
     fn enemy_in_sight(self) -> Option<UnitView<'a>> {
         self.nearest(self.enemies().filter(|enemy| {
-            self.distance(enemy.position()) <= self.hero.row().sight
-                && self.battle.line_of_sight(self.hero.position(), enemy.position())
+            self.distance(enemy.position()) <= self.hero.sight() && self.sees(enemy)
         }))
     }
 

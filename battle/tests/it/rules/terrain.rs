@@ -132,3 +132,58 @@ fn a_games_own_sheet_called_terrain_is_left_alone() {
     assert!(read.tables.terrain.is_empty());
     assert!(read.warnings.to_string().contains("has no column `stops`"));
 }
+
+#[test]
+fn rows_that_differ_only_in_which_fields_they_have_get_different_digests() {
+    let digest = |flies, attack| {
+        let mut stage = land();
+        let moth = stage.character("moth");
+        (stage.tables.characters[moth].flies, stage.tables.characters[moth].attack) =
+            (flies, attack);
+        stage.tables.digest()
+    };
+    assert_ne!(digest(true, None), digest(false, Some(SkillId(0))));
+}
+
+#[test]
+fn a_bullet_with_more_range_gets_no_deeper_into_cover() {
+    let mut stage = Stage::new(
+        "terrain h: stops=shots
+        buffs far: duration=permanent, modifiers=range +6
+        effects arrow: type=bullet, effects=hit, speed=20, distance=12
+        skills loose: aim=direction, range=8, effects=arrow
+        characters bowman: kind=hero, health=100, attack=loose, buffs=far",
+    );
+    stage.band(b'h', 13..16);
+    stage.seat("bowman", 10.5, 5.5);
+    stage.put("dummy", BLUE, 18.5, 5.5);
+    let mut fight = stage.start();
+    fight.run(2);
+    assert_eq!(fight.send(Command::Attack(Target::Ahead)), None);
+    fight.run(60);
+    assert_eq!((fight.statistics().bullets, fight.healths("dummy")[0]), (1, 1000));
+}
+
+#[test]
+fn a_scripted_hero_shoots_across_water_with_all_its_range_and_leaves_the_hidden_alone() {
+    let mut stage = Stage::new(
+        "terrain w: stops=walkers
+        buffs far: duration=permanent, modifiers=range +5|sight +5
+        skills zap: aim=unit, range=4, total=0.5, effects=hit
+        characters mage: kind=hero, health=100, speed=4, attack=zap, buffs=far
+        characters lurker: kind=monster, health=100, stealth=yes",
+    );
+    stage.scenario.fog = true;
+    stage.band(b'w', 11..18);
+    stage.seat("mage", 10.5, 5.5);
+    stage.put("lurker", BLUE, 8.5, 5.5);
+    stage.put("dummy", BLUE, 18.5, 5.5);
+    let mut battle = stage.build().unwrap();
+    let players = ScriptedPlayers::new(&battle);
+    for _ in 0..90 {
+        battle.step(&players.inputs(&battle)).unwrap();
+    }
+    let fight = Fight::new(battle);
+    assert!(fight.healths("dummy")[0] < 1000);
+    assert_eq!(fight.healths("lurker"), [100]);
+}
