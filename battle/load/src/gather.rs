@@ -82,6 +82,15 @@ impl Options {
     pub fn parse(&self, path: &Path, text: &str) -> Result<Content, Problems> {
         Gatherer::new(self, path).read(text)
     }
+
+    /// Gives a scenario the chosen seed and number of units. If it has no units to scale, this gives a
+    /// warning about the file at `path`.
+    pub fn adjust(&self, scenario: &mut Scenario, path: &Path) -> Option<Problem> {
+        scenario.seed = self.seed.unwrap_or(scenario.seed);
+        let message = "has no `[armies]` and no squads with an `owner`, so the number of units \
+                       cannot be chosen";
+        (!resize(scenario, self.units?)).then(|| Problem::in_file(path, message).into_warning())
+    }
 }
 
 struct Gatherer<'a> {
@@ -114,11 +123,8 @@ impl<'a> Gatherer<'a> {
         }
         let (mut scenario, problems) = file.bind(tables.as_ref(), map.as_ref());
         self.problems.append(problems);
-        scenario.seed = options.seed.unwrap_or(scenario.seed);
-        if options.units.is_some_and(|units| !resize(&mut scenario, units)) {
-            self.warn(
-                "has no `[armies]` and no squads with an `owner`, so the number of units cannot be chosen",
-            );
+        if let Some(warning) = options.adjust(&mut scenario, self.path) {
+            self.problems.push(warning);
         }
         if scenario.name.is_empty() {
             scenario.name = self.path.file_stem().unwrap_or_default().display().to_string();

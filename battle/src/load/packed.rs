@@ -29,19 +29,13 @@ impl Loader {
     }
 
     fn unpack(&self, path: &Path, content: &[u8]) -> Result<Setup, String> {
-        let Options { files, tables, map, collision_layer, units, seed, .. } = &self.options;
+        let Options { files, tables, map, collision_layer, .. } = &self.options;
         if tables.is_some() || map.is_some() || collision_layer.is_some() {
             return Err("is packed with its tables and its map, which cannot be replaced".into());
         }
         let mut setup = Setup::unpack(content).map_err(|error| error.to_string())?;
-        setup.scenario.seed = seed.unwrap_or(setup.scenario.seed);
-        match (*units, &mut setup.scenario.armies) {
-            (Some(units), Some(armies)) => armies.units = units,
-            (Some(_), None) => {
-                let message = "has no `[armies]`, so the number of units cannot be chosen";
-                setup.warnings = Problem::in_file(path, message).into_warning().into();
-            }
-            (None, _) => {}
+        if let Some(warning) = self.options.adjust(&mut setup.scenario, path) {
+            setup.warnings = warning.into();
         }
         setup.files.extend(files.is_disk().then(|| path.to_owned()));
         Ok(setup)

@@ -65,7 +65,10 @@ impl Setup {
     /// # Errors
     /// If the bytes are not packed content, or are damaged, too large or from a newer release.
     pub fn unpack(bytes: &[u8]) -> Result<Self, PackError> {
-        packed::unpack(bytes).map(|(scenario, tables, map)| Self::new(scenario, tables, map))
+        let (scenario, tables, mut map) = packed::unpack(bytes)?;
+        // `start` reports a kind of terrain that has no row.
+        tables.define_terrain(&mut map).ok();
+        Ok(Self::new(scenario, tables, map))
     }
 
     /// Whether this is a file that begins as packed content does.
