@@ -68,6 +68,7 @@ fn wording(world: &World, me: Option<PlayerId>, notice: &Notice<BattleEvent>) ->
             Refusal::OutOfRange => "Too far away",
             Refusal::NoGold => "Not enough gold",
             Refusal::BagFull => "Your bag is full",
+            Refusal::Full => "There is no room for more",
             Refusal::BadTarget => "That cannot be done",
             _ => return None,
         }

@@ -98,7 +98,10 @@ impl Source {
 
     /// The player, if it has an army and no hero.
     pub(super) fn commander(&self) -> Option<PlayerId> {
-        self.team().and(self.player()).filter(|_| self.battle().scenario().players.seats.is_empty())
+        let battle = self.battle();
+        let player = self.team().and(self.player())?;
+        (battle.scenario().players.seats.is_empty() && battle.player(player).is_some())
+            .then_some(player)
     }
 
     pub(super) fn sight(&self) -> Sight<'_> {
