@@ -2,7 +2,7 @@
 
 use retick::Entity;
 use retick_battle::crowd::Position;
-use retick_battle::data::{ItemId, Kind};
+use retick_battle::data::{ItemId, Kind, limits};
 use retick_battle::math::Vec2;
 use retick_battle::{Battle, BattleState, Command, Direction, Order, Target};
 use retick_rewind::{Action, Input, PlayerId};
@@ -73,16 +73,26 @@ impl Sender<'_> {
         if self.dice.chance(0.1) {
             units.extend(self.thing().map(|(entity, _)| entity));
         }
-        let to = self.point();
+        let (to, other) = (self.point(), self.entity());
         let orders = [
             Order::Move(to),
             Order::AttackMove(to),
             Order::Patrol(to),
+            Order::Attack(other),
+            Order::Guard(other),
             Order::Hold,
             Order::Stop,
             Order::Follow,
         ];
-        Command::Order { units, order: self.dice.pick(&orders) }
+        let (world, order) = (self.battle.world(), self.dice.pick(&orders));
+        let group = self.dice.pick(&[0, 0, 1, limits::CONTROL_GROUPS]);
+        match self.dice.whole(0..=7) {
+            0 | 1 => Command::Order { units, order },
+            2 | 3 => Command::order(world, units, order).queued(),
+            4 | 5 => Command::set_group(world, group, units),
+            6 => Command::order_group(world, group, order),
+            _ => Command::order_group(world, group, order).queued(),
+        }
     }
 
     /// Any unit, corpse, bullet, item or portal.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::dice::Dice;
-use super::tables::{ITEMS, WIDEST};
+use super::tables::{ITEMS, TERRAIN, WIDEST};
 
 /// Long enough that a portal to its far end leaves the first chunks behind.
 const FRONTIER_WIDTH: u32 = 320;
@@ -24,10 +24,17 @@ pub(super) fn generate(dice: &mut Dice) -> Vec<(String, String)> {
 }
 
 impl<'a> Land<'a> {
-    /// Thin walls, straight and diagonal, since those are the easiest to cross.
+    /// Patches of terrain, and thin walls, straight and diagonal, since those are the easiest to cross.
     fn new(dice: &'a mut Dice) -> Self {
         let (width, height) = (dice.whole(12..=26), dice.whole(12..=20));
         let mut rows = vec![vec![b'.'; width as usize]; height as usize];
+        for _ in 0..dice.pick(&[0, 3, 8]) {
+            let (x, y) = (dice.whole(0..=width - 1), dice.whole(0..=height - 1));
+            let (symbol, side) = (dice.word(TERRAIN).as_bytes()[0], dice.whole(1..=6) as usize);
+            for row in rows.iter_mut().skip(y as usize).take(side) {
+                row.iter_mut().skip(x as usize).take(side).for_each(|cell| *cell = symbol);
+            }
+        }
         for _ in 0..dice.whole(0..=14) {
             let (x, y) = (dice.whole(0..=width - 1), dice.whole(0..=height - 1));
             let (across, down) = dice.pick(&[(1, 0), (0, 1), (1, 1)]);
@@ -66,6 +73,13 @@ impl<'a> Land<'a> {
         if ["orc", "troll"].contains(&character) && self.dice.chance(0.5) {
             write!(keys, ", march = {:?}", self.clearing(0.0)).unwrap();
         }
+        if self.dice.chance(0.2) {
+            let [first, second] = [0; 2].map(|_| {
+                let verb = self.dice.word("move attack_move patrol");
+                format!("{{ {verb} = {:?} }}", self.clearing(0.0))
+            });
+            write!(keys, ", orders = [{first}, {second}]").unwrap();
+        }
         format!("{{ {keys} }}")
     }
 
@@ -100,7 +114,7 @@ impl<'a> Land<'a> {
     fn scenario(&mut self) -> String {
         let is_frontier = self.dice.chance(0.1);
         let mut text = match is_frontier {
-            false => "map = 'fight.map'\n".to_owned(),
+            false => "map = 'fight.map'\nterrain = { a = 'a', b = 'b', c = 'c' }\n".to_owned(),
             true => format!(
                 "map = {{ width = {FRONTIER_WIDTH}, height = 32 }}\n\
                  frontier = {{ team = 'horde', trees = 30, ore = 5, \
@@ -173,6 +187,7 @@ impl<'a> Land<'a> {
             ));
         }
         lines.push(format!("\n[players]\nmax = 3\npresent = {}", self.dice.word("1 1 2")));
+        lines.push(format!("allies_inherit = {}", self.dice.chance(0.5)));
         let elsewhere = self.clearing(WIDEST);
         lines.extend([self.seat(home), self.seat(elsewhere)]);
         if has_room {

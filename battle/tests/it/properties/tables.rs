@@ -15,6 +15,8 @@ const TAGS: &str = "tag0 tag1";
 const FILTERS: &str = "enemies enemies allies others all";
 const FIGHTERS: &str = "hero legion monster tower building";
 pub(super) const ITEMS: &str = "potion scroll token sword axe ring";
+/// Each id is also its symbol on the map.
+pub(super) const TERRAIN: &str = "a b c";
 /// Each id, with its kind.
 const CHARACTERS: [(&str, &str); 9] = [
     ("knight", "hero"),
@@ -57,6 +59,7 @@ pub(super) fn generate(dice: &mut Dice) -> Vec<(String, String)> {
         table("items", &[ITEMS], item),
         table("loot", &["drops drops drops"], loot),
         table("quests", &["hunt fetch"], quest),
+        table("terrain", &[TERRAIN], terrain),
     ]
 }
 
@@ -170,7 +173,8 @@ fn skill(dice: &mut Dice, id: &str, row: &mut Row) {
     cells!(row:
         "wind_up" => dice.word("0 0.1 0.3"),
         "total" => dice.word("0.3 0.4 0.8"),
-        "interruptible" => dice.word("yes yes no"));
+        "interruptible" => dice.word("yes yes no"),
+        "reaches" => dice.word("both both both ground ground air"));
     match id {
         "strike" => return cells!(row: "aim" => "unit", "range" => 1.6, "effects" => "hit"),
         "shoot" => return cells!(row: "aim" => "unit", "range" => 6, "effects" => "arrow"),
@@ -232,6 +236,7 @@ fn character(dice: &mut Dice, id: &str, row: &mut Row) {
         "crit_chance" => dice.word("0 0.3"),
         "speed" => dice.word("2 4 7 30"),
         "sight" => dice.real(4.0, 14.0),
+        "flies" => dice.word("no no no no yes"),
         "stealth" => dice.word("no no no no yes"),
         "detection" => dice.word("0 3 8"),
         "home_radius" => dice.word("0 0 4 10"),
@@ -268,4 +273,9 @@ fn quest(dice: &mut Dice, id: &str, row: &mut Row) {
         "hunt" => cells!(row: "kill" => dice.word("orc troll")),
         _ => cells!(row: "collect" => dice.word(ITEMS), "after" => dice.word("- - - hunt")),
     }
+}
+
+fn terrain(dice: &mut Dice, _: &str, row: &mut Row) {
+    cells!(row:
+        "speed" => dice.word("0.05 0.5 1 1.5 4"), "stops" => dice.words("walkers shots sight", 0..=3));
 }
