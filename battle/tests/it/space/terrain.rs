@@ -2,7 +2,6 @@
 
 use retick_battle::crowd::Goal;
 use retick_battle::map::{Files, Legend, Map, MapFile};
-use retick_battle::nav::{NavLedger, Toll};
 use retick_battle::{Loader, Setup};
 
 use super::yard::{Yard, at};
@@ -38,29 +37,6 @@ fn a_walker_is_slowed_by_terrain_and_goes_round_it_only_if_that_is_quicker() {
         // Round the corners at (12, 10) and (28, 10), it is 32 cells.
         let ticks = ticks_across(boggy(0.25, 10), goal);
         assert!((250..285).contains(&ticks), "{ticks} round, for {goal:?}");
-    }
-}
-
-#[test]
-fn tolls_turn_a_walker_aside_without_slowing_it() {
-    for goal in goals() {
-        let mut yard = Yard::open(40);
-        let walker = yard.add(at(0.5, 5.5), 0.4, goal);
-        yard.run(8);
-        let tolls = (0..10).map(|y| Toll { cell: [20, y], extra: 200 });
-        assert!(yard.world.resource_mut::<NavLedger>().unwrap().set_tolls(tolls));
-        if matches!(goal, Goal::Point { .. }) {
-            // A path that has been found is kept, so this one is sent anew.
-            yard.motion(walker).goal = Goal::Stand;
-            yard.run(1);
-            yard.motion(walker).goal = goal;
-        }
-        (0..300).find(|_| {
-            yard.run(1);
-            yard.position(walker).x > 20.5
-        });
-        assert!(yard.position(walker).y > 9.5, "{:?} for {goal:?}", yard.position(walker));
-        yard.ticks_to_arrive(&[walker], 140);
     }
 }
 

@@ -42,7 +42,8 @@ fn an_eye_in_the_open_or_in_the_air_sees_a_disc() {
 #[test]
 fn a_cell_is_seen_exactly_if_a_line_from_the_eye_gets_into_it() {
     for (seed, rarity) in [(1, 4), (2, 9), (3, 30), (4, 12)] {
-        let is_wall = |x: i32, y: i32| retick::digest(&[x as u8, y as u8, seed]).is_multiple_of(rarity);
+        let is_wall =
+            |x: i32, y: i32| retick::digest(&[x as u8, y as u8, seed]).is_multiple_of(rarity);
         let (x, y) = (58 + 3 * i32::from(seed), 5 * i32::from(seed) - 4);
         let map = map(80, 22, |column, row| (column, row) != (x, y) && is_wall(column, row));
         let (eye, lit) = (middle(x, y), seen(&map, Eye::new(0, middle(x, y), 9.0)));
