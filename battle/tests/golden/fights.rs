@@ -3,7 +3,10 @@
 use std::fmt::Write;
 
 use retick_battle::crowd::{SpatialIndex, VectorWidth};
-use retick_battle::{Battle, Command, Loader, ScriptedPlayers, built_in_scenarios};
+use retick_battle::math::Vec2;
+use retick_battle::{
+    Battle, Command, ControlGroups, Loader, Order, ScriptedPlayers, built_in_scenarios,
+};
 use retick_rewind::{Action, Input, PlayerId};
 use retick_streaming::{Layered, Memory, Streamer};
 
@@ -37,7 +40,8 @@ pub(crate) fn lines(name: &str, set_up: impl FnOnce(&mut Battle)) -> String {
         for _ in 0..quarter {
             let mut inputs = players.inputs(&battle);
             let chunks = streamer.iter_mut().flat_map(|it| it.arrivals(battle.world()).unwrap());
-            let actions = chunks.map(|chunk| Action::Play(Command::Chunk(chunk)));
+            let orders = if name == "war" { war_orders(&battle) } else { Vec::new() };
+            let actions = chunks.map(Command::Chunk).chain(orders).map(Action::Play);
             inputs.extend(actions.map(|action| Input { player: PlayerId(0), action }));
             battle.step(&inputs).unwrap();
         }
@@ -47,4 +51,26 @@ pub(crate) fn lines(name: &str, set_up: impl FnOnce(&mut Battle)) -> String {
     }
     assert!(battle.statistics().hits > 0, "nobody fought in {name}");
     lines
+}
+
+/// The kinds of order that a scripted general does not give, for some of the first player's divisions.
+fn war_orders(battle: &Battle) -> Vec<Command> {
+    let (world, player) = (battle.world(), PlayerId(0));
+    let order = |group, order| Command::order_group(world, group, order);
+    match world.tick().0 {
+        121 => vec![
+            order(0, Order::Patrol(Vec2::new(255.0, 120.0))),
+            order(0, Order::Patrol(Vec2::new(270.0, 105.0))).queued(),
+            order(1, Order::Guard(ControlGroups::units(world, player, 2).unwrap()[0])),
+        ],
+        721 => {
+            let team = battle.scenario().team_of(player).unwrap();
+            let enemy = battle.units().owned_by(PlayerId(1)).find(|unit| unit.is_seen_by(team));
+            vec![
+                order(3, Order::Attack(enemy.expect("the armies have met").id())),
+                order(3, Order::Move(Vec2::new(144.0, 150.0))).queued(),
+            ]
+        }
+        _ => Vec::new(),
+    }
 }

@@ -90,6 +90,29 @@ fn a_war_has_two_equal_armies_of_any_size() {
 }
 
 #[test]
+fn a_packed_war_is_scaled_as_its_scenario_is() {
+    let packed = Loader::new().load("war").unwrap().pack().unwrap();
+    let files = retick_battle::map::Files::in_memory([("war.pack", packed)]);
+    let scaled = Loader::new().files(files).units(300).load("war.pack").unwrap();
+    assert_eq!(scaled.scenario, Loader::new().units(300).load("war").unwrap().scenario);
+}
+
+#[test]
+fn a_whole_army_is_named_in_a_bit_a_unit_and_then_ordered_in_a_few_bytes() {
+    use retick_battle::{Command, Order};
+    use retick_rewind::{Action, Input};
+
+    let mut battle = Loader::new().load("war").unwrap().start().unwrap();
+    let (player, world, order) = (PlayerId(1), battle.world(), Order::Move([144.0, 30.0].into()));
+    let army = battle.units().owned_by(player).map(|unit| unit.id());
+    let commands = [Command::set_group(world, 9, army), Command::order_group(world, 9, order)];
+    let [naming, ordering] = commands.each_ref().map(|it| postcard::to_stdvec(it).unwrap().len());
+    assert!(naming < 650 && ordering <= 13, "{naming} and {ordering} bytes");
+    battle.step(&commands.map(|it| Input { player, action: Action::Play(it) })).unwrap();
+    assert_eq!(battle.units().filter(|unit| unit.order() == order).count(), 5000);
+}
+
+#[test]
 fn scripted_generals_cross_the_river_and_end_a_war_by_destroying_a_keep() {
     let mut battle = Loader::new().units(120).load("war").unwrap().start().unwrap();
     let players = ScriptedPlayers::new(&battle);
@@ -107,12 +130,12 @@ fn a_general_acts_the_same_wherever_the_enemies_that_it_cannot_see_are() {
         let mut battle = Loader::new().units(40).load("war").unwrap().start().unwrap();
         let players = ScriptedPlayers::new(&battle).with_count(1);
         let enemies: Vec<_> = battle.units().owned_by(PlayerId(1)).map(|unit| unit.id()).collect();
-        for (row, enemy) in (0..).zip(enemies) {
-            let y = if is_moved { 100.5 } else { 20.5 } + row as f32;
-            retick_battle::teleport(battle.world_mut(), enemy, [205.5, y].into()).unwrap();
+        for (column, enemy) in (0..).zip(enemies) {
+            let x = if is_moved { 260.5 } else { 5.5 } + column as f32;
+            retick_battle::teleport(battle.world_mut(), enemy, [x, 2.5].into()).unwrap();
         }
         let mut sent = Vec::new();
-        for _ in 0..1400 {
+        for _ in 0..1800 {
             let inputs = players.inputs(&battle);
             battle.step(&inputs).unwrap();
             sent.extend(inputs.into_iter().map(|input| input.action));
@@ -120,7 +143,7 @@ fn a_general_acts_the_same_wherever_the_enemies_that_it_cannot_see_are() {
         sent
     };
     let sent = orders(false);
-    assert!(sent.len() > 9, "it has formed four divisions, sent them, and sent one on");
+    assert!(sent.len() > 16, "it has formed its divisions, sent them, and sent one on");
     assert_eq!(sent, orders(true));
 }
 
