@@ -54,6 +54,11 @@ pub enum WorldError {
     /// The world is streamed, and has been written to its store at a later tick.
     #[error("the world cannot go back to tick {tick}, since it was committed at tick {committed}")]
     Committed { tick: Tick, committed: Tick },
+    /// The world is a partial copy, which lacks entities.
+    #[error(
+        "the world is a partial copy; save, record or copy the whole world that it is made from"
+    )]
+    Partial,
     /// The time scale is negative, too large or not a number.
     #[error("a time scale is from 0 to 65,535, not {0}")]
     TimeScale(f32),

@@ -1,5 +1,7 @@
 //! Presentation data, kept beside a world.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use crate::entity::{Birth, Entity};
 use crate::error::WorldError;
 use crate::query::Filter;
@@ -11,6 +13,8 @@ struct Entry<T> {
     value: Option<T>,
     /// Whether the sync in progress has met the entity.
     met: bool,
+    /// Whether it was last met as one that only a prediction has, whose id may yet change.
+    is_predicted: bool,
 }
 
 /// Sprites, sounds, engine nodes or anything else that goes with entities but is not state.
@@ -35,7 +39,7 @@ pub struct SideTable<T> {
     /// By the entity's index.
     entries: Vec<Option<Entry<T>>>,
     /// Entries whose slot was taken before a sync could report them.
-    displaced: Vec<(Entity, Option<T>)>,
+    displaced: Vec<Entry<T>>,
 }
 
 /// What [`SideTable::sync`] found. Handle `vanished` first: one handle can be in both lists.
@@ -46,6 +50,9 @@ pub struct Changes<T> {
     pub vanished: Vec<(Entity, Option<T>)>,
     /// The entities that the table had not met.
     pub appeared: Vec<Entity>,
+    /// The old and the new id of each entity that near prediction has given another. Its data has
+    /// moved with it. Handle these after `vanished`, and all at once, since two can swap their ids.
+    pub renamed: Vec<(Entity, Entity)>,
 }
 
 impl<T> Default for SideTable<T> {
@@ -68,25 +75,51 @@ impl<T> SideTable<T> {
         }
         let slot = &mut self.entries[index];
         let other = slot.take_if(|entry| (entry.entity, entry.birth) != (entity, birth));
-        self.displaced.extend(other.map(|entry| (entry.entity, entry.value)));
+        self.displaced.extend(other);
         let is_new = slot.is_none();
-        (slot.get_or_insert(Entry { entity, birth, value: None, met: false }), is_new)
+        let new = Entry { entity, birth, value: None, met: false, is_predicted: false };
+        (slot.get_or_insert(new), is_new)
     }
 
     /// Compares the table with the entities that pass `F`, and says what changed since last time.
     pub fn sync<F: Filter>(&mut self, world: &World) -> Changes<T> {
+        let entities = world.query_filtered::<Entity, F>().into_iter();
+        self.sync_with(entities.map(|it| (it, world.birth(it).expect("it is alive"), false)))
+    }
+
+    /// As [`sync`](Self::sync), with each entity, its birth key, and whether only a prediction has
+    /// it. No two share a slot. It is for `retick-rewind`, and is not promised.
+    #[doc(hidden)]
+    pub fn sync_with(
+        &mut self,
+        entities: impl Iterator<Item = (Entity, Birth, bool)>,
+    ) -> Changes<T> {
         let mut appeared = Vec::new();
-        for entity in world.query_filtered::<Entity, F>() {
-            let (entry, is_new) = self.entry(entity, world.birth(entity).expect("it is alive"));
-            entry.met = true;
+        entities.for_each(|(entity, birth, is_predicted)| {
+            let (entry, is_new) = self.entry(entity, birth);
+            (entry.met, entry.is_predicted) = (true, is_predicted);
             appeared.extend(is_new.then_some(entity));
-        }
-        let mut vanished = std::mem::take(&mut self.displaced);
+        });
+        let mut gone = std::mem::take(&mut self.displaced);
         for slot in &mut self.entries {
-            let gone = slot.take_if(|entry| !std::mem::take(&mut entry.met));
-            vanished.extend(gone.map(|entry| (entry.entity, entry.value)));
+            gone.extend(slot.take_if(|entry| !std::mem::take(&mut entry.met)));
         }
-        Changes { vanished, appeared }
+        let mut predicted = BTreeMap::<_, VecDeque<_>>::new();
+        for entry in gone.extract_if(.., |entry| entry.is_predicted) {
+            predicted.entry(entry.birth).or_default().push_back(entry);
+        }
+        let mut renamed = Vec::new();
+        appeared.retain(|&entity| {
+            let heir = self.entries[entity.index() as usize].as_mut().expect("it was just met");
+            let Some(old) = predicted.get_mut(&heir.birth).and_then(VecDeque::pop_front) else {
+                return true;
+            };
+            heir.value = old.value;
+            renamed.push((old.entity, entity));
+            false
+        });
+        let gone = gone.into_iter().chain(predicted.into_values().flatten());
+        Changes { vanished: gone.map(|it| (it.entity, it.value)).collect(), appeared, renamed }
     }
 
     /// Sets an entity's data, and returns what it had.

@@ -91,7 +91,7 @@ impl Declaration {
         let access = self.access();
         let body = Declared {
             own: self,
-            function,
+            function: Arc::new(function),
             permits: Permits::default(),
             look_back: LookBack::default(),
         };
@@ -143,14 +143,14 @@ impl<'w> Params<'w> {
 
 struct Declared<F> {
     own: Declaration,
-    function: F,
+    function: Arc<F>,
     permits: Permits,
     look_back: LookBack,
 }
 
 impl<F> Body for Declared<F>
 where
-    F: for<'w> Fn(View<'w>, Params<'w>) -> Result<(), BoxError> + Send + Sync,
+    F: for<'w> Fn(View<'w>, Params<'w>) -> Result<(), BoxError> + Send + Sync + 'static,
 {
     fn bind(
         &mut self,
@@ -194,6 +194,17 @@ where
         (self.function)(view, Params { params: &mut self.own.params, run })
             .map_err(Failure::Error)?;
         Ok(true)
+    }
+
+    fn unbound(&self) -> Box<dyn Body> {
+        let Declaration { queries, resources, params } = &self.own;
+        let params = params.iter().map(|param| Param { kept: None, ..*param }).collect();
+        Box::new(Self {
+            own: Declaration { queries: queries.clone(), resources: resources.clone(), params },
+            function: Arc::clone(&self.function),
+            permits: Permits::default(),
+            look_back: LookBack::default(),
+        })
     }
 
     fn look_back(&mut self) -> &mut LookBack {

@@ -173,6 +173,19 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         if F::BY_ROW { self.iter().count() } else { self.iter().size_hint().0 }
     }
 
+    /// In a [partial copy](crate::World::partial_copy), how many of the entities that were left out
+    /// have the query's components. In a whole world it is 0. Add it to [`count`](Self::count) where
+    /// a budget follows the size of the world.
+    pub fn left_out(&self) -> usize {
+        let store = self.plan.store;
+        if !store.is_partial() {
+            return 0;
+        }
+        let candidates = self.plan.candidates.iter();
+        let matching = candidates.filter(|&&id| self.plan.columns(store.table(id)).is_some());
+        matching.map(|&id| store.left_out_of(id)).sum()
+    }
+
     /// Whether no entity matches.
     pub fn is_empty(&self) -> bool {
         self.iter().next().is_none()

@@ -100,8 +100,8 @@ impl Schedule {
     ///
     /// It keeps its forerunner's switch, its place in the stream of events and changes, and each
     /// [`Local`](crate::Local) of a type that both take. It keeps the conditions too, before
-    /// any of its own, and the interval unless it sets one;
-    /// [`without_inherited_conditions`](IntoSystem::without_inherited_conditions) leaves both behind.
+    /// any of its own, the interval unless it sets one, and [`confirmed_only`](IntoSystem::confirmed_only);
+    /// [`without_inherited_conditions`](IntoSystem::without_inherited_conditions) leaves those behind.
     ///
     /// Unless it declares a higher version, it gets the one after its forerunner's, so that the
     /// [`Rules`](crate::Rules) show the change.

@@ -20,6 +20,9 @@ pub(super) struct Entry {
     /// Only one thread ever runs it at a time; the lock lets the compiler see that.
     pub(super) work: Mutex<Work>,
     pub(super) every: u32,
+    pub(super) is_confirmed_only: bool,
+    /// Whether it runs in the world that it is bound to.
+    pub(super) is_active: bool,
     conditions: u32,
     /// The conditions' share of `access`.
     condition_access: Access,
@@ -33,6 +36,7 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn new(name: &str, system: System) -> Result<Self, ScheduleError> {
+        let is_confirmed_only = system.is_confirmed_only;
         let System { work, access, condition_access, conditions, every, version, .. } = system;
         let every = every.unwrap_or(1);
         let system = name.to_owned();
@@ -50,6 +54,8 @@ impl Entry {
                 access,
                 work: Mutex::new(work),
                 every,
+                is_confirmed_only,
+                is_active: false,
                 conditions,
                 condition_access,
                 version,
@@ -64,6 +70,7 @@ impl Entry {
     pub(super) fn replace(&mut self, mut system: System) -> Result<(), ScheduleError> {
         let inherits = system.inherits;
         system.every = system.every.or(inherits.then_some(self.every));
+        system.is_confirmed_only |= inherits && self.is_confirmed_only;
         system.version = system.version.max(self.version.saturating_add(1));
         let heir = Self { enabled: self.enabled, ..Self::new(&self.name, system)? };
         let mut forerunner = std::mem::replace(self, heir);
@@ -84,7 +91,7 @@ impl Entry {
 
     #[inline]
     pub(super) fn is_due(&self, tick: Tick) -> bool {
-        self.enabled && (self.every == 1 || tick.0.is_multiple_of(self.every.into()))
+        self.is_active && (self.every == 1 || tick.0.is_multiple_of(self.every.into()))
     }
 
     /// How long it is expected to take in `tick`, in nanoseconds.
@@ -141,6 +148,22 @@ impl Entry {
     }
 }
 
+/// The copy is bound to no world, and has not been timed.
+impl Clone for Entry {
+    fn clone(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            access: self.access.clone(),
+            work: Mutex::new(self.work.lock().unwrap_or_else(PoisonError::into_inner).unbound()),
+            condition_access: self.condition_access.clone(),
+            time: AtomicU64::new(0),
+            cost: AtomicU64::new(UNMEASURED),
+            used_pool: AtomicBool::new(false),
+            ..*self
+        }
+    }
+}
+
 /// What a [`Schedule`](crate::Schedule) says of one of its systems.
 #[derive(Clone, Copy)]
 pub struct SystemInfo<'a> {
@@ -176,6 +199,11 @@ impl<'a> SystemInfo<'a> {
     /// Whether it is switched on, and has neither a condition nor a period.
     pub fn always_runs(&self) -> bool {
         self.entry.enabled && self.entry.every == 1 && self.entry.conditions == 0
+    }
+
+    /// Whether it is left out of the ticks of a partial world.
+    pub fn is_confirmed_only(&self) -> bool {
+        self.entry.is_confirmed_only
     }
 
     /// Whether it takes the whole world.

@@ -27,6 +27,7 @@ use crate::world::World;
 /// More than this is surely a mistake, and would take long to start.
 const MOST_THREADS: usize = 1024;
 
+#[derive(Clone)]
 struct Stage {
     name: String,
     systems: Vec<Entry>,
@@ -136,6 +137,20 @@ impl Schedule {
 impl Default for Schedule {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// The copy shares the systems' functions and the threads. Use one for each world that is stepped
+/// often, since binding a schedule anew costs more than a small tick.
+impl Clone for Schedule {
+    fn clone(&self) -> Self {
+        Self {
+            stages: self.stages.clone(),
+            pool: Arc::clone(&self.pool),
+            plan: None,
+            retired: self.retired.clone(),
+            layouts: self.layouts.clone(),
+        }
     }
 }
 

@@ -24,6 +24,7 @@ pub(super) struct Group {
 pub(super) struct Plan {
     /// The world that the systems are bound to.
     pub(super) world: u64,
+    is_partial: bool,
     /// By stage.
     pub(super) groups: Vec<Vec<Group>>,
     /// Of the enabled systems, all together.
@@ -78,6 +79,7 @@ impl Plan {
     fn new(schedule: &mut Schedule, world: &mut World) -> Result<Self, WorldError> {
         let mut plan = Self {
             world: world.instance(),
+            is_partial: world.is_partial(),
             groups: schedule.stages.iter().map(|stage| groups(&stage.systems)).collect(),
             needs: Needs::default(),
             opening: Vec::new(),
@@ -94,7 +96,8 @@ impl Plan {
                 let mut needs = entry.work_mut().bind(world, &name)?;
                 plan.owned.extend(needs.locals.iter().map(|&(table, _)| table));
                 plan.owned.append(&mut needs.optional_locals);
-                if !entry.enabled {
+                entry.is_active = entry.enabled && !(entry.is_confirmed_only && plan.is_partial);
+                if !entry.is_active {
                     continue;
                 }
                 plan.needs.locals.append(&mut needs.locals);
@@ -107,7 +110,7 @@ impl Plan {
                 }
                 is_opening &= !entry.access.exclusive;
             }
-            is_opening &= !systems.iter().any(|entry| entry.enabled && entry.access.defers);
+            is_opening &= !systems.iter().any(|entry| entry.is_active && entry.access.defers);
         }
         Ok(plan)
     }
@@ -148,7 +151,8 @@ impl Schedule {
     /// # Errors
     /// [`WorldError::NameCollision`].
     pub fn prepare(&mut self, world: &mut World) -> Result<(), WorldError> {
-        if self.plan.as_ref().is_none_or(|plan| plan.world != world.instance()) {
+        let fits = |it: &Plan| (it.world, it.is_partial) == (world.instance(), world.is_partial());
+        if !self.plan.as_ref().is_some_and(fits) {
             // If binding fails or panics midway, no plan must be left to trust it.
             self.plan = None;
             self.plan = Some(Plan::new(self, world)?);

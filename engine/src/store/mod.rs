@@ -15,6 +15,7 @@ mod caches;
 mod canonical;
 mod capture;
 mod column;
+mod copy;
 mod dynamic;
 mod entities;
 mod load;
@@ -34,6 +35,7 @@ pub(crate) use self::bundle::BundleId;
 pub use self::bundle::{Bundle, Supplier, Visitor};
 pub(crate) use self::caches::Caches;
 pub use self::capture::{ColumnCopy, ColumnKey, ColumnVersion, ColumnView};
+pub(crate) use self::copy::Place;
 pub(crate) use self::entities::Entities;
 pub(crate) use self::load::{ArchetypeRows, Batch, Home, Replacement};
 pub(crate) use self::moment::Moment;
@@ -76,6 +78,8 @@ pub(crate) struct Store {
     bundles: bundle::Bundles,
     /// The moment with which changes made from outside a system are marked.
     pub(crate) now: Moment,
+    /// In a partial copy, how many rows of each table were left out.
+    pub(crate) left_out: Option<Vec<usize>>,
     /// Held while versions are handed out, which is done through a shared reference.
     versioning: Mutex<()>,
 }
@@ -96,6 +100,7 @@ impl Store {
             removals: Map::default(),
             bundles: bundle::Bundles::default(),
             now: Moment::before(0),
+            left_out: None,
             versioning: Mutex::new(()),
         }
     }
@@ -147,7 +152,8 @@ impl Store {
 impl Clone for Store {
     fn clone(&self) -> Self {
         self.assign_versions();
-        self.with_contents(self.entities.clone(), self.tables.clone())
+        let left_out = self.left_out.clone();
+        Self { left_out, ..self.with_contents(self.entities.clone(), self.tables.clone()) }
     }
 }
 
@@ -175,6 +181,7 @@ impl Store {
             removals: self.removals.clone(),
             bundles: self.bundles.clone(),
             now: self.now,
+            left_out: None,
             versioning: Mutex::new(()),
         }
     }

@@ -87,27 +87,33 @@ impl Store {
     ) -> Result<(), WorldError> {
         let (tables, lists) = columns.split_at(columns.len() - 2);
         let ids = self.translate(catalog, tables)?;
-        let filled = catch_unwind(AssertUnwindSafe(|| {
+        self.left_out = None;
+        self.emptied_on_panic(|store| {
             // SAFETY: the runs and the contents are of one capture, and each run goes to the table
             // with its key.
             unsafe {
                 match &ids {
-                    None => self.fill_tables(runs(tables).map(|run| (run.table(), run)), contents),
+                    None => store.fill_tables(runs(tables).map(|run| (run.table(), run)), contents),
                     Some(ids) => {
                         let mut runs: Vec<_> =
                             runs(tables).map(|run| (ids[run.table()].index(), run)).collect();
                         runs.sort_by_key(|&(table, _)| table);
-                        self.fill_tables(runs.into_iter(), contents);
+                        store.fill_tables(runs.into_iter(), contents);
                     }
                 }
-                self.fill_entities(
+                store.fill_entities(
                     Run { first: tables.len(), columns: lists },
                     ids.as_deref(),
                     contents,
                 );
             }
-        }));
-        if let Err(panic) = filled {
+        });
+        Ok(())
+    }
+
+    /// Calls `fill`, during which the slots and the rows may disagree.
+    pub(super) fn emptied_on_panic(&mut self, fill: impl FnOnce(&mut Self)) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| fill(self))) {
             self.entities.clear();
             for table in &mut self.tables {
                 // The first panic is the one to report.
@@ -115,7 +121,6 @@ impl Store {
             }
             resume_unwind(panic);
         }
-        Ok(())
     }
 
     /// Fills the tables that have a run, which come in rising order, and empties the others.

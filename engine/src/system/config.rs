@@ -1,5 +1,7 @@
 //! A function made ready for a schedule, with the conditions under which it runs.
 
+use std::sync::Arc;
+
 use super::access::{Access, Conflict};
 use super::function::{Body, Bound, BoxError, Failure, Function, Outcome};
 use super::param::{Needs, SystemParam};
@@ -8,7 +10,7 @@ use crate::executor::Workers;
 use crate::store::{Moment, Store};
 use crate::world::World;
 
-type Exclusive = Box<dyn Fn(&mut World) -> Result<(), BoxError> + Send + Sync>;
+type Exclusive = Arc<dyn Fn(&mut World) -> Result<(), BoxError> + Send + Sync>;
 
 /// A system's code: its conditions, and then its function.
 pub(crate) struct Work {
@@ -27,6 +29,7 @@ pub struct System {
     pub(crate) condition_access: Access,
     pub(crate) conditions: u32,
     pub(crate) every: Option<u32>,
+    pub(crate) is_confirmed_only: bool,
     /// Whether it takes over the conditions and the interval of a system that it replaces.
     pub(crate) inherits: bool,
     pub(crate) version: u32,
@@ -57,7 +60,8 @@ pub trait IntoSystem<Marker>: Sized {
             own.merge(access?);
             Ok(own)
         });
-        system.work.bodies.insert(system.conditions as usize, Box::new(Bound::new(condition, Ok)));
+        let body = Bound::new(Arc::new(condition), Ok);
+        system.work.bodies.insert(system.conditions as usize, Box::new(body));
         system.conditions += 1;
         system
     }
@@ -67,8 +71,15 @@ pub trait IntoSystem<Marker>: Sized {
         System { every: Some(ticks), ..self.into_system() }
     }
 
-    /// In [`Schedule::replace`](crate::Schedule::replace), leaves behind the conditions and the
-    /// interval of the system that is replaced. This system's own still apply.
+    /// Leaves the system out of the ticks of a [partial](World::partial_copy) world, which is what
+    /// a client predicts in once it has a view. It is for a system that judges the whole world, such
+    /// as a rule for winning. It changes nothing in a whole world, and so is no part of the rules.
+    fn confirmed_only(self) -> System {
+        System { is_confirmed_only: true, ..self.into_system() }
+    }
+
+    /// In [`Schedule::replace`](crate::Schedule::replace), leaves behind the conditions, the interval
+    /// and the [mark](Self::confirmed_only) of the system that is replaced. This system's own still apply.
     fn without_inherited_conditions(self) -> System {
         System { inherits: false, ..self.into_system() }
     }
@@ -93,6 +104,7 @@ impl System {
             condition_access: Access::default(),
             conditions: 0,
             every: None,
+            is_confirmed_only: false,
             inherits: true,
             version: 1,
         }
@@ -113,7 +125,7 @@ impl IntoSystem<()> for System {
 impl<Marker: 'static, F: Function<Marker, Output: Outcome>> IntoSystem<(Marker,)> for F {
     fn into_system(self) -> System {
         let answer = |outcome: F::Output| outcome.into_result().map(|()| true);
-        System::shared(Box::new(Bound::new(self, answer)), declare::<F::Params>())
+        System::shared(Box::new(Bound::new(Arc::new(self), answer)), declare::<F::Params>())
     }
 }
 
@@ -121,7 +133,7 @@ impl<Out: Outcome, F: Fn(&mut World) -> Out + Send + Sync + 'static> IntoSystem<
     for F
 {
     fn into_system(self) -> System {
-        let exclusive: Exclusive = Box::new(move |world| self(world).into_result());
+        let exclusive: Exclusive = Arc::new(move |world| self(world).into_result());
         let mut access = Access::default();
         access.exclusive = true;
         System::new(
@@ -132,6 +144,12 @@ impl<Out: Outcome, F: Fn(&mut World) -> Out + Send + Sync + 'static> IntoSystem<
 }
 
 impl Work {
+    /// The same code, bound to no world.
+    pub(crate) fn unbound(&self) -> Self {
+        let bodies = self.bodies.iter().map(|body| body.unbound()).collect();
+        Self { bodies, exclusive: self.exclusive.clone(), skips: false }
+    }
+
     /// Moves the first `count` conditions of `forerunner` to before its own.
     pub(crate) fn take_conditions(&mut self, forerunner: &mut Self, count: u32) {
         self.bodies.splice(..0, forerunner.bodies.drain(..count as usize));

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::look_back::LookBack;
 use super::param::{Binder, Missing, Needs, SystemParam};
@@ -109,6 +110,9 @@ pub(crate) trait Body: Send + Sync {
         workers: Workers<'_>,
     ) -> Result<bool, Failure>;
 
+    /// The same code, bound to no world.
+    fn unbound(&self) -> Box<dyn Body>;
+
     fn look_back(&mut self) -> &mut LookBack;
 
     /// Applies what it queued, or drops that if there is no world.
@@ -116,7 +120,7 @@ pub(crate) trait Body: Send + Sync {
 }
 
 pub(super) struct Bound<F: Function<Marker>, Marker, Answer> {
-    function: F,
+    function: Arc<F>,
     /// Turns what the function returns into the answer of [`Body::run`].
     answer: Answer,
     kept: Option<<F::Params as SystemParam>::Kept>,
@@ -125,15 +129,15 @@ pub(super) struct Bound<F: Function<Marker>, Marker, Answer> {
 }
 
 impl<F: Function<Marker>, Marker, Answer> Bound<F, Marker, Answer> {
-    pub(super) fn new(function: F, answer: Answer) -> Self {
+    pub(super) fn new(function: Arc<F>, answer: Answer) -> Self {
         Self { function, answer, kept: None, look_back: LookBack::default(), marker: PhantomData }
     }
 }
 
-impl<F, Marker, Answer> Body for Bound<F, Marker, Answer>
+impl<F, Marker: 'static, Answer> Body for Bound<F, Marker, Answer>
 where
     F: Function<Marker>,
-    Answer: Fn(F::Output) -> Result<bool, BoxError> + Send + Sync,
+    Answer: Fn(F::Output) -> Result<bool, BoxError> + Copy + Send + Sync + 'static,
 {
     fn bind(
         &mut self,
@@ -160,6 +164,10 @@ where
         // SAFETY: `kept` was bound to this world, and nothing that conflicts with it is running.
         let params = unsafe { F::Params::fetch(kept, run) }.map_err(Failure::Missing)?;
         (self.answer)(self.function.call(params)).map_err(Failure::Error)
+    }
+
+    fn unbound(&self) -> Box<dyn Body> {
+        Box::new(Self::new(Arc::clone(&self.function), self.answer))
     }
 
     fn look_back(&mut self) -> &mut LookBack {

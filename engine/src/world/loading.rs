@@ -187,6 +187,7 @@ impl World {
             drop(std::mem::replace(&mut self.store, trial.store));
         }
         (self.seed, self.loading.warnings) = (seed, load.warnings);
+        self.store.left_out = None;
         self.timeline.note_restore();
         self.stand_at(tick);
         Ok(())

@@ -5,6 +5,7 @@ mod cascade;
 mod checksum;
 mod children;
 mod commands;
+mod copies;
 mod entities;
 mod events;
 mod hierarchy;
@@ -100,6 +101,21 @@ impl World {
         }
     }
 
+    /// A world with these rules around a store that has this one's ids.
+    fn with_store(&self, store: Store) -> Self {
+        Self {
+            constants: self.constants.clone(),
+            hooks: self.hooks.clone(),
+            fixed_layouts: self.fixed_layouts.clone(),
+            migrations: self.migrations.clone(),
+            loading: self.loading.clone(),
+            tick: self.tick,
+            seed: self.seed,
+            pool: self.pool.clone(),
+            ..Self::around(store)
+        }
+    }
+
     /// How many steps the world has taken.
     #[inline]
     pub fn tick(&self) -> Tick {
@@ -146,18 +162,7 @@ impl Default for World {
 /// step, by an exclusive system, takes that tick to be over.
 impl Clone for World {
     fn clone(&self) -> Self {
-        let mut copy = Self {
-            constants: self.constants.clone(),
-            hooks: self.hooks.clone(),
-            fixed_layouts: self.fixed_layouts.clone(),
-            migrations: self.migrations.clone(),
-            loading: self.loading.clone(),
-            tick: self.tick,
-            seed: self.seed,
-            status: self.status.clone(),
-            pool: self.pool.clone(),
-            ..Self::around(self.store.clone())
-        };
+        let mut copy = Self { status: self.status.clone(), ..self.with_store(self.store.clone()) };
         if copy.status == Status::Stepping {
             copy.end_tick();
         }

@@ -4,8 +4,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::World;
-use crate::describe::{Description, FixedPath, Reader, Shape, State, TrackingKind, walk};
-use crate::entity::Entity;
+use crate::describe::{
+    DecodeError, Description, FixedPath, Reader, Shape, State, TrackingKind, skip,
+};
+use crate::entity::{Birth, Entity};
 use crate::error::WorldError;
 use crate::hash::{digest, fold};
 use crate::store::ComponentId;
@@ -81,26 +83,41 @@ impl Part {
 pub struct Identifier<T> {
     shape: Shape,
     bytes: Vec<u8>,
+    /// The bytes, with birth keys in the place of ids.
+    nameless: Vec<u8>,
     values: PhantomData<fn(&T)>,
 }
 
 impl<T: State> Default for Identifier<T> {
     fn default() -> Self {
-        Self { shape: T::shape(), bytes: Vec::new(), values: PhantomData }
+        Self { shape: T::shape(), bytes: Vec::new(), nameless: Vec::new(), values: PhantomData }
     }
 }
 
 impl<T: State> Identifier<T> {
-    /// A hash of the value, and of the birth key of each living entity that it names.
-    pub fn identify(&mut self, value: &T, world: &World) -> u64 {
+    /// Two hashes of the value, in which each entity counts with the key that `birth` gives it. The
+    /// first covers the entities' ids, and the second leaves them out.
+    pub fn identify(
+        &mut self,
+        value: &T,
+        mut birth: impl FnMut(Entity) -> Option<Birth>,
+    ) -> (u64, u64) {
         self.bytes.clear();
         T::encode(value, &mut self.bytes);
-        let mut hash = digest(&self.bytes);
-        let mut add_birth = |entity| {
-            hash = fold(hash, world.birth(entity).map_or(u64::MAX, |birth| birth.0.into()));
+        let (bytes, mut ids) = (&self.bytes, 0);
+        self.nameless.clone_from(bytes);
+        let mut replace_id = |shape: &Shape, at: &Reader<'_>| {
+            if let Shape::Entity = shape {
+                let entity = Entity::decode(&mut at.clone())?;
+                let key = birth(entity).map_or(u64::MAX, |birth| birth.0.into()).to_le_bytes();
+                self.nameless[bytes.len() - at.rest().len()..][..key.len()].copy_from_slice(&key);
+                ids = fold(ids, entity.to_bits());
+            }
+            Ok::<(), DecodeError>(())
         };
-        walk(&self.shape, &mut Reader::trusted(&self.bytes), &mut add_birth)
+        skip(&self.shape, &mut Reader::trusted(bytes), &mut replace_id)
             .expect("a value's bytes have its shape");
-        hash
+        let nameless = digest(&self.nameless);
+        (fold(nameless, ids), nameless)
     }
 }

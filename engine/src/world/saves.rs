@@ -18,7 +18,7 @@ impl World {
     /// [`write_save`](crate::write_save) puts them in a file.
     ///
     /// # Errors
-    /// [`SaveError::World`] if the world is broken or in the middle of a step, or
+    /// [`SaveError::World`] if the world is broken, partial or in the middle of a step, or
     /// [`SaveError::TooLarge`].
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
         self.write(None)
@@ -34,7 +34,7 @@ impl World {
     }
 
     fn write(&self, chosen: Option<&Selection>) -> Result<Vec<u8>, SaveError> {
-        self.check_ready()?;
+        self.check_whole()?;
         let (is_whole, constants) = (chosen.is_none(), self.constant_digests());
         // Chunks and frames are many and small, so they name only the rows that they use.
         let rows = self.loading.names.as_ref().map(|names| match chosen {

@@ -120,12 +120,12 @@ impl World {
     /// Lends the whole state to a snapshot.
     ///
     /// # Errors
-    /// If the world is broken, or in the middle of a step.
+    /// If the world is broken, partial or in the middle of a step.
     #[doc(hidden)]
     pub fn capture(
         &self,
     ) -> Result<(Header, impl Iterator<Item = ColumnView<'_>> + Clone), WorldError> {
-        self.check_ready()?;
+        self.check_whole()?;
         let header =
             Header { catalog: Arc::clone(self.store.catalog()), tick: self.tick, seed: self.seed };
         Ok((header, self.store.capture()))

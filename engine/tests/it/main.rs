@@ -3,6 +3,7 @@
 mod commands;
 mod compile_errors;
 mod conflicts;
+mod copies;
 mod debug;
 mod disabled;
 mod dynamic;
