@@ -1,17 +1,20 @@
 //! Telling presentation of each event once, however often its tick is simulated.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use retick::__private::Identifier;
 use retick::prelude::*;
+
+use crate::near::{Members, Standing};
 
 /// When presentation hears of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Delivery {
     /// As soon as it is simulated, and again, withdrawn, if a rollback undoes it. This suits what
-    /// must be prompt and is cheap to take back, such as a swing's sound.
+    /// must be prompt and is cheap to take back, such as a swing's sound. Under near prediction, what
+    /// happens outside the view comes with its confirmed tick.
     Predicted,
     /// Once its tick is final. This suits what cannot be taken back, such as a victory screen.
     Confirmed,
@@ -59,7 +62,12 @@ impl Watches {
 
     /// Notes the events of a step, which may be of a tick that was simulated before.
     pub fn stepped(&mut self, world: &World) {
-        self.0.iter_mut().for_each(|watch| watch.stepped(world));
+        self.0.iter_mut().for_each(|watch| watch.stepped(world, None));
+    }
+
+    /// Notes the events of a step of a partial world.
+    pub(crate) fn predicted(&mut self, world: &World, part: Part<'_>) {
+        self.0.iter_mut().for_each(|watch| watch.stepped(world, Some(part)));
     }
 
     /// Notes that a tick will not be simulated again.
@@ -76,8 +84,15 @@ impl Watches {
     }
 }
 
+/// How a partial world stands to the confirmed one.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub(crate) whole: &'a World,
+    pub(crate) members: &'a Members,
+}
+
 trait AnyWatch: Any + Send + Sync {
-    fn stepped(&mut self, world: &World);
+    fn stepped(&mut self, world: &World, part: Option<Part<'_>>);
     fn settled(&mut self, tick: Tick);
     fn abandon(&mut self);
 }
@@ -85,39 +100,73 @@ trait AnyWatch: Any + Send + Sync {
 struct Watch<E> {
     delivery: Delivery,
     identifier: Identifier<E>,
-    /// The events of each tick that is not final, each with its identity.
-    unsettled: BTreeMap<Tick, Vec<(u64, E)>>,
+    /// The events of each tick that is not final.
+    unsettled: BTreeMap<Tick, Vec<(Identity, E)>>,
     notices: Vec<Notice<E>>,
 }
 
+/// What tells an event from the others of its tick, and whom it names.
+#[derive(Clone, Copy, Default)]
+struct Identity {
+    by_id: u64,
+    by_birth: u64,
+    /// Whether it names an entity that only a partial world had, and that another run may give
+    /// another id.
+    names_predicted: bool,
+    names_confirmed: bool,
+    names_shown: bool,
+}
+
 impl<E: Event + Clone> Watch<E> {
-    /// Announces how a tick's events differ from those heard before, and returns what has now been
-    /// heard. Equal events are counted, so that two like hits in one tick stay two.
-    fn reconcile(&mut self, tick: Tick, heard: Vec<(u64, E)>, world: &World) -> Vec<(u64, E)> {
-        let events = world.events::<E>();
-        let identities: Vec<u64> =
-            events.iter().map(|event| self.identifier.identify(event, world)).collect();
-        let mut unheard = BTreeMap::<u64, u32>::new();
-        for &identity in &identities {
-            *unheard.entry(identity).or_default() += 1;
-        }
-        let mut claim = |identity: u64| match unheard.get_mut(&identity) {
-            Some(count @ 1..) => {
-                *count -= 1;
-                true
+    fn identify(&mut self, event: &E, world: &World, part: Option<Part<'_>>) -> Identity {
+        let mut it = Identity::default();
+        (it.by_id, it.by_birth) = self.identifier.identify(event, |entity| {
+            let Some(Part { whole, members }) = part else { return world.birth(entity) };
+            let standing = whole.contains(entity).then(|| members.get(entity));
+            it.names_predicted |= standing.is_none();
+            it.names_confirmed |= standing.is_some();
+            it.names_shown |= standing == Some(Standing::Shown);
+            if standing == Some(Standing::LeftOut) { whole } else { world }.birth(entity)
+        });
+        it
+    }
+
+    /// Announces how a tick's events differ from those heard before, and returns what has been heard
+    /// by then. Equal events are counted, so that two like hits in one tick stay two.
+    fn reconcile(
+        &mut self,
+        heard: Vec<(Identity, E)>,
+        world: &World,
+        part: Option<Part<'_>>,
+    ) -> Vec<(Identity, E)> {
+        let (tick, events) = (world.tick(), world.events::<E>());
+        let identities: Vec<_> = events.iter().map(|it| self.identify(it, world, part)).collect();
+        let (mut is_upheld, mut is_heard) = (vec![false; heard.len()], vec![false; events.len()]);
+        let keys: [fn(&Identity) -> u64; 2] = [|it| it.by_id, |it| it.by_birth];
+        for (pass, key) in keys.into_iter().enumerate() {
+            let is_open =
+                |&place: &usize| !is_upheld[place] && (pass == 0 || heard[place].0.names_predicted);
+            let open = (0..heard.len()).filter(is_open);
+            let mut open: BTreeSet<_> = open.map(|place| (key(&heard[place].0), place)).collect();
+            for (identity, is_heard) in identities.iter().zip(&mut is_heard).filter(|it| !*it.1) {
+                let key = key(identity);
+                if let Some(&found) = open.range((key, 0)..=(key, usize::MAX)).next() {
+                    open.remove(&found);
+                    (is_upheld[found.1], *is_heard) = (true, true);
+                }
             }
-            _ => false,
-        };
+        }
         let mut kept = Vec::with_capacity(events.len());
-        for (identity, event) in heard {
-            if claim(identity) {
+        for ((identity, event), is_upheld) in heard.into_iter().zip(is_upheld) {
+            // A part says nothing of what has left the view. The confirmed tick will judge that.
+            if is_upheld || part.is_some() && !self.identify(&event, world, part).names_shown {
                 kept.push((identity, event));
             } else {
                 self.notices.push(Notice { tick, event, withdrawn: true });
             }
         }
-        for (identity, event) in identities.into_iter().zip(events) {
-            if claim(identity) {
+        for ((identity, event), is_heard) in identities.into_iter().zip(events).zip(is_heard) {
+            if !is_heard && (identity.names_shown || !identity.names_confirmed) {
                 kept.push((identity, event.clone()));
                 self.notices.push(Notice { tick, event: event.clone(), withdrawn: false });
             }
@@ -127,13 +176,16 @@ impl<E: Event + Clone> Watch<E> {
 }
 
 impl<E: Event + Clone> AnyWatch for Watch<E> {
-    fn stepped(&mut self, world: &World) {
+    fn stepped(&mut self, world: &World, part: Option<Part<'_>>) {
         let tick = world.tick();
         let earlier = self.unsettled.remove(&tick).unwrap_or_default();
         let events = match self.delivery {
-            Delivery::Predicted => self.reconcile(tick, earlier, world),
+            Delivery::Predicted => self.reconcile(earlier, world, part),
+            Delivery::Confirmed if part.is_some() => return,
             // Only the last run counts, so nothing needs telling apart.
-            Delivery::Confirmed => world.events::<E>().iter().map(|e| (0, e.clone())).collect(),
+            Delivery::Confirmed => {
+                world.events::<E>().iter().map(|it| (Identity::default(), it.clone())).collect()
+            }
         };
         if !events.is_empty() {
             self.unsettled.insert(tick, events);

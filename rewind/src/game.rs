@@ -1,60 +1,13 @@
 //! What rollback, replays and frame sync need of a game.
 
-use std::{fmt, io};
+use std::io;
 
-use retick::{Rules, State, StepError, World};
+use retick::{Disabled, Entity, Has, Rules, StepError, World};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-/// A player, for as long as one fight lasts.
-#[derive(
-    State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-#[retick(name = "retick::PlayerId")]
-#[repr(transparent)]
-pub struct PlayerId(pub u32);
-
-impl fmt::Display for PlayerId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// One thing that a player did in a tick.
-///
-/// An input is a message, such as "start moving east", and not a held state. Most ticks have none,
-/// so that is what is predicted for a remote player. A game keeps held buttons in its world.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input<I> {
-    /// Who did it.
-    pub player: PlayerId,
-    /// What they did.
-    pub action: Action<I>,
-}
-
-/// What a player did: come, go, or play. A game ignores the kinds that it does not know.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Action<I> {
-    /// Entered the game at its start.
-    Enter {
-        /// The player's name.
-        name: String,
-        /// The game's own data about the player.
-        data: Vec<u8>,
-    },
-    /// Joined a game that was running.
-    Join {
-        /// The player's name.
-        name: String,
-        /// The game's own data about the player.
-        data: Vec<u8>,
-    },
-    /// Left for good.
-    Leave,
-    /// Made one of the game's own inputs.
-    Play(I),
-}
+use crate::input::Input;
+use crate::near::Near;
 
 /// The rules that replays and matches compare: the game's [own](Game::rules), and the layout of its
 /// input type.
@@ -90,6 +43,43 @@ pub trait Game {
     /// here, since a predicted id can go to another entity. By default the input is sent as it is.
     fn prepare_input(&self, input: Self::Input) -> Self::Input {
         input
+    }
+
+    /// A second game with the same rules, in which to predict what is near a client's view. Its world
+    /// is replaced, so any will do. By default there is none, and a client predicts everything.
+    ///
+    /// A game that is a world and a [`Schedule`](retick::Schedule) clones the schedule.
+    fn fork(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// Names the entities of this world that a prediction of a view needs: those in it, a margin
+    /// around it, and a bounded few more. By default it names them all.
+    fn near(&self, near: &mut Near<'_, Self::Input>) {
+        self.world().query::<(Entity, Has<Disabled>)>().iter().for_each(|it| near.show(it.0));
+    }
+
+    /// Called on the [fork](Self::fork) each time that its world has become a partial copy of the
+    /// world of `whole`. It can drop what its resources hold for the entities that were left out.
+    fn trim(&mut self, whole: &Self)
+    where
+        Self: Sized,
+    {
+        let _ = whole;
+    }
+
+    /// As [`prepare_input`](Self::prepare_input), under near prediction. It is called on the confirmed
+    /// game, which lacks what has been spawned in `predicted`. By default it goes by the confirmed
+    /// game alone.
+    fn prepare_near_input(&self, predicted: &Self, input: Self::Input) -> Self::Input
+    where
+        Self: Sized,
+    {
+        let _ = predicted;
+        self.prepare_input(input)
     }
 
     /// The data that the rules read and that designers edit, such as tables and a map, in a form of

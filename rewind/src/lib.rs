@@ -5,9 +5,12 @@
 
 #![warn(missing_debug_implementations)]
 
+mod corrections;
 mod events;
 mod game;
 mod history;
+mod input;
+mod near;
 mod observer;
 mod replay;
 mod rewinder;
@@ -15,10 +18,14 @@ mod rollback;
 mod session;
 mod trail;
 mod verify;
+mod worlds;
 
+pub use crate::corrections::Correction;
 pub use crate::events::{Delivery, Notice};
-pub use crate::game::{Action, Game, Input, PlayerId, rules_of};
+pub use crate::game::{Game, rules_of};
 pub use crate::history::{History, HistoryError, HistoryStats};
+pub use crate::input::{Action, Input, PlayerId};
+pub use crate::near::{Near, View};
 pub use crate::observer::Observer;
 pub use crate::replay::{
     Divergence, Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind,
@@ -26,13 +33,14 @@ pub use crate::replay::{
 };
 pub use crate::rewinder::{Easing, Phase, Rewind, RewindError, RewindEvent, Rewindable, Rewinder};
 pub use crate::rollback::{
-    Advance, Correction, DEFAULT_WINDOW, Rollback, RollbackError, RollbackStats, Settled, Smoother,
+    Advance, DEFAULT_WINDOW, Rollback, RollbackError, RollbackStats, Settled, Smoother,
 };
 pub use crate::session::{
     Hooks, MatchClient, NextTick, PlayState, Session, SessionBuilder, SessionError,
 };
 pub use crate::trail::Trail;
 pub use crate::verify::{FrameTime, Mismatch, Verifier, VerifyError};
+pub use crate::worlds::Worlds;
 
 /// What Retick's other crates use. It is not promised, and changes in any release.
 #[doc(hidden)]

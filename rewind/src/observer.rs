@@ -6,14 +6,16 @@ use std::fmt;
 use retick::Birth;
 use retick::prelude::*;
 
+use crate::corrections::Corrections;
 use crate::events::Watches;
 
-/// The events and the earlier values that a [`Session`](crate::Session) hands to a view. A
+/// The events, corrections and earlier values that a [`Session`](crate::Session) hands to a view. A
 /// [`Rollback`](crate::Rollback) keeps one up to date, and a [`MatchClient`](crate::MatchClient)
 /// lends it to the session.
 #[derive(Default)]
 pub struct Observer {
     pub(crate) watches: Watches,
+    pub(crate) corrections: Corrections,
     tracks: Vec<Box<dyn AnyTrack>>,
 }
 
@@ -26,13 +28,14 @@ impl fmt::Debug for Observer {
 impl Observer {
     pub(crate) fn track<C: Component + Clone>(&mut self) {
         if self.find::<C>().is_none() {
-            self.tracks.push(Box::new(Track::<C> { before: Vec::new(), after: Vec::new() }));
+            self.tracks
+                .push(Box::new(Track::<C> { before: Samples::new(), after: Samples::new() }));
         }
     }
 
     /// The value that the entity had in the tick shown before this one.
     pub(crate) fn previous<C: Component>(&self, world: &World, entity: Entity) -> Option<&C> {
-        let sample = self.find::<C>()?.before.get(entity.index() as usize)?.as_ref()?;
+        let sample = self.find::<C>()?.before.by_index.get(entity.index() as usize)?.as_ref()?;
         (sample.entity == entity && sample.birth == world.birth(entity)).then_some(&sample.value)
     }
 
@@ -45,8 +48,13 @@ impl Observer {
 
     /// Notes that the world has come to a neighbouring tick.
     pub(crate) fn moved(&mut self, world: &World) {
-        self.tracks.iter_mut().for_each(|track| track.shift());
+        self.shift();
         self.edited(world);
+    }
+
+    /// Makes the values that were last seen those of the tick before. New ones must be noted next.
+    pub(crate) fn shift(&mut self) {
+        self.tracks.iter_mut().for_each(|track| track.shift());
     }
 
     /// Notes that the world has come to a state that has no tick before it to be drawn from.
@@ -77,22 +85,41 @@ struct Sample<C> {
     value: C,
 }
 
-/// A component's values in the last two ticks shown, by the entity's index.
+/// A component's values in one tick.
+struct Samples<C> {
+    by_index: Vec<Option<Sample<C>>>,
+    /// The indices that have one, so that a few samples among many slots are quick to clear.
+    taken: Vec<u32>,
+}
+
+impl<C> Samples<C> {
+    fn new() -> Self {
+        Self { by_index: Vec::new(), taken: Vec::new() }
+    }
+
+    fn clear(&mut self) {
+        self.taken.drain(..).for_each(|index| self.by_index[index as usize] = None);
+    }
+}
+
+/// A component's values in the last two ticks shown.
 struct Track<C> {
-    before: Vec<Option<Sample<C>>>,
-    after: Vec<Option<Sample<C>>>,
+    before: Samples<C>,
+    after: Samples<C>,
 }
 
 impl<C: Component + Clone> AnyTrack for Track<C> {
     fn sample(&mut self, world: &World) {
         self.after.clear();
+        let Samples { by_index, taken } = &mut self.after;
         for (entity, value) in &world.query::<(Entity, &C)>() {
             let index = entity.index() as usize;
-            if index >= self.after.len() {
-                self.after.resize_with(index + 1, || None);
+            if index >= by_index.len() {
+                by_index.resize_with(index + 1, || None);
             }
             let birth = world.birth(entity);
-            self.after[index] = Some(Sample { entity, birth, value: value.clone() });
+            by_index[index] = Some(Sample { entity, birth, value: value.clone() });
+            taken.push(entity.index());
         }
     }
 

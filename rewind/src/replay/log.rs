@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::Block;
 use super::error::{ReplayError, within};
-use crate::game::{Action, Input, PlayerId};
+use crate::input::{Action, Input, PlayerId};
 
 /// The most checksums in one block.
 pub(super) const MAX_CHECKSUMS: usize = 64;

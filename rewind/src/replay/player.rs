@@ -11,7 +11,8 @@ use super::error::{ReplayError, in_range};
 use super::header::ReplayKind;
 use super::reader::Replay;
 use super::simulation::{Mode, Simulation};
-use crate::game::{Game, Input, rules_of};
+use crate::game::{Game, rules_of};
+use crate::input::Input;
 
 /// The most ticks that one call of `advance` plays, so that a long stop of game time, or a speed
 /// that the machine cannot keep, does not freeze the host.

@@ -14,7 +14,7 @@ use super::error::ReplayError;
 use super::frames::Frames;
 use super::header::{ReplayHeader, ReplayKind};
 use super::log::Log;
-use crate::game::Input;
+use crate::input::Input;
 
 /// After a power cut a file can end in zeros. This many of them are taken for the end.
 const ZERO_TAIL: u64 = 64 << 10;

@@ -13,7 +13,8 @@ use super::header::{ReplayHeader, ReplayKind};
 use super::log::put;
 use super::output::Unfinished;
 use super::writer::ReplayWriter;
-use crate::game::{Game, Input, rules_of};
+use crate::game::{Game, rules_of};
+use crate::input::Input;
 
 /// What a [`Recorder`] writes.
 #[derive(Clone, Debug)]

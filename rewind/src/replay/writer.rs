@@ -12,7 +12,7 @@ use super::header::{ReplayHeader, ReplayKind};
 use super::log::{LogDraft, MAX_CHECKSUMS};
 use super::output::Unfinished;
 use super::sink::{Job, Sink};
-use crate::game::Input;
+use crate::input::Input;
 
 /// A block is closed when it covers a second, or has grown to this many bytes.
 const BLOCK_BYTES: usize = 4 << 20;

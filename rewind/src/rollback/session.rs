@@ -6,10 +6,13 @@ use std::fmt;
 use retick::StepError;
 use retick::prelude::*;
 
-use super::corrections::{Correction, Corrections};
+use super::near::Prediction;
+use crate::corrections::Correction;
 use crate::events::{Delivery, Notice};
-use crate::game::{Game, Input};
+use crate::game::Game;
 use crate::history::{History, HistoryError};
+use crate::input::Input;
+use crate::near::View;
 use crate::observer::Observer;
 
 /// How many ticks a session usually runs ahead of its confirmed inputs.
@@ -46,7 +49,7 @@ pub struct Advance {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RollbackStats {
-    /// How often the world was restored.
+    /// How often the world was restored, or under near prediction, predicted anew.
     pub rollbacks: u64,
     /// Ticks simulated again, in all.
     pub resimulated: u64,
@@ -54,6 +57,14 @@ pub struct RollbackStats {
     pub stalls: u64,
     /// The most ticks that one rollback undid.
     pub deepest: u32,
+}
+
+impl RollbackStats {
+    pub(super) fn count_rollback(&mut self, depth: u32) {
+        self.rollbacks += u64::from(depth > 0);
+        self.resimulated += u64::from(depth);
+        self.deepest = self.deepest.max(depth);
+    }
 }
 
 /// A tick whose state has become final. See [`Rollback::advance_with`].
@@ -97,6 +108,19 @@ impl<I> Settled<'_, I> {
         self.history.restore(scratch, self.tick)?;
         Ok(scratch)
     }
+
+    /// Gives another world the state of that tick, as for a thread that hashes or saves it. If
+    /// there is no such world yet, it makes one.
+    ///
+    /// # Errors
+    /// If the frame cannot be restored.
+    pub fn copy_to(&mut self, spare: &mut Option<World>) -> Result<(), HistoryError> {
+        let spare = spare.get_or_insert_with(|| self.model.clone());
+        match self.present {
+            Some(present) => Ok(spare.copy_from(present)?),
+            None => self.history.restore(spare, self.tick),
+        }
+    }
 }
 
 /// Runs a game ahead of inputs that come late: it guesses them, and when a guess proves wrong it
@@ -106,22 +130,24 @@ impl<I> Settled<'_, I> {
 /// at all unless [`predict`](Self::predict) says otherwise. The session knows nothing of the
 /// network: it is told each tick's final inputs in order, by [`confirm`](Self::confirm).
 pub struct Rollback<G: Game> {
-    game: G,
+    /// Predicted, or while there is a `prediction`, at the tick `settled`.
+    pub(super) game: G,
+    pub(super) view: Option<View>,
+    pub(super) prediction: Option<Prediction<G>>,
     window: u32,
     /// The world before each step that ran on a guess. A step on final inputs records nothing.
-    history: History,
-    scratch: Option<World>,
+    pub(super) history: History,
+    pub(super) scratch: Option<World>,
     /// The inputs from `settled` on: final before `confirmed`, guessed from there.
-    inputs: BTreeMap<Tick, Vec<Input<G::Input>>>,
-    settled: Tick,
+    pub(super) inputs: BTreeMap<Tick, Vec<Input<G::Input>>>,
+    pub(super) settled: Tick,
     confirmed: Tick,
     /// The furthest tick reached, which a repair returns to.
-    present: Tick,
+    pub(super) present: Tick,
     /// The first tick that was simulated with other inputs than it has now.
-    wrong_from: Option<Tick>,
-    observer: Observer,
-    corrections: Corrections,
-    stats: RollbackStats,
+    pub(super) wrong_from: Option<Tick>,
+    pub(super) observer: Observer,
+    pub(super) stats: RollbackStats,
 }
 
 impl<G: Game> fmt::Debug for Rollback<G> {
@@ -142,9 +168,10 @@ impl<G: Game> Rollback<G> {
         let start = game.world().tick();
         Self {
             game,
+            view: None,
+            prediction: None,
             window,
-            // Every frame of the window is needed, whatever it takes.
-            history: History::new(window.max(1) as usize).with_budget(usize::MAX),
+            history: Self::new_history(window),
             scratch: None,
             inputs: BTreeMap::new(),
             settled: start,
@@ -152,7 +179,6 @@ impl<G: Game> Rollback<G> {
             present: start,
             wrong_from: None,
             observer: Observer::default(),
-            corrections: Corrections::default(),
             stats: RollbackStats::default(),
         }
     }
@@ -187,7 +213,8 @@ impl<G: Game> Rollback<G> {
     }
 
     /// Repairs any wrong guess in full, then simulates at most `max_steps` new ticks toward
-    /// `target`, stalling at the end of the window.
+    /// `target`, stalling at the end of the window. With a [view](Self::set_view), at most one tick
+    /// more than the new ones is settled in a call.
     ///
     /// # Errors
     /// If a step, a record or a restore fails. A step that failed on a guess is tried again by the
@@ -208,10 +235,19 @@ impl<G: Game> Rollback<G> {
         mut on_settled: impl FnMut(&mut Settled<'_, G::Input>),
     ) -> Result<Advance, RollbackError> {
         let mut done = Advance::default();
-        self.corrections.clear();
+        self.observer.corrections.clear();
+        self.follow_view()?;
+        if self.prediction.is_some() {
+            return self.advance_near(target, max_steps, &mut on_settled);
+        }
         self.settle(&mut on_settled);
         if let Some(from) = self.wrong_from {
             done.resimulated = self.repair(from, &mut on_settled)?;
+        }
+        // Near prediction has left the game behind the present.
+        while self.tick() < self.present {
+            self.step(true, &mut on_settled)?;
+            done.resimulated += 1;
         }
         while self.tick() < target && done.stepped < max_steps {
             if self.tick().0 >= self.confirmed.0.saturating_add(self.window.into()) {
@@ -232,6 +268,8 @@ impl<G: Game> Rollback<G> {
     /// Passes on the error of `edit`, which must then have left the game as it was.
     pub fn reset<T, E>(&mut self, edit: impl FnOnce(&mut G) -> Result<T, E>) -> Result<T, E> {
         let value = edit(&mut self.game)?;
+        // The edit may have changed the rules too, so the game is forked anew.
+        self.prediction = None;
         let start = self.tick();
         (self.settled, self.confirmed, self.present) = (start, start, start);
         self.wrong_from = None;
@@ -240,7 +278,7 @@ impl<G: Game> Rollback<G> {
         self.inputs.clear();
         self.observer.watches.abandon();
         self.observer.jumped(self.game.world());
-        self.corrections.clear();
+        self.observer.corrections.clear();
         Ok(value)
     }
 
@@ -259,12 +297,12 @@ impl<G: Game> Rollback<G> {
     /// Compares component `C` before and after each rollback from now on, for
     /// [`corrections`](Self::corrections).
     pub fn track<C: Component + Clone + PartialEq>(&mut self) {
-        self.corrections.add::<C>();
+        self.observer.corrections.add::<C>();
     }
 
     /// How the last call of `advance` changed the past of a tracked component.
     pub fn corrections<C: Component + Clone + PartialEq>(&self) -> &[Correction<C>] {
-        self.corrections.get::<C>()
+        self.observer.corrections.get::<C>()
     }
 
     /// What a [`MatchClient`](crate::MatchClient) that is built on this lends to its session.
@@ -277,9 +315,9 @@ impl<G: Game> Rollback<G> {
         &mut self.observer
     }
 
-    /// The world's tick.
+    /// The predicted tick.
     pub fn tick(&self) -> Tick {
-        self.game.world().tick()
+        if self.prediction.is_some() { self.present } else { self.game.world().tick() }
     }
 
     /// The first tick whose inputs are not final.
@@ -302,24 +340,27 @@ impl<G: Game> Rollback<G> {
         self.stats
     }
 
-    /// The game, in its predicted state.
+    /// The game, in its predicted state, or with a [view](Self::set_view) in its confirmed one.
     pub fn game(&self) -> &G {
         &self.game
     }
 
-    /// The game's world, in its predicted state.
+    /// The world of [`game`](Self::game).
     pub fn world(&self) -> &World {
         self.game.world()
     }
 
-    /// Ends the session and hands the game back, in its predicted state.
+    /// Ends the session and hands the [game](Self::game) back.
     pub fn into_game(self) -> G {
         self.game
     }
 
     fn set_inputs(&mut self, tick: Tick, inputs: Vec<Input<G::Input>>) {
         if tick < self.tick() && self.predicted(tick) != inputs {
-            self.mark_wrong(tick);
+            match &mut self.prediction {
+                Some(prediction) => prediction.is_stale = true,
+                None => self.mark_wrong(tick),
+            }
         }
         if inputs.is_empty() {
             self.inputs.remove(&tick);
@@ -339,19 +380,17 @@ impl<G: Game> Rollback<G> {
     ) -> Result<u32, RollbackError> {
         // After a repair that failed on the way, the world shows an earlier tick.
         if self.tick() == self.present {
-            self.corrections.note_before(self.game.world());
+            self.observer.corrections.note_before(self.game.world());
         }
         self.history.restore(self.game.world_mut(), from)?;
         self.observer.jumped(self.game.world());
         self.wrong_from = None;
         let depth = (self.present.0 - from.0) as u32;
-        self.stats.rollbacks += 1;
-        self.stats.resimulated += u64::from(depth);
-        self.stats.deepest = self.stats.deepest.max(depth);
+        self.stats.count_rollback(depth);
         while self.tick() < self.present {
             self.step(self.tick() != from, on_settled)?;
         }
-        self.corrections.note_after(self.game.world());
+        self.observer.corrections.note_after(self.game.world());
         Ok(depth)
     }
 
@@ -382,14 +421,15 @@ impl<G: Game> Rollback<G> {
         Ok(())
     }
 
-    fn settle(&mut self, on_settled: &mut impl FnMut(&mut Settled<'_, G::Input>)) {
-        let sound_until = self.wrong_from.unwrap_or(self.tick()).min(self.confirmed);
+    pub(super) fn settle(&mut self, on_settled: &mut impl FnMut(&mut Settled<'_, G::Input>)) {
+        let tick = self.game.world().tick();
+        let sound_until = self.wrong_from.unwrap_or(tick).min(self.confirmed);
         while self.settled < sound_until {
             let inputs = self.inputs.remove(&self.settled).unwrap_or_default();
             self.settled.0 += 1;
             self.observer.watches.settled(self.settled);
             // A step that failed leaves the world half changed, with its tick as it was.
-            let is_present = self.tick() == self.settled && self.wrong_from.is_none();
+            let is_present = tick == self.settled && self.wrong_from.is_none();
             on_settled(&mut Settled {
                 tick: self.settled,
                 inputs: &inputs,

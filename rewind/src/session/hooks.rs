@@ -3,7 +3,8 @@
 use retick::Tick;
 
 use super::error::SessionError;
-use crate::game::{Game, Input};
+use crate::game::Game;
+use crate::input::Input;
 
 /// The tick of a local game that is about to be stepped.
 #[derive(Debug)]

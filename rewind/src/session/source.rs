@@ -6,16 +6,29 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::error::SessionError;
-use crate::game::{Game, PlayerId};
+use crate::game::Game;
+use crate::input::PlayerId;
+use crate::near::View;
 use crate::observer::Observer;
 use crate::replay::{Player, ReplayError};
 use crate::rollback::{Advance, RollbackError};
+use crate::worlds::Worlds;
 
 /// One player's end of a match, as a [`Session`](crate::Session) drives it. `retick_net::Client` is
 /// one. Build another on a [`Rollback`](crate::Rollback), which holds the game and the observer.
 pub trait MatchClient<G: Game>: Any + Send {
-    /// The game, in its predicted state.
+    /// That of [`Rollback::game`](crate::Rollback::game).
     fn game(&self) -> &G;
+
+    /// That of [`Rollback::worlds`](crate::Rollback::worlds). By default it is just the game.
+    fn worlds(&self) -> Worlds<'_, G> {
+        Worlds::new(self.game())
+    }
+
+    /// As [`Rollback::set_view`](crate::Rollback::set_view). By default everything is predicted.
+    fn set_view(&mut self, view: Option<View>) {
+        let _ = view;
+    }
 
     /// The local player's seat, once it is known.
     fn player(&self) -> Option<PlayerId>;

@@ -10,8 +10,9 @@ use retick::{FixedStep, Tick, World};
 use super::error::SessionError;
 use super::source::{MatchClient, Source};
 use super::timeline::Timeline;
-use crate::game::{Action, Game, Input, PlayerId};
+use crate::game::Game;
 use crate::history::History;
+use crate::input::{Action, Input, PlayerId};
 use crate::observer::Observer;
 use crate::replay::{Player, Recorder, Replay, ReplayKind, Stopped};
 use crate::rewinder::Rewinder;
@@ -139,7 +140,8 @@ impl<G: Game + 'static> Session<G> {
         SessionBuilder::new().with_source(Source::Match(Box::new(client)))
     }
 
-    /// The game, as it is to be shown.
+    /// The game, as it is to be shown. In a match with a [view](Self::set_view) it is the confirmed
+    /// game, and [`game_of`](Self::game_of) gives what to draw.
     pub fn game(&self) -> &G {
         self.source.game()
     }
@@ -149,9 +151,9 @@ impl<G: Game + 'static> Session<G> {
         self.game().world()
     }
 
-    /// The world's tick.
+    /// The tick that is shown.
     pub fn tick(&self) -> Tick {
-        self.world().tick()
+        self.predicted_game().world().tick()
     }
 
     /// The player at this machine. A replay has none, and nor has a match until it gives a seat.
@@ -187,20 +189,22 @@ impl<G: Game + 'static> Session<G> {
     pub fn send(&mut self, input: G::Input) -> Result<(), SessionError> {
         match &mut self.source {
             Source::Match(client) => client.send(input).map_err(SessionError::NotSent),
-            _ => {
-                let action = Action::Play(self.game().prepare_input(input));
-                self.push_input(Input { player: self.player, action })
-            }
+            _ => self.push_input(Input { player: self.player, action: Action::Play(input) }),
         }
     }
 
-    /// Adds any player's input, or their coming or going, to the next tick of a local game.
+    /// Adds any player's input, or their coming or going, to the next tick of a local game. Like
+    /// one that is [sent](Self::send), it goes through [`Game::prepare_input`].
     ///
     /// # Errors
     /// As [`check_editable`](Self::check_editable).
     pub fn push_input(&mut self, input: Input<G::Input>) -> Result<(), SessionError> {
         self.check_editable()?;
-        self.inputs.push(input);
+        let action = match input.action {
+            Action::Play(play) => Action::Play(self.game().prepare_input(play)),
+            other => other,
+        };
+        self.inputs.push(Input { action, ..input });
         Ok(())
     }
 

@@ -9,8 +9,9 @@ use retick::prelude::*;
 use retick::{Checksum, Rules};
 
 use super::report::{Mismatch, VerifyError};
-use crate::game::{Game, Input};
+use crate::game::Game;
 use crate::history::History;
+use crate::input::Input;
 
 /// With cache drops on, one step in this many starts with none.
 const DROP_ONE_IN: u64 = 8;

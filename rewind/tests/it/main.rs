@@ -2,6 +2,7 @@
 
 mod budget;
 mod duel;
+mod near;
 mod other_rules;
 mod replay;
 mod replay_files;

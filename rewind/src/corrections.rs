@@ -19,28 +19,28 @@ pub struct Correction<C> {
 
 /// The tracked component types.
 #[derive(Default)]
-pub(super) struct Corrections(Vec<Box<dyn AnyTrack>>);
+pub(crate) struct Corrections(Vec<Box<dyn AnyTrack>>);
 
 impl Corrections {
-    pub(super) fn add<C: Component + Clone + PartialEq>(&mut self) {
+    pub(crate) fn add<C: Component + Clone + PartialEq>(&mut self) {
         if self.find::<C>().is_none() {
             self.0.push(Box::new(Track::<C> { before: Vec::new(), found: Vec::new() }));
         }
     }
 
-    pub(super) fn get<C: Component>(&self) -> &[Correction<C>] {
+    pub(crate) fn get<C: Component>(&self) -> &[Correction<C>] {
         self.find::<C>().map_or(&[], |track| &track.found)
     }
 
-    pub(super) fn note_before(&mut self, world: &World) {
+    pub(crate) fn note_before(&mut self, world: &World) {
         self.0.iter_mut().for_each(|track| track.note_before(world));
     }
 
-    pub(super) fn note_after(&mut self, world: &World) {
+    pub(crate) fn note_after(&mut self, world: &World) {
         self.0.iter_mut().for_each(|track| track.note_after(world));
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.0.iter_mut().for_each(|track| track.clear());
     }
 
