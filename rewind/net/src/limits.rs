@@ -18,8 +18,8 @@ pub const INPUT_BYTES_PER_SECOND: u64 = 8 << 10;
 pub const INPUT_BURST_BYTES: u64 = 2 * INPUT_BYTES as u64;
 /// What an input counts for against that pace, beyond its own bytes.
 pub const INPUT_OVERHEAD_BYTES: usize = 4;
-/// The most bytes in a compressed snapshot.
-pub const SNAPSHOT_BYTES: usize = 8 << 20;
+/// The most bytes in a compressed snapshot. It is sent in 48 s, and a client waits 60 s for one.
+pub const SNAPSHOT_BYTES: usize = 24 << 20;
 /// The most players in a room.
 pub const ROOM_PLAYERS: u32 = 64;
 /// The most spectators in a room.

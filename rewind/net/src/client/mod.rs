@@ -1,8 +1,11 @@
 //! A game's end of a match.
 
+mod background;
+mod checkpoints;
 mod clock;
 mod connection;
 mod inbox;
+mod loading;
 mod outbox;
 mod recorder;
 mod session;
@@ -15,10 +18,14 @@ pub use recorder::MatchRecorder;
 use retick::{Component, Event, Tick, World};
 use retick_rewind::{
     Advance, Correction, Delivery, Game, Notice, PlayerId, ReplayError, Rollback, RollbackError,
+    View, Worlds,
 };
 pub use types::{ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusal, SendError};
 
-use self::{clock::Clock, connection::Connection, outbox::Outbox, recorder::Recording};
+use self::{
+    checkpoints::Checkpoints, clock::Clock, connection::Connection, loading::Load, outbox::Outbox,
+    recorder::Recording,
+};
 use crate::{
     Reason,
     transport::Transport,
@@ -38,6 +45,8 @@ const SEND_INTERVAL: Duration = Duration::from_millis(33);
 pub struct Client<G: Game> {
     config: ClientConfig,
     rollback: Rollback<G>,
+    view: Option<View>,
+    checkpoints: Checkpoints,
     rules: u64,
     connection: Connection,
     clock: Clock,
@@ -52,6 +61,7 @@ pub struct Client<G: Game> {
     /// The match's tick whose frame comes next on this connection.
     next_frame: u64,
     download: Assembly,
+    load: Option<Load>,
     /// Why the game could not load the last snapshot, if that was the trouble with it.
     load_error: Option<String>,
     /// After a failure, the error for [`Client::finish_recording`].
@@ -96,10 +106,12 @@ impl<G: Game> Client<G> {
     /// # Errors
     /// The game's world is streamed.
     pub fn new(
-        game: G,
+        mut game: G,
         transport: impl Transport + 'static,
         config: ClientConfig,
     ) -> Result<Self, MatchRefusal> {
+        // A game makes its world fit for a load as it lends it, and snapshots are tried on a copy.
+        game.world_mut();
         let rules = retick_rewind::rules_of(&game);
         if rules.has("streaming") {
             return Err(MatchRefusal::Streamed);
@@ -108,6 +120,8 @@ impl<G: Game> Client<G> {
             rules: rules.digest(),
             base: game.world().tick().0,
             rollback: Rollback::new(game, config.window),
+            view: None,
+            checkpoints: Checkpoints::default(),
             connection: Connection::new(Box::new(transport)),
             clock: Clock::new(config.window, config.input_delay),
             config,
@@ -118,6 +132,7 @@ impl<G: Game> Client<G> {
             flowing: false,
             next_frame: 0,
             download: Assembly::default(),
+            load: None,
             load_error: None,
             recording: Ok(None),
             save_at: None,
@@ -154,7 +169,7 @@ impl<G: Game> Client<G> {
     /// The client has no seat to play from, the input exceeds a limit, or so much has been sent
     /// that it would come late.
     pub fn send(&mut self, input: &G::Input) -> Result<Tick, SendError> {
-        let input = &self.game().prepare_input(input.clone());
+        let input = &self.rollback.prepare_input(input.clone());
         let is_out = self.leave_by.is_some() || self.connection.reason().is_some();
         let tick = self.clock.input_tick(self.now).max(self.rollback.tick().0 - self.base);
         let seat = self.seat.as_mut().filter(|_| !is_out).ok_or(SendError::NotSeated)?;
@@ -197,6 +212,7 @@ impl<G: Game> Client<G> {
     /// # Errors
     /// The replay could not be written, now or earlier.
     pub fn finish_recording(&mut self) -> Result<(), ReplayError> {
+        self.finish_checkpoint();
         let recording = std::mem::replace(&mut self.recording, Ok(None))?;
         recording.map_or(Ok(()), |recording| recording.finish(self.settled(), self.world()))
     }
@@ -222,17 +238,28 @@ impl<G: Game> Client<G> {
         self.seat.as_ref().map(|seat| seat.player)
     }
 
-    /// The game, in its predicted state.
+    /// Predicts only what is near this view, from the next update on, or with `None` everything.
+    /// See [`Rollback::set_view`].
+    pub fn set_view(&mut self, view: Option<View>) {
+        self.view = view;
+    }
+
+    /// What to draw, with a view or without.
+    pub fn worlds(&self) -> Worlds<'_, G> {
+        self.rollback.worlds()
+    }
+
+    /// The game, in its predicted state, or with a [view](Self::set_view) in its confirmed one.
     pub fn game(&self) -> &G {
         self.rollback.game()
     }
 
-    /// The game's world, in its predicted state.
+    /// The world of [`game`](Self::game).
     pub fn world(&self) -> &World {
         self.rollback.world()
     }
 
-    /// The world's tick.
+    /// The predicted tick.
     pub fn tick(&self) -> Tick {
         self.rollback.tick()
     }
@@ -247,7 +274,7 @@ impl<G: Game> Client<G> {
         self.clock.fraction(self.now)
     }
 
-    /// Hands the game back, in its predicted state, to do with as one likes.
+    /// Hands the [game](Self::game) back, to do with as one likes.
     ///
     /// # Errors
     /// While the client is in its match, where one player may not pause, rewind or edit the game.

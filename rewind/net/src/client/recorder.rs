@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, io, path::PathBuf, time::Duration};
 
-use retick::{Tick, World};
+use retick::{Checksum, Tick, World};
 use retick_rewind::{Game, Input, ReplayError, ReplayHeader, ReplayWriter, rules_of};
 
 use crate::wire::Entry;
@@ -55,6 +55,8 @@ struct OpenFile {
     writer: ReplayWriter,
     start: Tick,
     last_keyframe: Tick,
+    /// The last tick of which a keyframe was asked for. It may still be on its way.
+    last_claim: Tick,
 }
 
 /// A recording under way. Its ticks are the world's.
@@ -102,24 +104,46 @@ impl Recording {
         Ok(())
     }
 
+    /// Whether it needs a save of the state at this tick, which is then to be given to
+    /// [`settle`](Self::settle).
+    pub(super) fn claim_keyframe(&mut self, tick: Tick) -> bool {
+        let Some(file) = &mut self.file else { return !self.diverged };
+        let since = tick.0.saturating_sub(file.last_keyframe.max(file.last_claim).0);
+        let is_due = !self.diverged && self.keyframe_ticks.is_some_and(|ticks| since >= ticks);
+        if is_due {
+            file.last_claim = tick;
+        }
+        is_due
+    }
+
     /// Takes a state that no late input can change.
-    pub(super) fn settle(&mut self, world: &World) -> Result<(), ReplayError> {
-        let tick = world.tick();
+    pub(super) fn settle(
+        &mut self,
+        tick: Tick,
+        checksum: Checksum,
+        save: Option<Vec<u8>>,
+    ) -> Result<(), ReplayError> {
         if self.diverged || !(self.first..=self.next_frame()).contains(&tick.0) {
             return Ok(());
         }
-        let is_due = |file: &OpenFile| {
-            self.keyframe_ticks
-                .is_some_and(|ticks| tick.0.saturating_sub(file.last_keyframe.0) >= ticks)
-        };
-        self.write_state(world, self.file.as_ref().is_some_and(is_due))
+        self.write_state(tick, checksum, save)
     }
 
-    /// Takes a state that the client was given, or began with.
+    /// Takes the state that the client began with.
     pub(super) fn restart(&mut self, world: &World) -> Result<(), ReplayError> {
+        self.restart_with(world.tick(), world.checksum(), world.save()?)
+    }
+
+    /// Takes a state that the client was given.
+    pub(super) fn restart_with(
+        &mut self,
+        tick: Tick,
+        checksum: Checksum,
+        save: Vec<u8>,
+    ) -> Result<(), ReplayError> {
         self.diverged = false;
-        self.skip_to(world.tick())?;
-        self.write_state(world, true)
+        self.skip_to(tick)?;
+        self.write_state(tick, checksum, Some(save))
     }
 
     /// Strikes out the states from `tick` on, which were not the room's. The inputs stay.
@@ -139,7 +163,8 @@ impl Recording {
     /// Ends the file at the settled tick. `world` is the game's, which may be ahead of that.
     pub(super) fn finish(mut self, settled: Tick, world: &World) -> Result<(), ReplayError> {
         if self.file.is_some() && world.tick() == settled && !self.diverged {
-            self.write_state(world, self.keyframe_ticks.is_some())?;
+            let save = self.keyframe_ticks.map(|_| world.save()).transpose()?;
+            self.write_state(settled, world.checksum(), save)?;
         }
         self.write_frames(settled)?;
         self.file.map_or(Ok(()), |file| file.writer.finish())
@@ -160,23 +185,29 @@ impl Recording {
         file.writer.finish()
     }
 
-    fn write_state(&mut self, world: &World, as_keyframe: bool) -> Result<(), ReplayError> {
-        let tick = world.tick();
+    fn write_state(
+        &mut self,
+        tick: Tick,
+        checksum: Checksum,
+        mut save: Option<Vec<u8>>,
+    ) -> Result<(), ReplayError> {
         self.write_frames(tick)?;
         let file = match &mut self.file {
             Some(file) => file,
             None => {
-                let writer = ReplayWriter::create(&self.path, &self.header, tick, world.save()?)?;
-                self.file.insert(OpenFile { writer, start: tick, last_keyframe: tick })
+                let Some(save) = save.take() else { return Ok(()) };
+                let writer = ReplayWriter::create(&self.path, &self.header, tick, save)?;
+                let (start, last_keyframe, last_claim) = (tick, tick, tick);
+                self.file.insert(OpenFile { writer, start, last_keyframe, last_claim })
             }
         };
         if tick < file.start || tick > file.writer.end() {
             return Ok(());
         }
-        file.writer.checksum(tick, world.checksum())?;
-        if as_keyframe && tick > file.last_keyframe {
+        file.writer.checksum(tick, checksum)?;
+        if let Some(save) = save.filter(|_| tick > file.last_keyframe) {
             file.last_keyframe = tick;
-            file.writer.keyframe(tick, world.save()?)?;
+            file.writer.keyframe(tick, save)?;
         }
         let oldest = tick.0.saturating_sub(TAIL_SECONDS * u64::from(self.header.tick_rate()));
         while self.first < oldest && self.frames.pop_front().is_some() {

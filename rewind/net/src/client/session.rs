@@ -2,13 +2,23 @@
 
 use std::{error::Error, path::Path, time::Duration};
 
-use retick_rewind::{Advance, Game, MatchClient, Observer, PlayerId, ReplayError, RollbackError};
+use retick_rewind::{
+    Advance, Game, MatchClient, Observer, PlayerId, ReplayError, RollbackError, View, Worlds,
+};
 
 use super::{Client, MatchRecorder};
 
 impl<G: Game + Send + 'static> MatchClient<G> for Client<G> {
     fn game(&self) -> &G {
         self.game()
+    }
+
+    fn worlds(&self) -> Worlds<'_, G> {
+        self.worlds()
+    }
+
+    fn set_view(&mut self, view: Option<View>) {
+        self.set_view(view);
     }
 
     fn player(&self) -> Option<PlayerId> {

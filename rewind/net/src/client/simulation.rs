@@ -1,13 +1,13 @@
 //! Running the game: frames, predictions, checksums and snapshots.
 
-use retick::{SaveError, Tick, World};
-use retick_rewind::{Action, Advance, Game, Input, RollbackError};
+use retick::Tick;
+use retick_rewind::{Action, Advance, Game, Input, RollbackError, View, rules_of};
 
-use super::{Client, ClientEvent, SyncState};
-use crate::{
-    snapshot::Snapshot,
-    wire::{Entry, Up},
+use super::{
+    Client, ClientEvent, SyncState,
+    checkpoints::{Checkpoint, LARGE, Wanted},
 };
+use crate::wire::{Entry, Up};
 
 impl<G: Game> Client<G> {
     /// Any bytes can come from another player. All clients skip alike those that mean nothing.
@@ -25,11 +25,21 @@ impl<G: Game> Client<G> {
     }
 
     pub(super) fn simulate(&mut self) -> Result<Advance, RollbackError> {
+        if !matches!(self.sync, SyncState::Synced) {
+            // Its checksum must not come after the receipt for a later state.
+            self.finish_checkpoint();
+        }
         self.load_snapshot();
         let target = self.target();
         let (SyncState::Synced, Some(seat)) = (&self.sync, &self.seat) else {
             return Ok(Advance::default());
         };
+        let seen = |view: &View| {
+            let mut view = view.clone();
+            view.player.get_or_insert(seat.player);
+            view
+        };
+        self.rollback.set_view(self.view.as_ref().map(seen));
         let (base, every) = (self.base, seat.checksum_every);
         for (tick, inputs) in seat.outbox.guesses(self.rollback.confirmed().0 - base) {
             let play = |input: &G::Input| Input {
@@ -39,107 +49,57 @@ impl<G: Game> Client<G> {
             self.rollback.predict(Tick(base + tick), inputs.into_iter().map(play).collect())?;
         }
 
-        let (mut checksums, mut save) = (Vec::new(), None);
         // No step leads to the match's first tick, so it never settles.
-        if self.save_at == Some(0) && self.rollback.tick().0 == base {
-            save = Some(self.rollback.world().save());
+        let world = self.rollback.world();
+        let is_large = world.len() >= LARGE;
+        let mut rules = self.save_at.map(|_| rules_of(self.game()));
+        if self.save_at == Some(0) && world.tick().0 == base {
+            let wanted = Wanted { keyframe: false, snapshot: rules.take() };
+            self.upload(Checkpoint::of(world, wanted));
         }
-        let (mut failure, mut recorded) = (None, Ok(()));
+
+        let (mut finished, mut failure) = (Vec::new(), None);
         let advance = self.rollback.advance_with(target, self.config.max_steps.max(1), |settled| {
-            let tick = settled.tick().0 - base;
-            match tick.is_multiple_of(every).then(|| settled.world()) {
-                Some(Ok(world)) => {
-                    checksums.push(Up::Checksum { tick, checksum: world.checksum().to_bits() });
-                    if self.save_at == Some(tick) {
-                        save = Some(world.save());
-                    }
-                    if let (Ok(Some(recording)), Ok(())) = (&mut self.recording, &recorded) {
-                        recorded = recording.settle(world);
-                    }
-                }
-                Some(Err(error)) => failure = Some(error),
-                None => {}
+            let tick = settled.tick();
+            if (tick.0 - base).is_multiple_of(every) {
+                finished.extend(self.checkpoints.finish());
+                let recording = self.recording.iter_mut().flatten();
+                let wanted = Wanted {
+                    keyframe: recording.last().is_some_and(|it| it.claim_keyframe(tick)),
+                    snapshot: rules.take_if(|_| self.save_at == Some(tick.0 - base)),
+                };
+                let begun = self.checkpoints.begin(settled, is_large, wanted, self.now);
+                failure = failure.take().or(begun.err());
             }
         });
-        self.with_recording(|_, _| recorded);
-        checksums.iter().for_each(|checksum| self.tell(checksum));
-        save.into_iter().for_each(|save| self.upload(save));
+        finished.extend(self.checkpoints.poll(self.now));
+        finished.into_iter().for_each(|checkpoint| self.report(checkpoint));
         failure.map_or(advance, |error| Err(error.into()))
     }
 
+    /// Waits for the checkpoint under way, if there is one.
+    pub(super) fn finish_checkpoint(&mut self) {
+        self.checkpoints.finish().into_iter().for_each(|checkpoint| self.report(checkpoint));
+    }
+
+    fn report(&mut self, mut checkpoint: Checkpoint) {
+        let (tick, checksum, save) =
+            (checkpoint.tick, checkpoint.checksum, checkpoint.keyframe.take());
+        self.tell(&Up::Checksum { tick: tick.0 - self.base, checksum: checksum.to_bits() });
+        self.with_recording(|recording, _| recording.settle(tick, checksum, save.transpose()?));
+        self.upload(checkpoint);
+    }
+
     /// The relay asks another player when no snapshot comes, so a failure here is only told.
-    fn upload(&mut self, save: Result<Vec<u8>, SaveError>) {
-        let Some(tick) = self.save_at.take() else { return };
-        let save = match save {
-            Ok(save) => save,
-            Err(error) => return self.note(ClientEvent::SaveFailed(error.to_string())),
-        };
-        let snapshot = Snapshot {
-            tick: Tick(self.base + tick),
-            rules: retick_rewind::rules_of(self.game()),
-            save,
-        };
-        match (snapshot.pack(), self.connection.link()) {
-            (Some(bytes), Some(link)) => link.send_snapshot(tick, bytes.into()),
-            (None, _) => self
-                .note(ClientEvent::SaveFailed("the world is too large for a snapshot".to_owned())),
-            (_, None) => {}
+    fn upload(&mut self, checkpoint: Checkpoint) {
+        let tick = checkpoint.tick.0 - self.base;
+        let Some(snapshot) = checkpoint.snapshot else { return };
+        // The request ends with its connection.
+        let is_wanted = self.save_at.take_if(|asked| *asked == tick).is_some();
+        match (snapshot, self.connection.link().filter(|_| is_wanted)) {
+            (Ok(bytes), Some(link)) => link.send_snapshot(tick, bytes),
+            (Ok(_), None) => {}
+            (Err(cause), _) => self.note(ClientEvent::SaveFailed(cause)),
         }
     }
-
-    fn load_snapshot(&mut self) {
-        let SyncState::Loading { tick, checksum, ref mut frames } = self.sync else { return };
-        let Some(bytes) = self.download.take(tick) else { return };
-        let (frames, world_tick) = (std::mem::take(frames), Tick(self.base.saturating_add(tick)));
-        let loaded =
-            self.rollback.reset(|game| load(game.world_mut(), &bytes, world_tick, checksum));
-        self.tell(&Up::Loaded { matches: loaded.is_ok() });
-        self.load_error = None;
-        if let Err(fault) = loaded {
-            self.note(ClientEvent::LoadFailed(fault.to_string()));
-            if let SnapshotFault::Load(error) = fault {
-                self.load_error = Some(error.to_string());
-            }
-            self.sync = SyncState::Stale;
-            return;
-        }
-        self.sync = SyncState::Synced;
-        self.snapshots += 1;
-        self.with_recording(|recording, world| recording.restart(world));
-        self.note(ClientEvent::Loaded(world_tick));
-        frames.into_iter().for_each(|entries| self.confirm(entries));
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-enum SnapshotFault {
-    #[error("the snapshot is unreadable")]
-    Unreadable,
-    #[error("the snapshot does not have the agreed checksum")]
-    Checksum,
-    #[error(transparent)]
-    Load(SaveError),
-}
-
-impl From<SaveError> for SnapshotFault {
-    /// Damage is the sender's fault. Anything else is something that this game lacks.
-    fn from(error: SaveError) -> Self {
-        match error {
-            SaveError::NotASave | SaveError::Truncated { .. } | SaveError::Corrupt { .. } => {
-                Self::Unreadable
-            }
-            error => Self::Load(error),
-        }
-    }
-}
-
-/// Tries the snapshot on a copy first, so that a false one is never seen.
-fn load(world: &mut World, bytes: &[u8], tick: Tick, checksum: u64) -> Result<(), SnapshotFault> {
-    let save = Snapshot::unpack(bytes).ok_or(SnapshotFault::Unreadable)?.save;
-    let mut trial = world.clone();
-    trial.load(&save)?;
-    if trial.tick() != tick || trial.checksum().to_bits() != checksum {
-        return Err(SnapshotFault::Checksum);
-    }
-    Ok(world.load(&save)?)
 }
