@@ -18,6 +18,7 @@ mod battle;
 mod frontier;
 pub mod invariants;
 mod load;
+mod near_trial;
 mod script;
 pub mod systems;
 
@@ -25,6 +26,7 @@ pub use battle::Battle;
 pub use load::Setup;
 #[cfg(feature = "loader")]
 pub use load::{Loader, Provenance};
+pub use near_trial::{Accuracy, NearTrial, NearTrialError};
 #[cfg(feature = "csv")]
 pub use retick_battle_load::built_in_tables;
 #[cfg(feature = "loader")]

@@ -5,9 +5,9 @@ use std::fmt;
 use retick::Lookup;
 use retick::prelude::*;
 
-use crate::crowd::{Filter as Mask, Found, SpatialIndex};
+use crate::crowd::{Body, Filter as Mask, Found, SpatialIndex};
 use crate::data::{Filter, SkillId};
-use crate::effects::Source;
+use crate::effects::{Allowance, Source};
 use crate::fog;
 use crate::map::{Screen, Terrain, Walls};
 use crate::math::Vec2;
@@ -26,9 +26,16 @@ pub struct Battlefield<'w> {
     index: Cache<'w, SpatialIndex>,
     terrain: Cache<'w, Terrain>,
     lookup: Lookup<'w>,
+    bodies: Query<'w, (), With<Body>>,
 }
 
 impl Battlefield<'_> {
+    /// The effects that one system may queue for crowds in this tick. A partial world has as many as
+    /// the whole.
+    pub fn allowance(&self) -> Allowance {
+        Allowance::new(self.index.len() + self.bodies.left_out())
+    }
+
     /// The field in this tick, to share among the threads of a loop.
     pub fn view(&self) -> Field<'_> {
         Field {

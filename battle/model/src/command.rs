@@ -179,6 +179,21 @@ impl Command {
         Self::Keyed { unit: UnitKey::or_nobody(world, unit), deed }
     }
 
+    /// The unit that it is aimed at, if there is one.
+    pub fn target(&self) -> Option<Entity> {
+        match *self {
+            Self::Attack(Target::Unit(unit))
+            | Self::Cast { target: Target::Unit(unit), .. }
+            | Self::Buy { npc: unit, .. }
+            | Self::Talk(unit) => Some(unit),
+            Self::Keyed { unit, .. } => Some(unit.id()),
+            Self::Order { order, .. }
+            | Self::OrderSelection { order, .. }
+            | Self::OrderControlGroup { order, .. } => order.target(),
+            _ => None,
+        }
+    }
+
     /// A [`Command::Custom`] that holds `value`, for [`Inputs::custom`](crate::Inputs::custom).
     ///
     /// # Panics

@@ -23,8 +23,12 @@ pub struct Conditions<'w> {
 }
 
 impl Conditions<'_> {
-    /// Whether the condition holds now.
+    /// Whether the condition holds now. None does in a partial world that lacks units, which cannot
+    /// tell.
     pub fn hold(&self, condition: &Condition, progress: &Progress) -> bool {
+        if self.units.left_out() > 0 {
+            return false;
+        }
         let holds = |part| self.hold(part, progress);
         let mut living = self.units.iter().filter(|it| it.1.is_alive()).map(|(unit, _)| unit);
         let mut heroes = self.roster.players.iter().filter_map(Player::hero);

@@ -43,6 +43,10 @@ impl UnitKey {
         Self::of(world, unit).unwrap_or(Self { unit, birth: [0; 4] })
     }
 
+    pub(crate) fn id(self) -> Entity {
+        self.unit
+    }
+
     /// The unit, unless it is gone or another has its id.
     pub fn find(self, world: &World) -> Option<Entity> {
         (Self::of(world, self.unit)? == self).then_some(self.unit)

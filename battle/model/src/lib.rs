@@ -28,6 +28,7 @@ mod inputs;
 mod keys;
 mod land;
 mod migrations;
+mod near;
 mod ops;
 mod order_queues;
 pub mod packed;
@@ -50,8 +51,8 @@ pub use command::{Command, Deed, TALK_RANGE};
 pub use conditions::Conditions;
 pub use control_groups::ControlGroups;
 pub use effects::{
-    ActiveBuff, Aftermath, Allowance, BuffChanges, Buffs, Bullet, Cause, Death, Effects, Payload,
-    QueueLimit, QueuedEffect, Source, Summons, send_away, welcome_back,
+    ActiveBuff, Aftermath, Allowance, BuffChanges, Buffs, Bullet, Cause, Death, Dice, Effects,
+    Payload, QueueLimit, QueuedEffect, Source, Summons, send_away, welcome_back,
 };
 pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
@@ -61,6 +62,7 @@ pub use formation::form_up;
 pub use inputs::Inputs;
 pub use keys::{Selection, UnitKey};
 pub use land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};
+pub use near::{choose_near, trim_to_near};
 pub use ops::*;
 pub use order_queues::{OrderQueue, OrderQueues};
 pub use progress::{BattleState, Progress, WaveProgress, unpaused};

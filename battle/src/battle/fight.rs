@@ -12,9 +12,9 @@ use retick_battle_model::math::Vec2;
 use retick_battle_model::vision::Vision;
 use retick_battle_model::{
     BattleError, BattleEvent, BattleState, Census, Command, Inputs, Player, Progress, Roster,
-    Rulebook, Statistics, Unit, UnitView, Units, new_world, packed,
+    Rulebook, Statistics, Unit, UnitView, Units, choose_near, new_world, packed, trim_to_near,
 };
-use retick_rewind::{Game, Input, PlayerId};
+use retick_rewind::{Game, Input, Near, PlayerId};
 
 use super::pipeline;
 use super::surveys::Surveys;
@@ -44,6 +44,12 @@ impl Battle {
         schedule.prepare(&mut world).expect("the pipeline's systems suit its world");
         let book = world.shared_constant().ok_or(BattleError::NotABattle)?;
         Ok(Self { surveys: Surveys::new(&schedule), world, schedule, book })
+    }
+
+    /// The same rules around another world.
+    pub(super) fn with_world(&self, world: World) -> Self {
+        let Self { schedule, book, surveys, .. } = self;
+        Self { world, schedule: schedule.clone(), book: book.clone(), surveys: surveys.clone() }
     }
 
     /// Runs one tick, with these inputs in this order. A senseless input is ignored with an event.
@@ -194,6 +200,13 @@ impl Battle {
     }
 }
 
+/// A fight with the same state and the same future, which shares the systems and their threads.
+impl Clone for Battle {
+    fn clone(&self) -> Self {
+        self.with_world(self.world.clone())
+    }
+}
+
 impl fmt::Debug for Battle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("Battle").field("scenario", &self.scenario().name))
@@ -238,6 +251,22 @@ impl Game for Battle {
 
     fn prepare_input(&self, command: Command) -> Command {
         command.keyed(&self.world)
+    }
+
+    fn fork(&self) -> Option<Self> {
+        self.fork_for_near()
+    }
+
+    fn near(&self, near: &mut Near<'_, Command>) {
+        choose_near(&self.world, near);
+    }
+
+    fn trim(&mut self, whole: &Self) {
+        trim_to_near(&mut self.world, &whole.world);
+    }
+
+    fn prepare_near_input(&self, predicted: &Self, command: Command) -> Command {
+        self.key_near(predicted, command)
     }
 
     fn content(&self) -> io::Result<Vec<u8>> {

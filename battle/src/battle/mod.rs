@@ -1,6 +1,7 @@
 //! A fight as a whole: its handle and its pipeline.
 
 mod fight;
+mod near;
 mod pipeline;
 mod replays;
 mod saves;

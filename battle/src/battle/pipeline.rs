@@ -9,21 +9,22 @@ use crate::systems::*;
 /// Events and commands take effect between stages.
 pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     let mut schedule = Schedule::new();
-    // A system's number is its version, which rises whenever it comes to give another result.
+    // A system's number is its version, which rises whenever it comes to give another result. One that
+    // is `confirmed_only` judges more of the fight than a client's prediction holds.
     macro_rules! stage {
-        ($stage:literal: $($name:ident $version:literal $(if $condition:ident)?,)*) => {
+        ($stage:literal: $($name:ident $version:literal $([$mark:ident])? $(if $condition:ident)?,)*) => {
             schedule.add_stage($stage)?;
-            $(schedule.add(stringify!($name), $name.version($version)$(.run_if($condition))?)?;)*
+            $(schedule.add(stringify!($name), $name.version($version)$(.$mark())?$(.run_if($condition))?)?;)*
         };
     }
     stage! { "start":
         inputs 4,
         trails 2 if unpaused,
-        bullet_hits 2 if unpaused,
+        bullet_hits 3 if unpaused,
     }
     stage! { "orders":
         orders 3 if unpaused,
-        order_queues 1 if unpaused,
+        order_queues 1 [confirmed_only] if unpaused,
     }
     stage! { "decide":
         survey 1,
@@ -37,7 +38,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         skill_choice 3 if unpaused,
         skills 3 if unpaused,
         buffs 2 if unpaused,
-        effects 3 if unpaused,
+        effects 4 if unpaused,
     }
     stage! { "move":
         bullets 4 if unpaused,
@@ -51,14 +52,14 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         clean_up 2 if unpaused,
     }
     stage! { "story":
-        waves 1 if unpaused,
-        spawns 3,
+        waves 1 [confirmed_only] if unpaused,
+        spawns 3 [confirmed_only],
         portals 2 if unpaused,
-        objectives 2 if unpaused,
+        objectives 2 [confirmed_only] if unpaused,
         row_order 1 if unpaused,
     }
     stage! { "end":
-        vision 1 if unpaused,
+        vision 1 [confirmed_only] if unpaused,
         statistics 1,
         clock 1,
     }

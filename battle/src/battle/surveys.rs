@@ -7,6 +7,7 @@ use retick_battle_model::crowd::ExtraSurveys;
 use retick_battle_model::map::Map;
 
 /// Works out which extra surveys a battle needs, and remembers that until its rules change.
+#[derive(Clone)]
 pub(super) struct Surveys {
     /// The name and version of each built-in exclusive system. None reads a spatial cache itself.
     built_in: Vec<(String, u32)>,

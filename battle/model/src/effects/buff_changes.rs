@@ -78,7 +78,8 @@ impl BuffChanges {
         let old = std::mem::take(&mut world.resource_mut::<Buffs>()?.list);
         let (mut rest, list) = (&old[..], &mut self.spare);
         list.clear();
-        let (most, mut is_capped) = (cap(limits::BUFFS, world.query::<&Unit>().count()), false);
+        let units = world.query::<&Unit>();
+        let (most, mut is_capped) = (cap(limits::BUFFS, units.count() + units.left_out()), false);
         for changes in self.pending.chunk_by(|a, b| a.0 == b.0) {
             let bearer = changes[0].0;
             let before = rest.partition_point(|buff| buff.bearer < bearer);

@@ -92,6 +92,7 @@ pub struct Terrain {
     /// its left.
     sums: Vec<u64>,
     corners_in_row: usize,
+    left_out: Vec<Footprint>,
 }
 
 impl Terrain {
@@ -143,11 +144,23 @@ impl Terrain {
         self.surface.as_ref().map_or((&[], [PLAIN_COST; 2]), |it| (&it.costs, it.cost_range))
     }
 
+    /// In a partial world, keeps the footprints of the entities that were left out as walls, so that
+    /// paths and fields stay those of the whole. It holds from the next refresh on.
+    pub fn set_left_out(&mut self, footprints: Vec<Footprint>) {
+        self.left_out = footprints;
+    }
+
     /// Rebuilds the cache, unless it already shows this map with these footprints.
     pub fn refresh<I>(&mut self, map: &Map, footprints: impl Fn() -> I)
     where
         I: Iterator<Item = Footprint>,
     {
+        let left_out = std::mem::take(&mut self.left_out);
+        self.show(map, || footprints().chain(left_out.iter().copied()));
+        self.left_out = left_out;
+    }
+
+    fn show<I: Iterator<Item = Footprint>>(&mut self, map: &Map, footprints: impl Fn() -> I) {
         let stamp = footprints().map(Footprint::hash).fold(map.stamp, u64::wrapping_add);
         if stamp == self.stamp && !self.sums.is_empty() {
             return;

@@ -59,7 +59,7 @@ impl Navigator {
         time: &Time,
     ) {
         let Self { layers, paths, fields, bindings, notes, askers, jammed, detours } = self;
-        let bodies = travellers.count();
+        let bodies = travellers.count() + travellers.left_out();
         let (now, ticks) = (tick.0, time.delta().as_f32());
         if ticks == 0.0 {
             return;
@@ -92,15 +92,18 @@ impl Navigator {
         });
 
         jammed.clear();
-        jammed.reserve(bodies);
+        jammed.reserve(travellers.count());
         jammed.extend(notes.iter().filter_map(|note| match *note {
             Note::Jammed(body) => Some(body),
             _ => None,
         }));
-        relieve(jammed, detours, travellers, &around);
-
-        if now.is_multiple_of(TOLL_PERIOD) {
-            ledger.set_tolls(tolls(jammed));
+        // Detours go by lot among all who are held up, and tolls count every queue. A partial world
+        // knows too few of them.
+        if travellers.left_out() == 0 {
+            relieve(jammed, detours, travellers, &around);
+            if now.is_multiple_of(TOLL_PERIOD) {
+                ledger.set_tolls(tolls(jammed));
+            }
         }
 
         askers.clear();

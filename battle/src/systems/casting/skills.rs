@@ -57,7 +57,7 @@ pub fn skills(
             }
         }
     });
-    let mut allowance = Allowance::new(field.index.len());
+    let mut allowance = battlefield.allowance();
     for strike in Allowance::in_turn(&crowded, field.clock) {
         strike.land(field, &mut allowance, effects.queue_mut());
     }

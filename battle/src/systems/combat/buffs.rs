@@ -22,7 +22,7 @@ pub fn buffs(
 ) {
     let field @ Field { book, clock, index, .. } = battlefield.view();
     let (tables, queue) = (book.tables(), effects.queue_mut());
-    let [mut pulses, mut auras] = [(); 2].map(|()| Allowance::new(index.len()));
+    let [mut pulses, mut auras] = [(); 2].map(|()| battlefield.allowance());
     let give = |cause: Cause, aura: Aura, queue: &mut dyn FnMut(QueuedEffect)| {
         let mask = field.mask(cause.source.side(), aura.filter);
         index.for_each_within(cause.from, aura.radius, mask, |found| {

@@ -25,7 +25,7 @@ pub fn bullets(
     if bullets.is_empty() {
         return;
     }
-    let field @ Field { book, index, clock, .. } = battlefield.view();
+    let field @ Field { book, clock, .. } = battlefield.view();
     let ticks = (clock.end - clock.now).as_f32();
     let stride = top_speed(&velocities) * ticks;
     let air = Air { field, statuses: &statuses, velocities: &velocities, ticks, stride };
@@ -46,7 +46,7 @@ pub fn bullets(
             commands.despawn(entity);
         }
     });
-    let (mut allowance, mut hits) = (Allowance::new(index.len()), Vec::new());
+    let (mut allowance, mut hits) = (battlefield.allowance(), Vec::new());
     for &(entity, spec) in Allowance::in_turn(&laden, clock) {
         let Some((_, bullet, at, facing)) = bullets.get_mut(entity) else { continue };
         if air.fly(bullet, spec, (&mut at.0, &mut facing.0), &mut hits, &mut crowded) {

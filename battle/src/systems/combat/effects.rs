@@ -6,29 +6,32 @@ use retick_battle_model::data::{Effect, EffectId};
 use retick_battle_model::map::Walls;
 use retick_battle_model::math::{Vec2, max, min};
 use retick_battle_model::{
-    Aftermath, Allowance, BattleEvent, BuffChanges, Cap, Cause, Effects, Facing, Hit, Payload,
-    QueueLimit, QueuedEffect, Refusal, Rulebook, Stats, Statuses, Summons, Unit, damage, dash,
-    fire, heal, knock_back, recall, run_custom_effect, settle_health,
+    Aftermath, Allowance, BattleEvent, BuffChanges, Cap, Cause, Dice, Effects, Facing, Hit,
+    Payload, QueueLimit, QueuedEffect, Refusal, Rulebook, Stats, Statuses, Summons, Unit, damage,
+    dash, fire, heal, knock_back, recall, run_custom_effect, settle_health,
 };
 
 /// Kills the units whose health has been written to 0, and then works as [`bullet_hits`] does.
 pub fn effects(world: &mut World) {
     settle_health(world);
-    bullet_hits(world);
+    work_off(world, 1);
 }
 
 /// Makes every queued effect happen, in order, and those that they trigger after them. Buffs take
 /// hold and are dispelled last, so they change none of the damage queued beside them.
 pub fn bullet_hits(world: &mut World) {
-    work_off(world);
+    work_off(world, 0);
 }
 
-fn work_off(world: &mut World) -> Option<()> {
+fn work_off(world: &mut World, pass: u8) -> Option<()> {
     let queued = Some(world.resource::<Effects>()?.queue().len()).filter(|&len| len > 0)?;
     let book = &*Rulebook::of(world)?;
-    let longest = queued + Allowance::size(world.query::<&Unit>().count());
+    let units = world.query::<&Unit>();
+    let longest = queued + Allowance::size(units.count() + units.left_out());
     *world.cache_mut() = QueueLimit(Some(longest));
     let mut changes = std::mem::take(world.cache_mut::<BuffChanges>());
+    let mut dice = std::mem::take(world.cache_mut::<Dice>());
+    dice.begin(pass);
     let (random, mut next, mut too_many_bullets) = (world.random(), 0, false);
     while next < longest
         && let Some(&queued) = world.resource::<Effects>()?.queue().get(next)
@@ -40,17 +43,16 @@ fn work_off(world: &mut World) -> Option<()> {
             (Payload::Buff(buff), Some(cause)) => changes.apply(target, buff, cause.source),
             (Payload::Aura(buff), Some(cause)) => changes.apply_aura(target, buff, cause.source),
             (_, Some(cause)) => {
-                // Its place in the queue tells apart two like blows between the same two units.
-                let pair = cause.source.entity().to_bits().rotate_left(24) ^ target.to_bits();
-                let (key, changes) = (pair ^ (next as u64) << 44, &mut changes);
-                let outcome =
-                    Resolver { world, book, changes, random, key, cause, target }.run(payload);
-                too_many_bullets |= outcome == Err(Refusal::Full);
+                let (changes, dice, key) = (&mut changes, &mut dice, None);
+                let resolver =
+                    Resolver { world, book, changes, random, dice, key, payload, cause, target };
+                too_many_bullets |= resolver.run() == Err(Refusal::Full);
             }
             (_, None) => changes.refresh(target),
         }
     }
     *world.cache_mut() = QueueLimit(None);
+    *world.cache_mut() = dice;
     let queue = world.resource_mut::<Effects>()?.queue_mut();
     let too_many_effects = queue.len() > next;
     // What is over the cap does not happen, but the dead must still lose their buffs.
@@ -72,14 +74,17 @@ struct Resolver<'a> {
     book: &'a Rulebook,
     changes: &'a mut BuffChanges,
     random: Random,
-    key: u64,
+    dice: &'a mut Dice,
+    /// Drawn when the first chance is taken.
+    key: Option<u64>,
+    payload: Payload,
     cause: &'a Cause,
     target: Entity,
 }
 
 impl Resolver<'_> {
-    fn run(mut self, payload: Payload) -> Result<(), Refusal> {
-        match payload {
+    fn run(mut self) -> Result<(), Refusal> {
+        match self.payload {
             Payload::Effect(id) => return self.effect(id),
             Payload::Requested(id) => _ = self.request(id),
             Payload::Damage(amount) => self.damage(amount, false, None),
@@ -91,8 +96,11 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn chance(&self, chance: f32, purpose: &'static str) -> bool {
-        chance >= 1.0 || chance > 0.0 && self.random.for_key(self.key, purpose).chance(chance)
+    fn chance(&mut self, chance: f32, purpose: &'static str) -> bool {
+        let draw = || self.dice.key(self.cause.source.entity(), self.target, self.payload);
+        chance >= 1.0
+            || chance > 0.0
+                && self.random.for_key(*self.key.get_or_insert_with(draw), purpose).chance(chance)
     }
 
     /// Queues a row that a system asked for, as a skill aimed at the target would.
