@@ -66,7 +66,9 @@ pub(super) fn lay_down(
     mind.forget();
 
     world.send(BattleEvent::Died { unit: entity, killer, character: unit.character, at });
-    let credit = enemy.map(|side| side.owner).filter(|&owner| owner != Unit::NO_OWNER);
+    // The killer may have changed hands since it fired the shot or gave the buff.
+    let owner = |side: Side| world.get::<Unit>(side.entity).map_or(side.owner, |it| it.owner);
+    let credit = enemy.map(owner).filter(|&owner| owner != Unit::NO_OWNER);
     let death = Death { unit: entity, killer: (killer != entity).then_some(killer), credit };
     world.resource_mut::<Aftermath>()?.deaths.push(death);
     world.resource_mut::<Progress>()?.count_death(unit.character);

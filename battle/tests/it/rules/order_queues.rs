@@ -220,6 +220,23 @@ fn an_ally_takes_over_the_army_of_a_player_who_leaves_if_the_scenario_says_so() 
     }
 }
 
+#[test]
+fn a_shot_that_lands_after_its_archer_has_changed_hands_pays_the_new_owner() {
+    let mut stage =
+        Stage::new(&format!("{ROWS}\ncharacters hare: kind=monster, health=1, bounty=7"));
+    stage.seat("post", 2.5, 60.5);
+    stage.seat("post", 4.5, 60.5);
+    stage.put("hunter", RED, 5.5, 5.5).owner = Some(0);
+    stage.put("hare", BLUE, 14.5, 5.5);
+    let mut fight = stage.start();
+    fight.until(60, |fight| fight.statistics().bullets > 0);
+    let hunter = fight.the("hunter");
+    hand_over(fight.world_mut(), hunter, TWO).unwrap();
+    fight.run(60);
+    let gold = |player| fight.hero(player).unwrap().inventory().unwrap().gold();
+    assert_eq!([ONE, TWO].map(gold), [0, 7]);
+}
+
 fn with_orders(orders: &str) -> Result<Setup, Problems> {
     let text = format!(
         r#"map = {{ width = 40, height = 40 }}
