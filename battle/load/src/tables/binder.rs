@@ -57,7 +57,10 @@ impl<'a> Binder<'a> {
                 as_read.push(cells.values);
             }
         }
-        self.as_read.push((schema.name, as_read));
+        // A game without terrain is shown with the seven tables that it has.
+        if table != TableKind::Terrain || !as_read.is_empty() {
+            self.as_read.push((schema.name, as_read));
+        }
     }
 
     /// A table with one row for each id.
