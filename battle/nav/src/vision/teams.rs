@@ -72,7 +72,7 @@ impl TeamVision {
         let Layers { ground, air, detected } = &self.layers;
         self.shares_with(team.into())
             || (ground.contains_point(at) || is_aloft && air.contains_point(at))
-                && (!is_stealthy() || detected.contains_point(at))
+                && (detected.contains_point(at) || !is_stealthy())
     }
 
     #[inline]
