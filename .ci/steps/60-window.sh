@@ -141,7 +141,7 @@ xdotool key ctrl+1 key ctrl+a
 await ' 13 selected'
 xdotool key 1
 await ' 9 selected'
-xdotool mousemove 500 200 click 3 mousemove 220 690 key shift+g
+xdotool mousemove 500 200 click 3 mousemove 216 700 key shift+g
 await won
 close "a box and a control group select, and a queued order on the minimap wins" '.outcome == "won"'
 

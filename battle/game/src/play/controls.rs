@@ -21,7 +21,7 @@ pub(super) struct Mouse {
 
 /// A key that was tapped between two frames counts as held for one.
 pub(super) fn is_held(input: &InputState, key: Key) -> bool {
-    input.key_down(key) || input.key_pressed(key)
+    input.key_down(key) || is_tapped(input, key)
 }
 
 /// Whether the key went down in this frame, with no shortcut's modifier, and not by repeating.

@@ -30,12 +30,14 @@ pub(super) struct Field {
     pub(super) selected: Option<Entity>,
     pub(super) mouse: Mouse,
     pub(super) army: Army,
+    /// Whether the player has had an army to command.
+    has_commanded: bool,
 }
 
 impl Field {
     pub(super) fn new(context: &Context) -> Self {
-        let (mouse, army) = Default::default();
-        Self { canvas: Canvas::new(context), camera: None, selected: None, mouse, army }
+        let (camera, selected, mouse, army, has_commanded) = Default::default();
+        Self { canvas: Canvas::new(context), camera, selected, mouse, army, has_commanded }
     }
 
     /// Call it when another fight begins. On the same map, the view stays.
@@ -62,6 +64,10 @@ impl Field {
         let (hero, screen) = (source.hero(), response.rect);
         let (commander, sight) = (source.commander(), source.sight());
         let focus = hero.as_ref().map(place);
+        // In a match, the first frames are drawn before the player has a seat.
+        if commander.is_some() && !std::mem::replace(&mut self.has_commanded, true) {
+            self.camera = None;
+        }
         let (_, camera) = self.camera.get_or_insert_with(|| {
             let army = commander.map(|player| battle.units().owned_by(player));
             let camera = match army.and_then(|army| centre(army.map(|unit| unit.position()))) {
