@@ -9,11 +9,11 @@ use retick_rewind::PlayerId;
 use crate::battle::Battle;
 
 /// The army fights as this many control groups, side by side.
-const DIVISIONS: u64 = 8;
+const DIVISIONS: u64 = 12;
 /// Ticks from a look at one division to a look at the next.
 const LOOK_EVERY: u64 = 6;
 /// A division gets a new order in one of so many of its turns, even if it is not done with the last.
-const PATIENCE: u64 = 25;
+const PATIENCE: u64 = 20;
 
 pub(super) fn command(battle: &Battle, player: PlayerId) -> Option<Command> {
     let (world, tick) = (battle.world(), battle.world().tick().0);

@@ -58,17 +58,17 @@ fn war_orders(battle: &Battle) -> Vec<Command> {
     let (world, player) = (battle.world(), PlayerId(0));
     let order = |group, order| Command::order_group(world, group, order);
     match world.tick().0 {
-        121 => vec![
-            order(0, Order::Patrol(Vec2::new(255.0, 120.0))),
-            order(0, Order::Patrol(Vec2::new(270.0, 105.0))).queued(),
+        151 => vec![
+            order(0, Order::Patrol(Vec2::new(20.0, 104.0))),
+            order(0, Order::Patrol(Vec2::new(8.0, 112.0))).queued(),
             order(1, Order::Guard(ControlGroups::units(world, player, 2).unwrap()[0])),
         ],
-        721 => {
+        781 => {
             let team = battle.scenario().team_of(player).unwrap();
             let enemy = battle.units().owned_by(PlayerId(1)).find(|unit| unit.is_seen_by(team));
             vec![
                 order(3, Order::Attack(enemy.expect("the armies have met").id())),
-                order(3, Order::Move(Vec2::new(144.0, 150.0))).queued(),
+                order(3, Order::Move(Vec2::new(110.0, 130.0))).queued(),
             ]
         }
         _ => Vec::new(),

@@ -103,7 +103,7 @@ fn a_whole_army_is_named_in_a_bit_a_unit_and_then_ordered_in_a_few_bytes() {
     use retick_rewind::{Action, Input};
 
     let mut battle = Loader::new().load("war").unwrap().start().unwrap();
-    let (player, world, order) = (PlayerId(1), battle.world(), Order::Move([144.0, 30.0].into()));
+    let (player, world, order) = (PlayerId(1), battle.world(), Order::Move([192.0, 30.0].into()));
     let army = battle.units().owned_by(player).map(|unit| unit.id());
     let commands = [Command::set_group(world, 9, army), Command::order_group(world, 9, order)];
     let [naming, ordering] = commands.each_ref().map(|it| postcard::to_stdvec(it).unwrap().len());
@@ -131,7 +131,7 @@ fn a_general_acts_the_same_wherever_the_enemies_that_it_cannot_see_are() {
         let players = ScriptedPlayers::new(&battle).with_count(1);
         let enemies: Vec<_> = battle.units().owned_by(PlayerId(1)).map(|unit| unit.id()).collect();
         for (column, enemy) in (0..).zip(enemies) {
-            let x = if is_moved { 260.5 } else { 5.5 } + column as f32;
+            let x = if is_moved { 355.5 } else { 5.5 } + column as f32;
             retick_battle::teleport(battle.world_mut(), enemy, [x, 2.5].into()).unwrap();
         }
         let mut sent = Vec::new();
@@ -143,7 +143,7 @@ fn a_general_acts_the_same_wherever_the_enemies_that_it_cannot_see_are() {
         sent
     };
     let sent = orders(false);
-    assert!(sent.len() > 16, "it has formed its divisions, sent them, and sent one on");
+    assert!(sent.len() > 24, "it has formed its divisions, sent them, and sent one on");
     assert_eq!(sent, orders(true));
 }
 
