@@ -33,7 +33,7 @@ impl Army {
                 centre: place(&unit),
                 reach,
                 facing: Vec2::X,
-                colour: WHITE.faded(0.85),
+                colour: WHITE.faded(0.45),
             }
         }));
     }
