@@ -43,6 +43,7 @@ pub(super) fn run(report: &mut Report) {
         insistence: 0.0,
         push: 0.0,
         squeeze: 0.0,
+        give: 1.0,
     };
     let (mut ours, mut dodged) = (vec![Vec2::ZERO; agents.len()], Vec::new());
     let mut retick = || {

@@ -61,6 +61,12 @@ pub(super) fn site_at(centre: Vec2, radius: f32) -> Footprint {
     Footprint::around(centre, side, side)
 }
 
+/// Has the seed say when a unit looks around. By their ids alone, one army would always look first.
+pub(super) fn draw_phase(world: &mut World, unit: Entity) {
+    let phase = world.random().for_entity(unit, "phase").next_u32() as u8;
+    world.get_mut::<Mind>(unit).into_iter().for_each(|mind| mind.phase = phase);
+}
+
 /// Adds units to a battle's world. It looks at the buildings once, so it suits many units at a time;
 /// for a few, [`spawn`](crate::spawn) is simpler and stricter.
 #[derive(Debug)]
@@ -155,8 +161,7 @@ impl<'a> Spawner<'a> {
 
         self.siting.note(entity, at);
         if origin.march.is_some() {
-            let phase = world.random().for_entity(entity, "phase").next_u32() as u8;
-            world.get_mut::<Mind>(entity)?.phase = phase;
+            draw_phase(world, entity);
         }
         if unit.owner().is_some() && world.tick().0 > 0 {
             world.insert(entity, (Born(world.tick().0),)).ok()?;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use retick::prelude::*;
 
-use super::birth::{Recruit, Spawner, site_at};
+use super::birth::{Recruit, Spawner, draw_phase, site_at};
 use crate::crowd::Position;
 use crate::data::validation::check_spawn;
 use crate::data::{CharacterId, Kind, Spawn, limits};
@@ -147,6 +147,9 @@ impl Spawner<'_> {
             };
             units.push(unit);
             marchers.push(unit);
+            if count > 1 {
+                draw_phase(self.world, unit);
+            }
             if spawn.nickname.is_some() || spawn.job.is_some() {
                 let names = Names { nickname: spawn.nickname.clone(), job: spawn.job.clone() };
                 self.world.insert(unit, (names,)).expect("the unit was just born");

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::contact::{PILED, keep_within};
 use super::lanes::{Instructions, LANES, Vec2s, lanes_of, transpose, with_lanes};
 use super::neighbours::{self, GROUP, NEIGHBOURS};
 use super::solver::{ALLOWS_ALL, HalfPlane, least_harmful, nearest_allowed};
@@ -15,12 +16,16 @@ use crate::math::{Vec2, clamp};
 pub(super) const BLOCK: usize = 256;
 /// A squared length below this has no direction.
 const TINY: f32 = 1e-14;
+/// The share of its heading that a body must be denied before it swerves in full.
+const FULL_SWERVE: f32 = 0.25;
+/// A body counts on the step of the one before it only beyond this share of their two radii.
+const WAKE: f32 = 1.0 / 16.0;
 
 /// Floats near this are 1/8192 apart, so adding it leaves a radius in the low 16 bits.
 const RADIUS_BASE: f32 = 1024.0;
-/// The bits above the radius: whether it pushes beside a wall, 6 of precedence, 2 of rank, whether it
+/// The bits above the radius: whether it forces its way, 6 of precedence, 2 of rank, whether it
 /// pushes, and 6 of its party.
-const CRAMPED: u32 = 16;
+const FORCES: u32 = 16;
 const PRECEDENCE: u32 = 17;
 const RANK: u32 = 23;
 const PUSHES: u32 = 25;
@@ -52,19 +57,19 @@ impl Agent {
 
     /// Gives it a body's right of way. That counts only between two of which one `pushes`.
     #[inline(always)]
-    pub(super) fn with_right_of_way(
-        mut self,
-        motion: &Motion,
-        pushes: bool,
-        is_cramped: bool,
-    ) -> Self {
+    pub(super) fn with_right_of_way(mut self, motion: &Motion, pushes: bool, forces: bool) -> Self {
         let bits = u32::from(motion.right_of_way.precedence % 64) << PRECEDENCE
-            | u32::from(pushes & is_cramped) << CRAMPED
+            | u32::from(forces) << FORCES
             | u32::from(motion.rank()) << RANK
             | u32::from(pushes) << PUSHES
             | u32::from(motion.right_of_way.party) << PARTY;
         self.will[0] = f32::from_bits(self.will[0].to_bits() | bits);
         self
+    }
+
+    #[inline]
+    pub(super) fn forces(&self) -> bool {
+        self.will[0].to_bits() & 1 << FORCES != 0
     }
 }
 
@@ -88,6 +93,8 @@ pub struct Horizons {
     pub push: f32,
     /// How deep it presses into one that can move, as a share of their two radii.
     pub squeeze: f32,
+    /// How deep any body may step into another, as a share of their two radii. At 1 nothing limits it.
+    pub give: f32,
 }
 
 /// The motion and the will of the agents in a vector's worth of rows.
@@ -144,12 +151,12 @@ fn radius_of<S: Simd>(bits: S::u32s) -> S::f32s {
 /// The lanes in which a body has the right of way over another, and those in which the other has.
 ///
 /// One that pushes goes past any of a lower rank. Of two walkers that meet head on, the higher rank
-/// goes first, and then the higher precedence. Equals push only beside a wall, where one `wins_tie`:
-/// in the open they are most likely closing on one goal.
+/// goes first, and then the higher precedence. Equals push only if one forces its way, and then one
+/// `wins_tie`: otherwise they are most likely closing on one goal.
 #[inline(always)]
 fn right_of_way<S: Simd>(
     [own, other]: [S::u32s; 2],
-    head_on: S::mask32s,
+    [both_walk, head_on]: [S::mask32s; 2],
     wins_tie: S::mask32s,
 ) -> [S::mask32s; 2] {
     let are_friends = ((own ^ other) >> PARTY).simd_eq(0);
@@ -157,9 +164,8 @@ fn right_of_way<S: Simd>(
     let (rank, other_rank) = (own & 3 << RANK, other & 3 << RANK);
     let (claim, other_claim) = (own & 0xff << PRECEDENCE, other & 0xff << PRECEDENCE);
     let is_first = claim.simd_gt(other_claim) | claim.simd_eq(other_claim) & wins_tie;
-    let contest = head_on
-        & ((pushes | is_pushed) & claim.simd_ne(other_claim)
-            | ((own | other) & 1 << CRAMPED).simd_ne(0));
+    let contest = head_on & (pushes | is_pushed) & claim.simd_ne(other_claim)
+        | both_walk & ((own | other) & 1 << FORCES).simd_ne(0);
     [
         are_friends & (pushes & rank.simd_gt(other_rank) | contest & is_first),
         are_friends & (is_pushed & other_rank.simd_gt(rank) | contest & !is_first),
@@ -185,9 +191,10 @@ fn avoid<S: Simd>(
     let (soon, later) = (one / horizons.step, one / horizons.collision);
     let (zero, patience) = (S::f32s::splat(simd, 0.0), soon - one / horizons.overlap);
     let mut planes = [HalfPlane { normal: heading, offset: one }; NEIGHBOURS];
-    let (mut count, mut hindrance, stands) = (0, -one, heading.dot(heading).simd_eq(0.0));
+    let mut bounds = planes;
+    let (mut count, mut hindrance, stands) = (0, zero, heading.dot(heading).simd_eq(0.0));
 
-    for (plane, neighbours) in planes.iter_mut().zip(&movers.neighbours) {
+    for ((plane, bound), neighbours) in planes.iter_mut().zip(&mut bounds).zip(&movers.neighbours) {
         let rows = &neighbours[first..first + S::f32s::LEN];
         let others = S::u32s::from_slice(simd, rows);
         let exists = others.simd_ne(own);
@@ -203,11 +210,22 @@ fn avoid<S: Simd>(
             apart = (scatter::<S>(others) - scatter(own)).or(on_one_spot, apart);
         }
         let (other_heading, yields) = (Vec2s::<S>::new(hx, hy), other_speed.simd_gt(0.0));
-        let presses = yields & (stands | other_heading.dot(other_heading).simd_eq(0.0));
+        let one_stands = stands | other_heading.dot(other_heading).simd_eq(0.0);
+        let presses = yields & one_stands;
         let insistence = presses.select(one * horizons.insistence, zero);
-        let velocity = velocity + heading * insistence;
-        let closing = velocity - (Vec2s::new(vx, vy) + other_heading * insistence);
+        let head_on = yields & heading.dot(other_heading).simd_lt(0.0);
+        // Of two that are bound the same way, the one in front goes first.
+        let (along, across) = (heading + other_heading, heading - other_heading);
+        let agree = (along.dot(along) * 16.0).simd_gt(across.dot(across));
+        let is_first = agree & apart.dot(along).simd_lt(0.0) | !agree & own.simd_lt(others);
+        let [leads, gives_way] =
+            right_of_way::<S>([bits, other_bits], [yields & !one_stands, head_on], is_first);
+        let (velocity, other_velocity) = (velocity + heading * insistence, Vec2s::new(vx, vy));
+        // One that is pushed makes way for the step that the other wants, and not only for the last.
+        let pressure = gives_way.select(one * horizons.push, insistence);
+        let closing = velocity - (other_velocity + other_heading * pressure);
         let (touch, squared) = (radius + other_radius, apart.dot(apart));
+        let distance = squared.sqrt();
         let clearance = squared - touch * touch;
         let overlaps = clearance.simd_le(0.0);
         let rate = overlaps.select(soon, later);
@@ -223,28 +241,37 @@ fn avoid<S: Simd>(
         let side = apart.cross(from_tip).simd_gt(0.0).select(root, -root);
         let normal = from_tip.or(by_tip, apart.perp() * side - apart * touch)
             * (one / by_tip.select(root, squared).max(TINY));
-        let put_off = overlaps.select((touch - squared.sqrt()) * patience, zero);
+        let put_off = overlaps.select((touch - distance) * patience, zero);
         let depth = by_tip.select(touch * rate - root - put_off, -normal.dot(closing));
-        let head_on = yields & heading.dot(other_heading).simd_lt(0.0);
-        let [leads, gives_way] =
-            right_of_way::<S>([bits, other_bits], head_on, own.simd_lt(others));
         let offset = normal.dot(velocity) + depth * (yields & !gives_way).select(half, one);
         // It eases off as it sinks into one that can move, so that a crowd has time to part.
-        let sunk = (touch - squared.sqrt()) / (touch * horizons.squeeze).max(TINY);
+        let sunk = (touch - distance) / (touch * horizons.squeeze).max(TINY);
         let push = yields.select((one - sunk).max(zero).min(one), one) * horizons.push;
         let offset = leads.select(offset.min(normal.dot(heading) * push), offset);
 
         *plane = HalfPlane { normal, offset: exists.select(offset, one * ALLOWS_ALL) };
         hindrance = hindrance.max(plane.excess(heading));
+
+        // Its own half of the gap, and more behind one that is drawing away fast.
+        let away = apart * (-one / distance.max(TINY));
+        let gap = (distance - touch * (1.0 - horizons.give)).max(0.0) * soon;
+        let wake = (-away.dot(other_velocity) - touch * soon * WAKE).max(0.0);
+        let is_forced = ((bits | other_bits) & 1 << FORCES).simd_ne(0) | leads & !yields;
+        let is_bound = exists & !is_forced & distance.simd_gt(touch * PILED);
+        let offset = is_bound.select(-(gap * yields.select(half, one) + wake), one * ALLOWS_ALL);
+        *bound = HalfPlane { normal: away, offset };
         count += 1;
     }
 
-    let swerving = heading + heading.perp() * (one * horizons.swerve);
-    let wanted = swerving.or(hindrance.simd_gt(0.0), heading);
+    // The swerve sets in by degrees. With a threshold, rounding would decide it in a marching block,
+    // and rounding differs from one side of a map to the other.
+    let full = (heading.dot(heading).sqrt() * FULL_SWERVE).max(TINY);
+    let wanted = heading + heading.perp() * ((hindrance / full).min(one) * horizons.swerve);
     let (mut best, stuck) = nearest_allowed(simd, &planes[..count], wanted, speed);
     if stuck.any_true() {
         best = least_harmful(simd, &planes[..count], best, speed, stuck);
     }
+    best = keep_within(simd, &bounds[..count], best);
     // A crawl would decay through the subnormal numbers, which are slow. This stops a NaN too.
     (best + Vec2s::new(zero, zero)).or(best.dot(best).simd_gt(TINY), Vec2s::new(zero, zero))
 }

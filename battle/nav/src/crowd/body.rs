@@ -6,6 +6,8 @@ use crate::math::{Vec2, clamp};
 
 /// The highest speed, in cells a tick. It keeps every product in the avoidance finite.
 const MAX_SPEED: f32 = 1024.0;
+/// The count of a body that has been held up for two seconds.
+const LONG_HELD: u8 = 128;
 
 /// Where the centre of something is, in cells. Write it only to teleport.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -123,7 +125,7 @@ pub struct Motion {
     /// Who makes way for whom.
     #[retick(default)]
     pub right_of_way: RightOfWay,
-    /// How long it has made next to no headway, in 64ths of a second.
+    /// How long it has made next to no headway, in 64ths of a second up to `LONG_HELD`, and then in 8ths.
     #[retick(default)]
     held_up: u8,
     /// The share of its speed that it does not use, in 65,536ths.
@@ -168,11 +170,12 @@ impl Motion {
         self.slack = pace.map_or(0, |pace| ((1.0 - pace / self.speed) * 65536.0) as u16);
     }
 
-    /// The seconds, up to 4, for which it has walked with next to no headway. They wear off as it
+    /// The seconds, up to 17, for which it has walked with next to no headway. They wear off as it
     /// gets going again.
     #[inline]
     pub fn held_up_for(&self) -> f32 {
         f32::from(self.held_up) / 64.0
+            + f32::from(self.held_up.saturating_sub(LONG_HELD)) * (7.0 / 64.0)
     }
 
     /// Whether it has been held up for long enough to look for another way.
@@ -181,11 +184,18 @@ impl Motion {
         self.held_up >= 16
     }
 
-    /// Counts `time`, in 64ths of a second, as held up or not, by how well it kept to its heading.
+    /// Counts a step as held up or not, by how well it kept to its heading. The step is so many 64ths
+    /// of a second long, and so many 8ths.
     #[inline(always)]
-    pub(super) fn note_headway(&mut self, heading: Heading, velocity: Vec2, time: u8) {
+    pub(super) fn note_headway(
+        &mut self,
+        heading: Heading,
+        velocity: Vec2,
+        [time, eighths]: [u8; 2],
+    ) {
         let (made, wanted) = (velocity.dot(heading.0), heading.0.length_squared());
-        let gained = time * u8::from(made < 0.25 * wanted);
+        let gained =
+            if self.held_up < LONG_HELD { time } else { eighths } * u8::from(made < 0.25 * wanted);
         let lost = time.saturating_mul(2) * u8::from(made > 0.75 * wanted);
         self.held_up = self.held_up.saturating_add(gained).saturating_sub(lost)
             * u8::from(self.is_walking(heading));

@@ -2,6 +2,7 @@
 
 mod avoidance;
 mod body;
+mod contact;
 mod index;
 mod lanes;
 mod neighbours;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use retick::prelude::*;
 
 use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
+use super::contact::{intrudes, is_at_narrows};
 use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
 use crate::map::{Footprint, Terrain, Walls};
@@ -20,8 +21,11 @@ const SWERVE: f32 = 0.25;
 const INSISTENCE: f32 = 1.0 / 32.0;
 const PUSH: f32 = 0.5;
 const SQUEEZE: f32 = 0.5;
-/// The seconds that a body is held up before it pushes: beside a wall, and where it has room to go round.
-const PATIENCE: [f32; 2] = [0.5, 1.0];
+const GIVE: f32 = 1.0 / 32.0;
+/// The seconds that a body is held up before it pushes, and before it forces its way.
+const PATIENCE: [f32; 2] = [1.0, 12.0];
+/// The same for both at a door or a corridor, where there is no way round: beside a wall, and farther out.
+const NARROW_PATIENCE: [f32; 2] = [0.5, 2.0];
 
 /// The cache that moves bodies. It holds only working memory.
 #[derive(Debug, Default)]
@@ -108,13 +112,19 @@ impl Avoidance {
             insistence: INSISTENCE,
             squeeze: SQUEEZE,
             push: PUSH,
+            give: GIVE,
         };
         workers.for_each((0..rows.len()).step_by(BLOCK), |first| {
             let slots = first..rows.len().min(first + BLOCK);
             avoid_block(index, (agents, rows), horizons, slots, |row, new| choices[row].set(new));
         });
 
-        let elapsed = ((64.0 * ticks / rate + 0.5) as u8).max(1);
+        let elapsed = [64, 8].map(|parts| {
+            let second = Ticks::ONE.raw() * u64::from(time.rate());
+            let [before, after] = [time.now(), time.now() + time.delta()].map(Ticks::raw);
+            ((before % second + after - before) * parts / second - before % second * parts / second)
+                .min(127) as u8
+        });
         movers.par_slices(|first, (_, bodies, headings, motions, positions, moved, sites)| {
             if let Some(sites) = sites {
                 moved.fill(Velocity::default());
@@ -150,13 +160,27 @@ impl Avoidance {
                 }
                 let (from, radius) = (positions[row].0, bodies[row].radius);
                 let walls = terrain.walls_for(bodies[row].flies());
-                advance(walls, radius, ticks, motion, &mut positions[row].0, velocity);
-                if motion.bumped && !bodies[row].flies() && !walls.fits(from, radius) {
-                    positions[row].0 = way_out(from, radius).unwrap_or(from);
+                let is_polite = !motion.is_shoved() && !agents[first + row].forces();
+                let (at, body) = (&mut positions[row].0, &bodies[row]);
+                advance(walls, radius, ticks, motion, at, velocity);
+                if !motion.bumped || body.flies() {
+                    continue;
+                }
+                if !walls.fits(from, radius) {
+                    *at = way_out(from, radius).unwrap_or(from);
+                } else if is_polite && *at != from && intrudes(index, body, [from, *at], GIVE) {
+                    (*at, *velocity) = (from, Vec2::ZERO);
                 }
             }
         });
     }
+}
+
+/// Whether a body that has been held up for `waited` seconds squeezes past others.
+#[inline(never)]
+fn must_force(walls: &Walls, (at, heading): (Vec2, Vec2), body: &Body, waited: f32) -> bool {
+    let patience = NARROW_PATIENCE[usize::from(walls.has_room(at, Vec2::ZERO, 0.0))];
+    waited >= PATIENCE[1] || waited >= patience && is_at_narrows(walls, at, heading, body.radius)
 }
 
 /// Moves a body by its shove or else at `velocity`, which becomes what the walls have left of it.
@@ -220,11 +244,12 @@ impl Avoidance {
             for (row, (agent, body)) in agents.iter_mut().zip(bodies).enumerate() {
                 let at = positions[row].0;
                 let motion = motions[row].paced(terrain.pace(body.flies(), at));
-                let has_room = terrain.walls_for(body.flies()).has_room(at, Vec2::ZERO, 0.0);
-                let pushes = motion.held_up_for() >= PATIENCE[usize::from(has_room)];
+                let (waited, heading) = (motion.held_up_for(), headings[row].0);
+                let forces = waited >= NARROW_PATIENCE[0]
+                    && must_force(terrain.walls_for(body.flies()), (at, heading), body, waited);
                 let speed = motion.yielding_speed();
-                *agent = Agent::new(at, velocities[row].0, body.radius, speed, headings[row].0)
-                    .with_right_of_way(&motion, pushes, !has_room);
+                *agent = Agent::new(at, velocities[row].0, body.radius, speed, heading)
+                    .with_right_of_way(&motion, forces | (waited >= PATIENCE[0]), forces);
                 if !body.present {
                     *agent = Agent::GONE;
                 }

@@ -11,7 +11,7 @@ use super::layer::{Node, STEPS, centre, node_at, steps_between};
 use super::paths::CORNERS;
 use crate::crowd::{Body, Goal, Motion};
 use crate::map::{MAX_RADIUS, Walls, cells_across};
-use crate::math::{Vec2, clamp, floor};
+use crate::math::{Vec2, clamp, floor, min, segment_hits_circle};
 
 /// How many cells each way a search covers, for a goal that is near and for any other.
 pub(super) const NEAR_REACH: u16 = 12;
@@ -60,8 +60,10 @@ pub(super) struct Detours {
     start: Node,
     reach: u16,
     cells: Vec<Cell>,
-    /// The estimate of the whole way and of the rest, and the node.
-    open: BinaryHeap<Reverse<(u32, u32, Node)>>,
+    /// A bit for each of `STEPS` that would take the seeker from where it really is through a body.
+    barred_steps: u8,
+    /// The estimate of the whole way and of the rest, the bearing, and the node.
+    open: BinaryHeap<Reverse<(u32, u32, i32, Node)>>,
     way: Vec<Node>,
 }
 
@@ -71,6 +73,7 @@ impl Default for Detours {
         Self {
             start: [0; 2],
             reach: 0,
+            barred_steps: 0,
             cells: Vec::with_capacity((2 * usize::from(FAR_REACH) + 1).pow(2)),
             open: BinaryHeap::with_capacity(STEPS.len() * most),
             way: Vec::with_capacity(most),
@@ -81,6 +84,14 @@ impl Default for Detours {
 fn estimate(a: Node, b: Node) -> u32 {
     let [x, y] = [0, 1].map(|axis| u32::from(a[axis].abs_diff(b[axis])));
     COSTS[0] * x.abs_diff(y) + COSTS[1] * x.min(y)
+}
+
+/// How far a node is to the left of the line from `start` to `aim`. It settles ties, so that a search
+/// goes the same way round whichever way it faces. Map coordinates would favour one of two armies.
+fn bearing(start: Node, aim: Node, node: Node) -> i32 {
+    let [[ax, ay], [x, y]] =
+        [aim, node].map(|to| [0, 1].map(|axis| i32::from(to[axis]) - i32::from(start[axis])));
+    x * ay - y * ax
 }
 
 fn step([x, y]: Node, way: usize) -> Node {
@@ -144,6 +155,7 @@ impl Detours {
         others: impl Iterator<Item = (Vec2, &'a Body, &'a Motion)>,
     ) -> bool {
         let free = Cell { cost: u32::MAX, going: Going::Free, is_surveyed: false, arrival: 0 };
+        self.barred_steps = 0;
         self.cells.clear();
         self.cells.resize((2 * usize::from(self.reach) + 1).pow(2), free);
         let (size, range, mut is_barred) =
@@ -159,7 +171,15 @@ impl Detours {
             // A step that comes within `touch` of a point starts or ends within `reach` of it.
             let touch = clamp(body.radius + other.radius, 0.0, 2.0 * MAX_RADIUS);
             let reach = (touch * touch + 0.25).sqrt();
-            is_barred |= is_firm && place.distance(at) < touch + 0.5;
+            if is_firm && place.distance(at) < touch + 0.5 {
+                is_barred = true;
+                let core = 0.95 * min(touch, place.distance(at));
+                for way in 0..STEPS.len() {
+                    let to = centre(step(self.start, way), size);
+                    let is_in_the_way = segment_hits_circle(at, to, place, core).is_some();
+                    self.barred_steps |= u8::from(is_in_the_way) << way;
+                }
+            }
             let going = if is_firm { Going::Blocked } else { Going::Thronged };
             let [low, high] =
                 [-reach, reach].map(|by| node_at(place + Vec2::splat(by), size, walls));
@@ -191,11 +211,11 @@ impl Detours {
         let (middle, whole) = (self.cells.len() / 2, estimate(self.start, aim));
         self.cells[middle].cost = 0;
         self.open.clear();
-        self.open.push(Reverse((whole, whole, self.start)));
+        self.open.push(Reverse((whole, whole, 0, self.start)));
         let (mut best, mut patience) = ((whole, self.start), PATIENCE * usize::from(self.reach));
         while best.0 > 0
             && patience > 0
-            && let Some(Reverse((whole, rest, node))) = self.open.pop()
+            && let Some(Reverse((whole, rest, _, node))) = self.open.pop()
         {
             let cost = whole - rest;
             if self.index(node).is_none_or(|index| self.cells[index].cost != cost) {
@@ -209,8 +229,8 @@ impl Detours {
             for (way, index) in around.into_iter().enumerate() {
                 let cuts_corner =
                     way % 2 == 1 && around[way - 1].and(around[(way + 1) % 8]).is_none();
-                let Some(cell) = index.filter(|_| !cuts_corner).map(|it| &mut self.cells[it])
-                else {
+                let is_barred = cuts_corner || cost == 0 && self.barred_steps >> way & 1 == 1;
+                let Some(cell) = index.filter(|_| !is_barred).map(|it| &mut self.cells[it]) else {
                     continue;
                 };
                 let factor = if cell.going == Going::Free { 1 } else { THRONG_FACTOR };
@@ -219,11 +239,8 @@ impl Detours {
                 let cost = cost + COSTS[way % 2] * factor * ground / seeker.costs.cheapest;
                 if cost < cell.cost {
                     (cell.cost, cell.arrival) = (cost, way as u8);
-                    self.open.push(Reverse((
-                        cost + estimate(next, aim),
-                        estimate(next, aim),
-                        next,
-                    )));
+                    let (rest, side) = (estimate(next, aim), bearing(self.start, aim, next));
+                    self.open.push(Reverse((cost + rest, rest, side, next)));
                 }
             }
         }

@@ -27,18 +27,20 @@ const SQUARE: u16 = 8;
 const LEAST_QUEUE: usize = 24;
 const BODIES_PER_QUARTER: usize = 4;
 
-/// A body that is held up. The least is served first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A body that is held up.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Jammed {
-    lot: u32,
     entity: Entity,
     cell: Node,
+    is_at_goal: bool,
+    /// The low bits of its position, which are as good as dice.
+    noise: u16,
 }
 
-/// A number that differs from tick to tick, so that no body or side is always served first.
+/// A number that differs from draw to draw, so that no body or side is always served first.
 #[inline]
-pub(super) fn lot(key: u32, tick: u32) -> u32 {
-    let mixed = (key ^ tick.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b1);
+pub(super) fn lot(key: u32, draw: u32) -> u32 {
+    let mixed = (key ^ draw.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b1);
     (mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35)
 }
 
@@ -61,13 +63,16 @@ impl Jammed {
             FAR_REACH => is_far || distance > AT_GOAL && seconds > 1.0,
             _ => !is_far && distance > 1.0,
         };
-        // The lot falls first on a place, so that one great queue keeps nobody else waiting.
-        let cell = cell_of(trip.from);
-        let place = lot(u32::from(cell[0] / SQUARE) << 16 | u32::from(cell[1] / SQUARE), tick);
-        let lot = u32::from(distance <= AT_GOAL) << 31
-            | place >> 17 << 16
-            | lot(entity.index(), tick) >> 16;
-        is_due.then_some(Self { lot, entity, cell })
+        let noise = (trip.from.x.to_bits() ^ trip.from.y.to_bits().rotate_left(5)) as u16;
+        let (cell, is_at_goal) = (cell_of(trip.from), distance <= AT_GOAL);
+        is_due.then_some(Self { entity, cell, is_at_goal, noise })
+    }
+
+    /// The least is served first. The lot falls first on a place, so that one great queue keeps nobody
+    /// else waiting.
+    fn turn(&self, draw: u32) -> (bool, u32, u32) {
+        let [x, y] = self.cell.map(|line| u32::from(line / SQUARE));
+        (self.is_at_goal, lot(x << 16 | y, draw), lot(self.entity.index(), draw))
     }
 }
 
@@ -91,8 +96,10 @@ pub(super) fn relieve(
     travellers: &mut Travellers,
     around: &Surroundings,
 ) {
+    // A draw from the tick alone would fall the same way in every fight, and so favour one side.
+    let draw = jammed.iter().fold(around.tick, |draw, body| draw.wrapping_add(body.noise.into()));
     for _ in 0..=travellers.count() / BODIES_PER_SEARCH {
-        let Some(&first) = jammed.iter().min() else { return };
+        let Some(&first) = jammed.iter().min_by_key(|body| body.turn(draw)) else { return };
         let found = travellers.get(first.entity).and_then(|(_, at, body, motion, route, _)| {
             let (trip, reach) = (Trip::of(at.0, body, motion)?, reach_in(around.tick));
             let seeker = Seeker {

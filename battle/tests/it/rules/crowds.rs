@@ -133,11 +133,13 @@ fn a_group_keeps_its_shape_and_the_pace_of_its_slowest_until_its_next_order() {
 
 #[test]
 fn a_unit_walks_round_a_line_of_allies_who_hold_in_at_most_twice_the_free_time() {
-    for (mut turned, aside) in
-        [0.0, 0.5, 1.2].into_iter().flat_map(|y| Turned::every_way().map(|it| (it, y)))
+    // The widest line has gaps that a body can get its nose into, but not pass.
+    let lines = [[0.0, 1.0], [0.5, 1.0], [1.2, 1.0], [0.5, 1.4]];
+    for (mut turned, [aside, apart]) in
+        lines.into_iter().flat_map(|line| Turned::every_way().map(|it| (it, line)))
     {
         turned.send((1, "soldier"), RED, [25.5, 30.5 + aside], [35.5, 30.5 + aside]);
-        (0..5).for_each(|n| _ = turned.put("ox", RED, [30.5, 28.5 + n as f32]));
+        (-2..3).for_each(|n| _ = turned.put("ox", RED, [30.5, 30.5 + apart * n as f32]));
         let mut fight = turned.stage.start();
         let (walker, line) = (fight.the("soldier"), fight.all("ox"));
         order(fight.world_mut(), &line, Order::Hold).unwrap();
@@ -172,6 +174,26 @@ fn two_allies_who_meet_in_a_corridor_both_pass() {
 #[test]
 fn eighty_allies_pass_a_door_both_ways() {
     cross(40, 31..32, 90);
+}
+
+#[test]
+fn two_crowds_that_cross_in_the_open_or_in_a_wide_gate_barely_touch() {
+    for gate in [0..64, 27..34] {
+        let [mut turned, ..] = Turned::every_way();
+        turned.stage.scenario.teams[0].allies = vec![BLUE];
+        turned.river(30..34, |y| gate.contains(&y));
+        turned.send((40, "soldier"), RED, [20.5, 30.5], [44.5, 30.5]);
+        turned.send((40, "soldier"), BLUE, [44.5, 30.5], [20.5, 30.5]);
+        let mut fight = turned.stage.start();
+        let units = fight.all("soldier");
+        fight.until(60 * SECOND, |fight| {
+            let places: Vec<_> = units.iter().map(|&unit| fight.at(unit)).collect();
+            for (count, place) in places.iter().enumerate() {
+                assert!(places[..count].iter().all(|other| place.distance(*other) > 0.96 * 0.8));
+            }
+            have_arrived(fight, &units)
+        });
+    }
 }
 
 #[test]
@@ -258,13 +280,16 @@ fn mirror(turned: &mut Turned) {
 }
 
 #[test]
-fn two_groups_that_march_on_each_other_start_in_the_same_shape() {
+fn two_groups_that_march_on_each_other_have_the_same_shape_until_they_meet() {
     for mut turned in Turned::every_way() {
         mirror(&mut turned);
-        let fight = turned.stage.start();
+        let mut fight = turned.stage.start();
         let units = fight.all("soldier");
-        for (&red, &blue) in units[..20].iter().zip(&units[20..]) {
-            assert_near(fight.at(red) + fight.at(blue), 64.0, 64.0);
+        for _ in 0..2 {
+            for (&red, &blue) in units[..20].iter().zip(&units[20..]) {
+                assert!((fight.at(red) + fight.at(blue)).distance(Vec2::splat(64.0)) < 0.01);
+            }
+            fight.run(2 * SECOND);
         }
     }
 }

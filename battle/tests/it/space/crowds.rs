@@ -191,6 +191,7 @@ fn among(others: &[Vec2], heading: Vec2) -> Vec2 {
             insistence: 0.0,
             push: 0.0,
             squeeze: 0.0,
+            give: 1.0,
         },
         [Vec2::ZERO],
     );
