@@ -6,19 +6,27 @@ use crate::math::{Vec2, max, min};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Summary {
     pub(super) labels: u32,
+    /// Whether any of them flies, and so is seen over every wall.
+    pub(super) has_flyer: bool,
     pub(super) low: Vec2,
     pub(super) high: Vec2,
 }
 
 impl Summary {
-    const EMPTY: Self =
-        Self { labels: 0, low: Vec2::new(f32::MAX, f32::MAX), high: Vec2::new(f32::MIN, f32::MIN) };
+    const EMPTY: Self = Self {
+        labels: 0,
+        has_flyer: false,
+        low: Vec2::new(f32::MAX, f32::MAX),
+        high: Vec2::new(f32::MIN, f32::MIN),
+    };
 
     pub(super) fn of(labels: u32, centre: Vec2, radius: f32) -> Self {
-        Self { labels, low: centre - Vec2::splat(radius), high: centre + Vec2::splat(radius) }
+        let reach = Vec2::splat(radius);
+        Self { labels, has_flyer: false, low: centre - reach, high: centre + reach }
     }
 
-    fn add(&mut self, Self { labels, low, high }: Self) {
+    fn add(&mut self, Self { labels, has_flyer, low, high }: Self) {
+        self.has_flyer |= has_flyer;
         self.labels |= labels;
         self.low = Vec2::new(min(low.x, self.low.x), min(low.y, self.low.y));
         self.high = Vec2::new(max(high.x, self.high.x), max(high.y, self.high.y));

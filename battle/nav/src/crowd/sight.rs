@@ -82,7 +82,7 @@ impl Shadow {
 }
 
 fn summary_of(body: &Found) -> Summary {
-    Summary::of(body.label(), body.position, body.radius)
+    Summary { has_flyer: body.flies(), ..Summary::of(body.label(), body.position, body.radius) }
 }
 
 struct Search<'a> {
@@ -139,7 +139,8 @@ impl SpatialIndex {
 
 impl Search<'_> {
     fn is_hidden(&self, summary: &Summary) -> bool {
-        self.shadows.iter().rev().any(|shadow| shadow.hides(self.watch.eye, summary))
+        !summary.has_flyer
+            && self.shadows.iter().rev().any(|shadow| shadow.hides(self.watch.eye, summary))
     }
 
     fn square(&mut self, level: usize, [x, y]: [usize; 2]) {

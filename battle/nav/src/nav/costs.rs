@@ -21,11 +21,11 @@ const TOLL_UNIT: u32 = PLAIN_COST as u32 / 4;
 /// An extra cost for crossing a cell, such as that of a jam. It steers paths and fields, and slows
 /// nobody.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Toll {
+pub(super) struct Toll {
     /// The column and the row.
-    pub cell: [u16; 2],
+    pub(super) cell: [u16; 2],
     /// In quarters of what plain ground costs.
-    pub extra: u8,
+    pub(super) extra: u8,
 }
 
 /// A list of tolls, laid out by cell.

@@ -20,12 +20,14 @@ const AT_GOAL: f32 = 4.0;
 /// Bodies within so many cells of each other share a detour.
 const SHARING: f32 = 2.0;
 /// The ticks between two counts of the queues. It is a multiple of a round.
-pub(super) const TOLL_PERIOD: u64 = 64;
+pub(super) const TOLL_PERIOD: u64 = 256;
+/// The seconds after which a body that is held up counts as queueing.
+const QUEUEING: f32 = 3.0;
 /// Queues are counted in squares of so many cells a side.
 const SQUARE: u16 = 8;
 /// A square with fewer bodies held up has no toll, and each so many add a quarter of a cell to it.
 const LEAST_QUEUE: usize = 24;
-const BODIES_PER_QUARTER: usize = 4;
+const BODIES_PER_QUARTER: usize = 2;
 
 /// A body that is held up.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,8 @@ pub(super) struct Jammed {
     entity: Entity,
     cell: Node,
     is_at_goal: bool,
+    /// Whether it has long been held up, far from its goal.
+    is_queueing: bool,
     /// The low bits of its position, which are as good as dice.
     noise: u16,
 }
@@ -65,7 +69,8 @@ impl Jammed {
         };
         let noise = (trip.from.x.to_bits() ^ trip.from.y.to_bits().rotate_left(5)) as u16;
         let (cell, is_at_goal) = (cell_of(trip.from), distance <= AT_GOAL);
-        is_due.then_some(Self { entity, cell, is_at_goal, noise })
+        let is_queueing = is_far && seconds >= QUEUEING;
+        is_due.then_some(Self { entity, cell, is_at_goal, is_queueing, noise })
     }
 
     /// The least is served first. The lot falls first on a place, so that one great queue keeps nobody
@@ -78,7 +83,8 @@ impl Jammed {
 
 /// A toll on each cell of the squares in which many are held up far from their goals. Those who are
 /// still on their way to such a queue then take another road, if one is quicker.
-pub(super) fn tolls(jammed: &mut [Jammed]) -> impl Iterator<Item = Toll> {
+pub(super) fn tolls(jammed: &mut Vec<Jammed>) -> impl Iterator<Item = Toll> {
+    jammed.retain(|body| body.is_queueing);
     let square = |body: &Jammed| body.cell.map(|line| line - line % SQUARE);
     jammed.sort_unstable_by_key(square);
     let queues = jammed.chunk_by(move |a, b| square(a) == square(b));

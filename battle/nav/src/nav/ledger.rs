@@ -95,33 +95,22 @@ impl NavLedger {
         self.paths_found
     }
 
-    /// How many flow fields have been made ready, or ready again after the walls changed.
+    /// How many flow fields have been made ready, or ready again after the walls or the tolls changed.
     pub fn fields_built(&self) -> u64 {
         self.fields_built
     }
 
-    /// The tolls that paths and fields count.
-    pub fn tolls(&self) -> &[Toll] {
-        &self.tolls
-    }
-
-    /// Whether every field has caught up with the tolls, so that they can be set again.
-    pub fn takes_tolls(&self) -> bool {
-        self.entries.iter().all(|entry| !entry.is_stale && entry.waiting_since.is_none())
-    }
-
-    /// Replaces the tolls, if it [takes them](Self::takes_tolls), and tells whether it did. Bodies go
-    /// on following each field while it is made again.
-    pub fn set_tolls(&mut self, tolls: impl IntoIterator<Item = Toll>) -> bool {
-        if !self.takes_tolls() {
-            return false;
+    /// Replaces the tolls, unless a field has yet to catch up with the last ones. Bodies go on
+    /// following each field while it is made again.
+    pub(super) fn set_tolls(&mut self, tolls: impl IntoIterator<Item = Toll>) {
+        if self.entries.iter().any(|entry| entry.is_stale || entry.waiting_since.is_some()) {
+            return;
         }
         std::mem::swap(&mut self.tolls, &mut self.former_tolls);
         self.tolls.clear();
         self.tolls.extend(tolls);
         let has_changed = self.tolls != self.former_tolls;
         self.entries.iter_mut().for_each(|entry| entry.is_stale = has_changed);
-        true
     }
 
     /// Strikes off unused fields, works on those that wait, oldest first, and finds all that are

@@ -23,7 +23,6 @@ mod tests;
 mod weighted;
 mod weighted_flood;
 
-pub use costs::Toll;
 pub use ledger::NavLedger;
 pub use navigator::{Navigator, Travellers};
 pub use paths::PathFinder;

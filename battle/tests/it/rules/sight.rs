@@ -1,6 +1,7 @@
 use super::stage::*;
 
-const ROWS: &str = "characters owl: kind=tower, health=9, sight=60, attack=jab";
+const ROWS: &str = "characters owl: kind=tower, health=9, sight=60, attack=jab
+    characters kite: kind=hero, health=9, flies=yes";
 
 /// An owl at (5.5, 32.5), and 400 posts east of x = 30.
 fn vigil(walls: impl Fn(&mut Stage)) -> Stage {
@@ -44,4 +45,13 @@ fn an_enemy_in_sight_is_noticed_past_a_nearer_crowd_behind_a_ragged_wall() {
     fight.until(400, |it| target(it) == Some(lone));
     fight.run(100);
     assert_eq!(target(&fight), Some(lone));
+}
+
+#[test]
+fn a_far_flyer_is_noticed_over_the_wall_that_hides_a_nearer_crowd() {
+    let mut stage = vigil(|it| it.wall(25, 0..64));
+    stage.put("kite", RED, 60.5, 32.5);
+    let mut fight = stage.start();
+    fight.run(17);
+    assert_eq!(target(&fight), Some(fight.the("kite")));
 }

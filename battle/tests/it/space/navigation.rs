@@ -194,6 +194,23 @@ fn two_thousand_units_under_one_order_share_a_field_and_gather_at_the_goal() {
 }
 
 #[test]
+fn a_long_queue_at_a_door_sends_those_behind_to_a_gate_beyond_any_detour() {
+    let is_wall = |x, y| (55..58).contains(&x) && y != 10 && !(62..70).contains(&y);
+    let mut yard = Yard::new(drawn(110, 80, is_wall));
+    let units = army(&mut yard, 600, Goal::crowd(at(95.0, 10.0), 600, 0.35));
+    let mut went_round = vec![false; units.len()];
+    for _ in 0..ticks_for(200.0) / 8 {
+        yard.run(8);
+        for (&unit, went_round) in units.iter().zip(&mut went_round) {
+            let at = yard.position(unit);
+            *went_round |= at.x > 56.0 && at.y > 60.0;
+        }
+    }
+    let count = went_round.iter().filter(|&&it| it).count();
+    assert!(count > 200, "{count} took the gate");
+}
+
+#[test]
 fn the_budget_spreads_many_searches_over_ticks_and_serves_everyone() {
     let mut yard = Yard::new(drawn(200, 60, |x, y| x > 50 && x % 8 == 0 && (y + x * 3) % 20 > 2));
     for unit in army(&mut yard, 400, Goal::Point { to: at(195.0, 30.0), within: 0.0 }) {
