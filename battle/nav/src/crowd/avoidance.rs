@@ -17,16 +17,17 @@ pub(super) const BLOCK: usize = 256;
 /// A squared length below this has no direction.
 const TINY: f32 = 1e-14;
 /// The share of its heading that a body must be denied before it swerves in full.
-const FULL_SWERVE: f32 = 0.25;
+const FULL_SWERVE: f32 = 1.0 / 32.0;
 /// A body counts on the step of the one before it only beyond this share of their two radii.
 const WAKE: f32 = 1.0 / 16.0;
 
 /// Floats near this are 1/8192 apart, so adding it leaves a radius in the low 16 bits.
 const RADIUS_BASE: f32 = 1024.0;
-/// The bits above the radius: whether it forces its way, 6 of precedence, 2 of rank, whether it
-/// pushes, and 6 of its party.
+/// The bits above the radius: whether it forces its way, whether it presses, 5 of precedence, 2 of rank,
+/// whether it pushes, and 6 of its party.
 const FORCES: u32 = 16;
-const PRECEDENCE: u32 = 17;
+const PRESSES: u32 = 17;
+const PRECEDENCE: u32 = 18;
 const RANK: u32 = 23;
 const PUSHES: u32 = 25;
 const PARTY: u32 = 26;
@@ -57,9 +58,14 @@ impl Agent {
 
     /// Gives it a body's right of way. That counts only between two of which one `pushes`.
     #[inline(always)]
-    pub(super) fn with_right_of_way(mut self, motion: &Motion, pushes: bool, forces: bool) -> Self {
-        let bits = u32::from(motion.right_of_way.precedence % 64) << PRECEDENCE
+    pub(super) fn with_right_of_way(
+        mut self,
+        motion: &Motion,
+        [pushes, forces, presses]: [bool; 3],
+    ) -> Self {
+        let bits = u32::from(motion.right_of_way.precedence % 32) << PRECEDENCE
             | u32::from(forces) << FORCES
+            | u32::from(presses | forces) << PRESSES
             | u32::from(motion.rank()) << RANK
             | u32::from(pushes) << PUSHES
             | u32::from(motion.right_of_way.party) << PARTY;
@@ -67,9 +73,10 @@ impl Agent {
         self
     }
 
+    /// Whether it may overlap those of its party.
     #[inline]
-    pub(super) fn forces(&self) -> bool {
-        self.will[0].to_bits() & 1 << FORCES != 0
+    pub(super) fn presses(&self) -> bool {
+        self.will[0].to_bits() & 1 << PRESSES != 0
     }
 }
 
@@ -148,6 +155,11 @@ fn radius_of<S: Simd>(bits: S::u32s) -> S::f32s {
     S::f32s::from_bits(bits & 0xffff | RADIUS_BASE.to_bits()) - RADIUS_BASE
 }
 
+#[inline(always)]
+fn are_friends<S: Simd>(own: S::u32s, other: S::u32s) -> S::mask32s {
+    ((own ^ other) >> PARTY).simd_eq(0)
+}
+
 /// The lanes in which a body has the right of way over another, and those in which the other has.
 ///
 /// One that pushes goes past any of a lower rank. Of two walkers that meet head on, the higher rank
@@ -159,10 +171,10 @@ fn right_of_way<S: Simd>(
     [both_walk, head_on]: [S::mask32s; 2],
     wins_tie: S::mask32s,
 ) -> [S::mask32s; 2] {
-    let are_friends = ((own ^ other) >> PARTY).simd_eq(0);
+    let are_friends = are_friends::<S>(own, other);
     let (pushes, is_pushed) = ((own & 1 << PUSHES).simd_ne(0), (other & 1 << PUSHES).simd_ne(0));
     let (rank, other_rank) = (own & 3 << RANK, other & 3 << RANK);
-    let (claim, other_claim) = (own & 0xff << PRECEDENCE, other & 0xff << PRECEDENCE);
+    let (claim, other_claim) = (own & 0x7f << PRECEDENCE, other & 0x7f << PRECEDENCE);
     let is_first = claim.simd_gt(other_claim) | claim.simd_eq(other_claim) & wins_tie;
     let contest = head_on & (pushes | is_pushed) & claim.simd_ne(other_claim)
         | both_walk & ((own | other) & 1 << FORCES).simd_ne(0);
@@ -215,9 +227,9 @@ fn avoid<S: Simd>(
         let insistence = presses.select(one * horizons.insistence, zero);
         let head_on = yields & heading.dot(other_heading).simd_lt(0.0);
         // Of two that are bound the same way, the one in front goes first.
-        let (along, across) = (heading + other_heading, heading - other_heading);
-        let agree = (along.dot(along) * 16.0).simd_gt(across.dot(across));
-        let is_first = agree & apart.dot(along).simd_lt(0.0) | !agree & own.simd_lt(others);
+        let (course, across) = (heading + other_heading, heading - other_heading);
+        let agree = (course.dot(course) * 16.0).simd_gt(across.dot(across));
+        let is_first = agree & apart.dot(course).simd_lt(0.0) | !agree & own.simd_lt(others);
         let [leads, gives_way] =
             right_of_way::<S>([bits, other_bits], [yields & !one_stands, head_on], is_first);
         let (velocity, other_velocity) = (velocity + heading * insistence, Vec2s::new(vx, vy));
@@ -256,7 +268,9 @@ fn avoid<S: Simd>(
         let away = apart * (-one / distance.max(TINY));
         let gap = (distance - touch * (1.0 - horizons.give)).max(0.0) * soon;
         let wake = (-away.dot(other_velocity) - touch * soon * WAKE).max(0.0);
-        let is_forced = ((bits | other_bits) & 1 << FORCES).simd_ne(0) | leads & !yields;
+        let is_forced = ((bits | other_bits) & 1 << PRESSES).simd_ne(0)
+            & are_friends::<S>(bits, other_bits)
+            | leads & !yields;
         let is_bound = exists & !is_forced & distance.simd_gt(touch * PILED);
         let offset = is_bound.select(-(gap * yields.select(half, one) + wake), one * ALLOWS_ALL);
         *bound = HalfPlane { normal: away, offset };

@@ -104,7 +104,7 @@ impl Goal {
 pub struct RightOfWay {
     /// Only bodies of one party, which is a number below 64, push each other.
     pub party: u8,
-    /// Of two that meet head on, the one with more pushes the other back. It is below 64.
+    /// Of two that meet head on, the one with more pushes the other back. It is below 32.
     pub precedence: u8,
     /// Whether it lets walkers that do not give way push past, even while it holds or is rooted.
     pub gives_way: bool,
@@ -206,6 +206,13 @@ impl Motion {
     pub(super) fn rank(&self) -> u8 {
         let stands = matches!(self.goal, Goal::Stand) & !self.rooted;
         (2 - u8::from(self.right_of_way.gives_way)) * u8::from(!stands)
+    }
+
+    /// Whether it follows a field with more than 64 others. So many get round a corner only if they
+    /// press on each other: kept apart, they set solid and go by in single file.
+    #[inline(always)]
+    pub(super) fn is_in_throng(&self, body: &Body) -> bool {
+        matches!(self.goal, Goal::Crowd { within, .. } if within > 12.0 * body.radius)
     }
 
     /// Whether it would push past the other if that held it up.

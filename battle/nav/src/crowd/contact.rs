@@ -1,4 +1,4 @@
-//! The last word on a step: no body walks into another, unless one of them is forcing its way.
+//! The last word on a step: no body walks into another, unless one of them presses.
 //!
 //! Avoidance assumes that the other does its half, which fails in a pressed crowd and beside a wall.
 //! So each step is also kept to the body's own half of the gap. Standing still always meets that.
@@ -8,16 +8,13 @@ use fearless_simd::prelude::*;
 use super::lanes::Vec2s;
 use super::solver::HalfPlane;
 use super::{Body, Filter, SpatialIndex};
-use crate::map::Walls;
-use crate::math::{Vec2, floor, max};
+use crate::math::{Vec2, max};
 
 /// Two whose centres are nearer than this share of their radii are in a pile, which only avoidance can
 /// sort out.
 pub(super) const PILED: f32 = 0.9;
 /// A speed toward another that rounding can leave, in cells a tick.
 const ROUNDING: f32 = 1e-5;
-/// The cells across a passage in which bodies may have to squeeze past each other.
-const NARROW: i32 = 3;
 
 /// `velocity`, turned and then slowed until all of `bounds` allow it. Each must allow standing still.
 #[inline(always)]
@@ -54,20 +51,4 @@ pub(super) fn intrudes(
             && step.dot(apart) > room * distance;
     });
     intrudes
-}
-
-/// Whether a body is in a door or a corridor, or at the mouth of one.
-#[inline(never)]
-pub(super) fn is_at_narrows(walls: &Walls, at: Vec2, heading: Vec2, radius: f32) -> bool {
-    let (way, widest) = (heading.normalize_or_zero(), max(4.0 * radius, NARROW as f32) as i32);
-    [0.0, 1.0, 2.0, -1.0, -2.0].into_iter().any(|ahead| {
-        let point = at + way * (ahead * max(radius, 0.75));
-        let [x, y] = point.to_array().map(floor);
-        let open = |[dx, dy]: [i32; 2]| {
-            (1..=widest).take_while(|n| walls.is_open(x + n * dx, y + n * dy)).count() as i32
-        };
-        (radius > 0.75 || !walls.has_room(point, Vec2::ZERO, 0.0))
-            && walls.is_open(x, y)
-            && (open([1, 0]) + open([-1, 0]) < widest || open([0, 1]) + open([0, -1]) < widest)
-    })
 }

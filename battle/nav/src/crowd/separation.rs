@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use retick::prelude::*;
 
 use super::avoidance::{Agent, BLOCK, Horizons, avoid_block};
-use super::contact::{intrudes, is_at_narrows};
+use super::contact::intrudes;
 use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
 use crate::map::{Footprint, Terrain, Walls};
@@ -21,9 +21,11 @@ const SWERVE: f32 = 0.25;
 const INSISTENCE: f32 = 1.0 / 32.0;
 const PUSH: f32 = 0.5;
 const SQUEEZE: f32 = 0.5;
+/// The cells across a passage in which bodies may have to squeeze past each other.
+const NARROW: f32 = 3.0;
 const GIVE: f32 = 1.0 / 32.0;
 /// The seconds that a body is held up before it pushes, and before it forces its way.
-const PATIENCE: [f32; 2] = [1.0, 12.0];
+const PATIENCE: [f32; 2] = [1.0, 16.0];
 /// The same for both at a door or a corridor, where there is no way round: beside a wall, and farther out.
 const NARROW_PATIENCE: [f32; 2] = [0.5, 2.0];
 
@@ -160,7 +162,7 @@ impl Avoidance {
                 }
                 let (from, radius) = (positions[row].0, bodies[row].radius);
                 let walls = terrain.walls_for(bodies[row].flies());
-                let is_polite = !motion.is_shoved() && !agents[first + row].forces();
+                let is_polite = !motion.is_shoved() && !agents[first + row].presses();
                 let (at, body) = (&mut positions[row].0, &bodies[row]);
                 advance(walls, radius, ticks, motion, at, velocity);
                 if !motion.bumped || body.flies() {
@@ -180,7 +182,8 @@ impl Avoidance {
 #[inline(never)]
 fn must_force(walls: &Walls, (at, heading): (Vec2, Vec2), body: &Body, waited: f32) -> bool {
     let patience = NARROW_PATIENCE[usize::from(walls.has_room(at, Vec2::ZERO, 0.0))];
-    waited >= PATIENCE[1] || waited >= patience && is_at_narrows(walls, at, heading, body.radius)
+    let widest = max(4.0 * body.radius, NARROW) as u32;
+    waited >= PATIENCE[1] || waited >= patience && walls.narrows_near(at, heading, widest).is_some()
 }
 
 /// Moves a body by its shove or else at `velocity`, which becomes what the walls have left of it.
@@ -247,9 +250,9 @@ impl Avoidance {
                 let (waited, heading) = (motion.held_up_for(), headings[row].0);
                 let forces = waited >= NARROW_PATIENCE[0]
                     && must_force(terrain.walls_for(body.flies()), (at, heading), body, waited);
-                let speed = motion.yielding_speed();
+                let (pushes, speed) = (forces | (waited >= PATIENCE[0]), motion.yielding_speed());
                 *agent = Agent::new(at, velocities[row].0, body.radius, speed, heading)
-                    .with_right_of_way(&motion, forces | (waited >= PATIENCE[0]), forces);
+                    .with_right_of_way(&motion, [pushes, forces, motion.is_in_throng(body)]);
                 if !body.present {
                     *agent = Agent::GONE;
                 }

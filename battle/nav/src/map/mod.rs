@@ -11,6 +11,7 @@ mod layout;
 mod legend;
 #[cfg(feature = "moving-ai")]
 mod moving_ai;
+mod narrows;
 mod packed;
 mod regions;
 mod screen;

@@ -1,8 +1,7 @@
-//! What is done for bodies that are held up: detours for a few in each tick, and tolls on long queues.
+//! What is done for bodies that are held up: detours for a few in each tick.
 
 use retick::prelude::*;
 
-use super::costs::Toll;
 use super::detour::{Detours, FAR_REACH, NEAR_REACH, Seeker};
 use super::fields::FieldName;
 use super::layer::{Node, centre, node_at, steps_between};
@@ -19,24 +18,19 @@ const BODIES_PER_SEARCH: usize = 16_384;
 const AT_GOAL: f32 = 4.0;
 /// Bodies within so many cells of each other share a detour.
 const SHARING: f32 = 2.0;
-/// The ticks between two counts of the queues. It is a multiple of a round.
-pub(super) const TOLL_PERIOD: u64 = 256;
 /// The seconds after which a body that is held up counts as queueing.
 const QUEUEING: f32 = 3.0;
-/// Queues are counted in squares of so many cells a side.
-const SQUARE: u16 = 8;
-/// A square with fewer bodies held up has no toll, and each so many add a quarter of a cell to it.
-const LEAST_QUEUE: usize = 24;
-const BODIES_PER_QUARTER: usize = 2;
+/// Lots are drawn, and queues counted, in squares of so many cells a side.
+pub(super) const SQUARE: u16 = 8;
 
 /// A body that is held up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Jammed {
-    entity: Entity,
-    cell: Node,
+    pub(super) entity: Entity,
+    pub(super) cell: Node,
     is_at_goal: bool,
     /// Whether it has long been held up, far from its goal.
-    is_queueing: bool,
+    pub(super) is_queueing: bool,
     /// The low bits of its position, which are as good as dice.
     noise: u16,
 }
@@ -79,20 +73,6 @@ impl Jammed {
         let [x, y] = self.cell.map(|line| u32::from(line / SQUARE));
         (self.is_at_goal, lot(x << 16 | y, draw), lot(self.entity.index(), draw))
     }
-}
-
-/// A toll on each cell of the squares in which many are held up far from their goals. Those who are
-/// still on their way to such a queue then take another road, if one is quicker.
-pub(super) fn tolls(jammed: &mut Vec<Jammed>) -> impl Iterator<Item = Toll> {
-    jammed.retain(|body| body.is_queueing);
-    let square = |body: &Jammed| body.cell.map(|line| line - line % SQUARE);
-    jammed.sort_unstable_by_key(square);
-    let queues = jammed.chunk_by(move |a, b| square(a) == square(b));
-    queues.filter(|queue| queue.len() >= LEAST_QUEUE).flat_map(move |queue| {
-        let ([x, y], extra) =
-            (square(&queue[0]), (queue.len() / BODIES_PER_QUARTER).min(255) as u8);
-        (0..SQUARE * SQUARE).map(move |n| Toll { cell: [x + n % SQUARE, y + n / SQUARE], extra })
-    })
 }
 
 /// Looks for detours for the first few, and sends their neighbours the same way.

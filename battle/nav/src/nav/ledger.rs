@@ -102,13 +102,12 @@ impl NavLedger {
 
     /// Replaces the tolls, unless a field has yet to catch up with the last ones. Bodies go on
     /// following each field while it is made again.
-    pub(super) fn set_tolls(&mut self, tolls: impl IntoIterator<Item = Toll>) {
+    pub(super) fn set_tolls(&mut self, next: impl FnOnce(&[Toll]) -> Vec<Toll>) {
         if self.entries.iter().any(|entry| entry.is_stale || entry.waiting_since.is_some()) {
             return;
         }
-        std::mem::swap(&mut self.tolls, &mut self.former_tolls);
-        self.tolls.clear();
-        self.tolls.extend(tolls);
+        let tolls = next(&self.tolls);
+        self.former_tolls = std::mem::replace(&mut self.tolls, tolls);
         let has_changed = self.tolls != self.former_tolls;
         self.entries.iter_mut().for_each(|entry| entry.is_stale = has_changed);
     }

@@ -16,6 +16,7 @@ mod ledger;
 mod navigator;
 mod paths;
 mod planner;
+mod queues;
 mod route;
 mod steering;
 #[cfg(test)]

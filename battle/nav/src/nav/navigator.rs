@@ -8,11 +8,12 @@ use retick::prelude::*;
 use super::budget::Budget;
 use super::detour::Detours;
 use super::fields::Fields;
-use super::jams::{Jammed, TOLL_PERIOD, lot, relieve, tolls};
+use super::jams::{Jammed, lot, relieve};
 use super::layer::Layers;
 use super::ledger::{Bindings, NavLedger};
 use super::paths::Paths;
 use super::planner::Planner;
+use super::queues::{TOLL_PERIOD, tolls};
 use super::route::{Mode, Route};
 use super::steering::{Note, Surroundings, Trip, heading, steer};
 use crate::crowd::{Body, Goal, Heading, Motion, Position};
@@ -102,7 +103,7 @@ impl Navigator {
         if travellers.left_out() == 0 {
             relieve(jammed, detours, travellers, &around);
             if now.is_multiple_of(TOLL_PERIOD) {
-                ledger.set_tolls(tolls(jammed));
+                ledger.set_tolls(|former| tolls(former, jammed, travellers, terrain.walls()));
             }
         }
 

@@ -128,7 +128,7 @@ impl Agent<'_> {
         let [x, y] = order.destination().unwrap_or_default().to_array().map(f32::to_bits);
         let drawn = retick::digest(&(u64::from(x) << 32 | u64::from(y)).to_le_bytes());
         right.party = senses.field.book.alliances().party(self.unit);
-        right.precedence = if self.mind.is_steered() { 63 } else { (drawn % 63) as u8 };
+        right.precedence = if self.mind.is_steered() { 31 } else { (drawn % 31) as u8 };
         right.gives_way = senses.profile(self.unit).reach > ARMS_LENGTH
             && self.unit.is_mobile()
             && !self.mind.is_steered()

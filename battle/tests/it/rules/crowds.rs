@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use retick_battle::crowd::Velocity;
+use retick_battle::math;
 
 use super::stage::*;
 
@@ -189,7 +190,8 @@ fn two_crowds_that_cross_in_the_open_or_in_a_wide_gate_barely_touch() {
         fight.until(60 * SECOND, |fight| {
             let places: Vec<_> = units.iter().map(|&unit| fight.at(unit)).collect();
             for (count, place) in places.iter().enumerate() {
-                assert!(places[..count].iter().all(|other| place.distance(*other) > 0.96 * 0.8));
+                let gap = places[..count].iter().map(|it| place.distance(*it)).fold(1.0, math::min);
+                assert!(gap > 0.96 * 0.8, "{gap} apart at {place:?} in tick {}", fight.now());
             }
             have_arrived(fight, &units)
         });
