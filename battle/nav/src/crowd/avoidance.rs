@@ -73,10 +73,11 @@ impl Agent {
         self
     }
 
-    /// Whether it may overlap those of its party.
+    /// Whether it may overlap another, whose centre is `apart` times their radii from its own.
     #[inline]
-    pub(super) fn presses(&self) -> bool {
-        self.will[0].to_bits() & 1 << PRESSES != 0
+    pub(super) fn may_press(&self, other: &Self, apart: f32) -> bool {
+        let [own, other] = [self, other].map(|agent| agent.will[0].to_bits());
+        (own ^ other) >> PARTY == 0 && ((own | other) & 1 << PRESSES != 0 || apart <= PILED)
     }
 }
 
@@ -268,10 +269,10 @@ fn avoid<S: Simd>(
         let away = apart * (-one / distance.max(TINY));
         let gap = (distance - touch * (1.0 - horizons.give)).max(0.0) * soon;
         let wake = (-away.dot(other_velocity) - touch * soon * WAKE).max(0.0);
-        let is_forced = ((bits | other_bits) & 1 << PRESSES).simd_ne(0)
-            & are_friends::<S>(bits, other_bits)
-            | leads & !yields;
-        let is_bound = exists & !is_forced & distance.simd_gt(touch * PILED);
+        let may_press =
+            ((bits | other_bits) & 1 << PRESSES).simd_ne(0) | distance.simd_le(touch * PILED);
+        let is_free = may_press & are_friends::<S>(bits, other_bits) | leads & !yields;
+        let is_bound = exists & !is_free;
         let offset = is_bound.select(-(gap * yields.select(half, one) + wake), one * ALLOWS_ALL);
         *bound = HalfPlane { normal: away, offset };
         count += 1;

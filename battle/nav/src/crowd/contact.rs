@@ -10,7 +10,7 @@ use super::solver::HalfPlane;
 use super::{Body, Filter, SpatialIndex};
 use crate::math::{Vec2, max};
 
-/// Two whose centres are nearer than this share of their radii are in a pile, which only avoidance can
+/// Two friends whose centres are nearer than this share of their radii are in a pile, which only avoidance can
 /// sort out.
 pub(super) const PILED: f32 = 0.9;
 /// A speed toward another that rounding can leave, in cells a tick.
@@ -35,20 +35,29 @@ pub(super) fn keep_within<S: Simd>(
 }
 
 /// Whether a step that a wall has turned takes more than its half of the gap to some other body.
+/// `may_press` is given the other's row in the index, and their distance in their radii.
 pub(super) fn intrudes(
     index: &SpatialIndex,
     body: &Body,
     [from, to]: [Vec2; 2],
     give: f32,
+    may_press: impl Fn(usize, f32) -> bool,
 ) -> bool {
     let (step, mut intrudes) = (to - from, false);
-    index.for_each_touching(from, body.radius + 2.0 * step.length(), Filter::ALL, |other| {
-        let (apart, touch) = (other.position - from, body.radius + other.radius);
-        let distance = apart.length();
-        let room = 0.5 * max(distance - touch * (1.0 - give), 0.0) + ROUNDING;
-        intrudes |= other.crowd == body.crowd
-            && distance > PILED * touch
-            && step.dot(apart) > room * distance;
-    });
+    let reach = body.radius + 2.0 * step.length();
+    index.for_some_touching(
+        from,
+        reach,
+        Filter::ALL,
+        |_| 0,
+        |other| {
+            let (apart, touch) = (other.position - from, body.radius + other.radius);
+            let distance = apart.length();
+            let room = 0.5 * max(distance - touch * (1.0 - give), 0.0) + ROUNDING;
+            intrudes |= other.crowd == body.crowd
+                && step.dot(apart) > room * distance
+                && index.row_of(other.entity).is_some_and(|row| !may_press(row, distance / touch));
+        },
+    );
     intrudes
 }

@@ -104,6 +104,7 @@ impl Avoidance {
             self.match_rows(&movers, index);
         }
         let (agents, choices) = (&self.agents[..], &self.choices[..]);
+        let movers_rows = &self.rows[0];
         let rows = if is_aligned { &index.rows[..] } else { &self.rows[1] };
 
         let horizons = Horizons {
@@ -162,7 +163,11 @@ impl Avoidance {
                 }
                 let (from, radius) = (positions[row].0, bodies[row].radius);
                 let walls = terrain.walls_for(bodies[row].flies());
-                let is_polite = !motion.is_shoved() && !agents[first + row].presses();
+                let is_walking = !motion.is_shoved();
+                let may_press = |other: usize, apart| {
+                    let other = if is_aligned { other } else { movers_rows[other] as usize };
+                    agents[first + row].may_press(&agents[other], apart)
+                };
                 let (at, body) = (&mut positions[row].0, &bodies[row]);
                 advance(walls, radius, ticks, motion, at, velocity);
                 if !motion.bumped || body.flies() {
@@ -170,7 +175,10 @@ impl Avoidance {
                 }
                 if !walls.fits(from, radius) {
                     *at = way_out(from, radius).unwrap_or(from);
-                } else if is_polite && *at != from && intrudes(index, body, [from, *at], GIVE) {
+                } else if is_walking
+                    && *at != from
+                    && intrudes(index, body, [from, *at], GIVE, may_press)
+                {
                     (*at, *velocity) = (from, Vec2::ZERO);
                 }
             }

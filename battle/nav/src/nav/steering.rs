@@ -286,7 +286,7 @@ fn follow_detour(around: &Surroundings, trip: &Trip, route: &mut Route, is_turn:
         if route.corners().len() < 2 {
             start_anew(around, trip, route);
         }
-    } else if is_turn && !trip.sees(around.terrain, corner) {
+    } else if is_turn && (is_past || !trip.sees(around.terrain, corner)) {
         start_anew(around, trip, route);
     }
 }

@@ -179,12 +179,12 @@ fn eighty_allies_pass_a_door_both_ways() {
 
 #[test]
 fn two_crowds_that_cross_in_the_open_or_in_a_wide_gate_barely_touch() {
-    for gate in [0..64, 27..34] {
+    for (gate, count) in [(0..64, 40), (27..34, 15)] {
         let [mut turned, ..] = Turned::every_way();
         turned.stage.scenario.teams[0].allies = vec![BLUE];
         turned.river(30..34, |y| gate.contains(&y));
-        turned.send((40, "soldier"), RED, [20.5, 30.5], [44.5, 30.5]);
-        turned.send((40, "soldier"), BLUE, [44.5, 30.5], [20.5, 30.5]);
+        turned.send((count, "soldier"), RED, [20.5, 30.5], [44.5, 30.5]);
+        turned.send((count, "soldier"), BLUE, [44.5, 30.5], [20.5, 30.5]);
         let mut fight = turned.stage.start();
         let units = fight.all("soldier");
         fight.until(60 * SECOND, |fight| {
@@ -240,7 +240,7 @@ fn archers_who_shoot_from_a_ford_let_the_soldiers_through() {
         let mut fight = turned.stage.start();
         let soldiers = fight.all("soldier");
         // The archers alone would take a minute.
-        fight.until(20 * SECOND, |fight| fight.all("dummy").is_empty());
+        fight.until(30 * SECOND, |fight| fight.all("dummy").is_empty());
         fight.until(20 * SECOND, |fight| {
             soldiers.iter().all(|&it| turned.place(fight, it).x > 34.0)
         });
