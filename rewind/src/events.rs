@@ -91,6 +91,12 @@ pub(crate) struct Part<'a> {
     pub(crate) members: &'a Members,
 }
 
+impl Part<'_> {
+    fn shows(self, entity: Entity) -> bool {
+        self.whole.contains(entity) && self.members.get(entity) == Standing::Shown
+    }
+}
+
 trait AnyWatch: Any + Send + Sync {
     fn stepped(&mut self, world: &World, part: Option<Part<'_>>);
     fn settled(&mut self, tick: Tick);
@@ -114,7 +120,8 @@ struct Identity {
     /// another id.
     names_predicted: bool,
     names_confirmed: bool,
-    names_shown: bool,
+    /// An entity in view that it names.
+    witness: Option<Entity>,
 }
 
 impl<E: Event + Clone> Watch<E> {
@@ -125,7 +132,7 @@ impl<E: Event + Clone> Watch<E> {
             let standing = whole.contains(entity).then(|| members.get(entity));
             it.names_predicted |= standing.is_none();
             it.names_confirmed |= standing.is_some();
-            it.names_shown |= standing == Some(Standing::Shown);
+            it.witness = it.witness.or((standing == Some(Standing::Shown)).then_some(entity));
             if standing == Some(Standing::LeftOut) { whole } else { world }.birth(entity)
         });
         it
@@ -159,14 +166,15 @@ impl<E: Event + Clone> Watch<E> {
         let mut kept = Vec::with_capacity(events.len());
         for ((identity, event), is_upheld) in heard.into_iter().zip(is_upheld) {
             // A part says nothing of what has left the view. The confirmed tick will judge that.
-            if is_upheld || part.is_some() && !self.identify(&event, world, part).names_shown {
+            let is_seen = |part: Part| identity.witness.is_some_and(|it| part.shows(it));
+            if is_upheld || !part.is_none_or(is_seen) {
                 kept.push((identity, event));
             } else {
                 self.notices.push(Notice { tick, event, withdrawn: true });
             }
         }
         for ((identity, event), is_heard) in identities.into_iter().zip(events).zip(is_heard) {
-            if !is_heard && (identity.names_shown || !identity.names_confirmed) {
+            if !is_heard && (identity.witness.is_some() || !identity.names_confirmed) {
                 kept.push((identity, event.clone()));
                 self.notices.push(Notice { tick, event: event.clone(), withdrawn: false });
             }

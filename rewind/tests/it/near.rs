@@ -292,25 +292,26 @@ impl MatchClient<Range> for Late {
 #[test]
 fn a_mirrored_arrow_keeps_its_node_from_its_prediction_to_its_end() {
     let mut session = Session::from_match(Late(Rollback::new(Range::new(), WINDOW as u32)));
-    // The node of an arrow is the tick at which it will be gone.
-    let (mut nodes, mut renames) = (SideTable::<u64>::new(), 0);
+    // The node of an arrow is the tick at which it will be gone, and whether it began in view.
+    let (mut nodes, mut renames) = (SideTable::<(u64, bool)>::new(), 0);
     for _ in 0..60 {
         session.set_view(Some(View::rect([-10.0, 0.0], [40.0, 0.0])));
         session.advance(Duration::ZERO).unwrap();
         let changes = session.sync::<With<Arrow>, _>(&mut nodes);
         let tick = session.tick().0;
-        assert!(changes.vanished.iter().all(|it| it.1.unwrap() <= tick), "{changes:?}");
+        let is_early = |(end, is_seen): (u64, bool)| is_seen && end > tick;
+        assert!(!changes.vanished.iter().any(|it| is_early(it.1.unwrap())), "{changes:?}");
         renames += changes.renamed.len();
         for arrow in changes.appeared {
             let world = session.world_of(arrow);
             let left = world.get::<Arrow>(arrow).unwrap().0;
             let is_seen = world.get::<Place>(arrow).unwrap().0 < 38.0;
             assert!(left == 12 || !is_seen, "an arrow appeared in mid-air");
-            nodes.insert(world, arrow, world.tick().0 + u64::from(left)).unwrap();
+            nodes.insert(world, arrow, (world.tick().0 + u64::from(left), is_seen)).unwrap();
         }
         for (arrow, left) in session.shown::<&Arrow>() {
             let end = session.world_of(arrow).tick().0 + u64::from(left.0);
-            assert_eq!(nodes.get(arrow), Some(&end));
+            assert_eq!(nodes.get(arrow).map(|node| node.0), Some(end));
         }
     }
     assert!(renames > 100, "{renames}");
