@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Context, Frame, InputState, Key, Panel, Ui, ViewportCommand};
+use eframe::egui::{
+    CentralPanel, Context, Frame, InputState, Key, Panel, Sense, Ui, ViewportCommand,
+};
 use retick_battle::BattleState;
 use retick_rewind::PlayState;
 
@@ -64,7 +66,7 @@ impl<'a> App<'a> {
         match hero.filter(|hero| hero.is_alive()) {
             Some(hero) => {
                 let commands =
-                    self.controls.commands(input, self.field.mouse, source.battle(), &hero);
+                    self.controls.commands(input, self.field.mouse, source.shown(), &hero);
                 actions.extend(commands.into_iter().map(UiAction::Send));
             }
             None => self.controls.forget(),
@@ -81,9 +83,13 @@ impl<'a> App<'a> {
         self.sidebar.show(ui, &state.source, self.field.selected, actions);
         CentralPanel::no_frame().frame(Frame::new().fill(tint(NIGHT))).show(ui, |ui| {
             let over = ui.max_rect();
-            if self.field.show(ui, state, seconds, actions) {
+            let (response, painter) =
+                ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+            if self.field.read(ui, &response, &state.source, seconds, actions) {
                 self.sidebar.show_unit();
             }
+            self.field.view().into_iter().for_each(|screen| state.look_at(screen));
+            self.field.draw(&painter, response.rect, state);
             hero::show(ui, over, &state.source, actions);
             overlays::show(ui, over, state);
         });

@@ -25,9 +25,14 @@ impl Feedback {
             self.marks.forget_from(Tick((session.tick().0 + 1).saturating_sub(played.into())));
         }
         let notices: Vec<_> = session.drain_events::<BattleEvent>().collect();
-        for notice in notices.iter().filter(|notice| !notice.withdrawn) {
-            self.marks.note(session.world(), notice);
-            self.toasts.note(session.world(), me, notice);
+        let world = session.predicted_game().world();
+        for notice in &notices {
+            if notice.withdrawn {
+                self.marks.withdraw(notice);
+            } else {
+                self.marks.note(world, notice);
+                self.toasts.note(world, me, notice);
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The middle of the window: the fight itself, and the mouse over it.
 
 use eframe::egui::{
-    Context, CursorIcon, FontId, Key, Painter, PointerButton, Response, Sense, Ui, vec2,
+    Context, CursorIcon, FontId, Key, Painter, PointerButton, Rect, Response, Ui, vec2,
 };
 use retick::Entity;
 use retick_battle::data::{Kind, Rank};
@@ -14,10 +14,11 @@ use super::camera::Camera;
 use super::canvas::Canvas;
 use super::controls::{Mouse, heading, is_tapped};
 use super::minimap::Minimap;
+use super::source::Source;
 use super::state::{AppState, UiAction};
 use super::theme::shadowed;
 use crate::scene::palette::{GOLD, WHITE};
-use crate::scene::{Glyph, Pose, Scene, Sight};
+use crate::scene::{Glyph, Pose, Scene, Sight, View};
 
 /// Points a second, by the keys.
 const PAN_SPEED: f32 = 700.0;
@@ -46,24 +47,24 @@ impl Field {
         self.camera.take_if(|(map, _)| *map != battle.map().digest());
     }
 
-    /// Returns whether a unit was clicked.
-    pub(super) fn show(
+    /// What is on the screen, once the field has been read.
+    pub(super) fn view(&self) -> Option<View> {
+        self.camera.as_ref().map(|(_, camera)| camera.view())
+    }
+
+    /// Moves the camera and takes the mouse's orders. Returns whether a unit was clicked.
+    pub(super) fn read(
         &mut self,
-        ui: &mut Ui,
-        state: &AppState,
+        ui: &Ui,
+        response: &Response,
+        source: &Source,
         seconds: f32,
         actions: &mut Vec<UiAction>,
     ) -> bool {
-        let AppState { source, feedback, .. } = state;
-        let (battle, share) = (source.battle(), source.session.fraction());
-        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-        let pose = |entity, now| source.pose(entity, now, share);
-        let place = |unit: &UnitView| {
-            pose(unit.id(), Pose { at: unit.position(), facing: unit.facing() }).at
-        };
+        let (battle, worlds) = (source.battle(), source.session.worlds());
         let (hero, screen) = (source.hero(), response.rect);
         let (commander, sight) = (source.commander(), source.sight());
-        let focus = hero.as_ref().map(place);
+        let focus = hero.as_ref().map(|hero| place(source, hero));
         // In a match, the first frames are drawn before the player has a seat.
         if commander.is_some() && !std::mem::replace(&mut self.has_commanded, true) {
             self.camera = None;
@@ -82,7 +83,7 @@ impl Field {
         // Keys that are still down from walking should not carry the view off in a rewind.
         let is_held = hero.is_some() && source.session.play_state() == PlayState::Rewinding;
         let drags = !(is_fighting || is_held) && commander.is_none();
-        steer(camera, ui, &response, (is_fighting || is_held, drags), seconds);
+        steer(camera, ui, response, (is_fighting || is_held, drags), seconds);
         camera.update(screen, focus, seconds);
 
         let pointer = response.hover_pos().or(response.interact_pointer_pos());
@@ -94,7 +95,7 @@ impl Field {
         let minimap = Minimap::new(screen, battle.map());
         let clicked = match commander {
             Some(player) => {
-                let post = &mut Post { battle, player, sight, camera, minimap };
+                let post = &mut Post { battle, worlds, player, sight, camera, minimap };
                 let (commands, clicked) = self.army.read(ui, screen, post);
                 actions.extend(commands.into_iter().map(UiAction::Send));
                 clicked
@@ -102,12 +103,25 @@ impl Field {
             None => (at.filter(|_| response.clicked()))
                 .and_then(|at| sight.unit_at(at, camera.click_slack())),
         };
-        self.selected = (clicked.or(self.selected))
-            .filter(|&unit| sight.shows(unit) && !ui.input(|it| it.key_pressed(Key::Escape)));
+        let is_seen = |&unit: &Entity| sight.shows(unit) || source.whole_sight().shows(unit);
+        self.selected = (clicked.or(self.selected).filter(is_seen))
+            .filter(|_| !ui.input(|it| it.key_pressed(Key::Escape)));
         if is_fighting {
-            response.on_hover_cursor(CursorIcon::Crosshair);
+            response.clone().on_hover_cursor(CursorIcon::Crosshair);
         }
+        clicked.is_some()
+    }
 
+    pub(super) fn draw(&mut self, painter: &Painter, screen: Rect, state: &AppState) {
+        let (AppState { source, feedback, .. }, Some((_, camera))) = (state, &mut self.camera)
+        else {
+            return;
+        };
+        let (battle, sight, share) = (source.shown(), source.sight(), source.session.fraction());
+        let pose = |entity, now| source.pose(entity, now, share);
+        let place = |unit: &UnitView| place(source, unit);
+        let (worlds, minimap) = (source.session.worlds(), Minimap::new(screen, battle.map()));
+        let commander = source.commander();
         let mut scene = Scene::of(battle, camera.view(), sight, &pose);
         feedback.marks.add_flashes(battle, camera.view(), sight, &mut scene);
         if let Some(unit) = self.selected.and_then(|unit| battle.unit(unit)) {
@@ -116,21 +130,27 @@ impl Field {
         }
         if let Some(player) = commander {
             self.army.add_rims(
-                &Post { battle, player, sight, camera, minimap },
+                &Post { battle, worlds, player, sight, camera, minimap },
                 &place,
                 &mut scene,
             );
         }
-        self.canvas.set_fog(ui.ctx(), sight);
-        self.canvas.draw(&painter, camera, battle.map(), &scene);
-        write_names(&painter, camera, battle, sight, &place);
-        feedback.marks.write(battle, hero.map(|hero| hero.id()), camera, sight, &painter);
+        self.canvas.set_fog(painter.ctx(), sight);
+        self.canvas.draw(painter, camera, battle.map(), &scene);
+        write_names(painter, camera, battle, sight, &place);
+        feedback.marks.write(battle, source.hero().map(|hero| hero.id()), camera, sight, painter);
         if let Some(player) = commander {
-            self.army.draw(&painter, &Post { battle, player, sight, camera, minimap });
-            minimap.draw(&painter, &self.canvas, battle, sight, camera.view());
+            let (battle, sight) = (source.battle(), source.whole_sight());
+            self.army.draw(painter, &Post { battle, worlds, player, sight, camera, minimap });
+            minimap.draw(painter, &self.canvas, battle, sight, camera.view());
         }
-        clicked.is_some()
     }
+}
+
+/// Where a unit of the fight that is shown is drawn.
+fn place(source: &Source, unit: &UnitView) -> Vec2 {
+    let now = Pose { at: unit.position(), facing: unit.facing() };
+    source.pose(unit.id(), now, source.session.fraction()).at
 }
 
 /// With no hero to lead, the walking keys move the view. With no army either, the left button `drags` it.

@@ -34,6 +34,7 @@ enum MarkKind {
 
 struct Mark {
     tick: Tick,
+    event: BattleEvent,
     time: Ticks,
     at: Vec2,
     kind: MarkKind,
@@ -76,7 +77,19 @@ impl Marks {
         let (tick, clock) = (notice.tick, world.time());
         let since = world.tick().0.saturating_sub(tick.0).saturating_mul(clock.delta().raw());
         let time = clock.now().saturating_sub(Ticks::from_raw(since));
-        self.0.extend(at.map(|at| Mark { tick, time, at, kind }));
+        if let Some(at) = at {
+            let place = self.0.partition_point(|mark| mark.tick <= tick);
+            self.0.insert(place, Mark { tick, event: notice.event, time, at, kind });
+        }
+    }
+
+    /// Takes away the mark of an event that was predicted, and did not happen.
+    pub(super) fn withdraw(&mut self, notice: &Notice<BattleEvent>) {
+        let first = self.0.partition_point(|mark| mark.tick < notice.tick);
+        let mut same_tick = self.0.range(first..).take_while(|mark| mark.tick == notice.tick);
+        if let Some(place) = same_tick.position(|mark| mark.event == notice.event) {
+            self.0.remove(first + place);
+        }
     }
 
     /// The marks in view that are younger than `life` seconds, newest first, each with the share

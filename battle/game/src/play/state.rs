@@ -12,6 +12,7 @@ use super::watcher::FileWatcher;
 use crate::failure::Failure;
 use crate::fight::Store;
 use crate::online::Seat;
+use crate::scene::View;
 
 /// How to start a fight on this machine, as often as needed.
 #[derive(Clone)]
@@ -96,6 +97,12 @@ impl AppState {
                 self.restarts += 1;
             }
             Err(failure) => self.show_error("The fight cannot go on", &failure),
+        }
+    }
+
+    pub(super) fn look_at(&mut self, screen: View) {
+        if let Err(failure) = self.source.look_at(screen, &mut self.feedback) {
+            self.show_error("The fight cannot go on", &failure);
         }
     }
 

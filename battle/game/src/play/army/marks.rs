@@ -40,9 +40,9 @@ impl Army {
 
     /// The box that is being dragged, and a line through the orders of each selected group.
     pub(in crate::play) fn draw(&self, painter: &Painter, post: &Post) {
-        let queues = post.battle.world().resource::<OrderQueues>();
         let mut groups = BTreeMap::new();
-        for unit in self.selection.units().iter().filter_map(|&unit| post.battle.unit(unit)) {
+        for unit in self.selection.units().iter().filter_map(|&unit| post.drawn(unit)) {
+            let queues = post.worlds.world_of(unit.id()).resource::<OrderQueues>();
             let (order, queue) = (unit.order(), queues.and_then(|all| all.of(unit.id())));
             if queue.is_some() || !unit.has_finished_order() {
                 let key = (queue.map(|queue| queue.id()), order.sort_key());

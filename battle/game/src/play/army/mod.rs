@@ -6,8 +6,8 @@ mod selection;
 use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
 use retick::Entity;
 use retick_battle::math::Vec2;
-use retick_battle::{Battle, Command, Order};
-use retick_rewind::PlayerId;
+use retick_battle::{Battle, Command, Order, UnitView};
+use retick_rewind::{PlayerId, Worlds};
 
 use self::selection::Selection;
 use super::camera::Camera;
@@ -32,13 +32,19 @@ const LEAST_BOX: f32 = 5.0;
 /// What the player commands from, in one frame.
 pub(super) struct Post<'a> {
     pub(super) battle: &'a Battle,
+    pub(super) worlds: Worlds<'a, Battle>,
     pub(super) player: PlayerId,
     pub(super) sight: Sight<'a>,
     pub(super) camera: &'a mut Camera,
     pub(super) minimap: Minimap,
 }
 
-impl Post<'_> {
+impl<'a> Post<'a> {
+    /// A unit as it is drawn, which in a large match is ahead of the whole fight.
+    fn drawn(&self, unit: Entity) -> Option<UnitView<'a>> {
+        self.worlds.game_of(unit).unit(unit)
+    }
+
     /// The point of the map that is shown there, on the minimap or in the view.
     fn point(&self, at: Pos2) -> Vec2 {
         if self.minimap.contains(at) { self.minimap.on_map(at) } else { self.camera.on_map(at) }
@@ -125,7 +131,8 @@ impl Army {
         let area = Rect::from_two_pos(post.camera.on_screen(from), at);
         let is_click = area.size().max_elem() < LEAST_BOX;
         let clicked = post.unit_at(at).filter(|_| is_click);
-        let chosen = post.battle.units().owned_by(post.player).filter(|unit| match is_click {
+        let owned = post.battle.units().owned_by(post.player);
+        let chosen = owned.filter_map(|unit| post.drawn(unit.id())).filter(|unit| match is_click {
             true => Some(unit.id()) == clicked,
             false => area.contains(post.camera.on_screen(unit.position())),
         });

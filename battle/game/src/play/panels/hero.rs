@@ -16,7 +16,7 @@ const GAP: f32 = 5.0;
 const LEAST_WIDTH: f32 = 220.0;
 
 pub(in crate::play) fn show(ui: &Ui, over: Rect, source: &Source, actions: &mut Vec<UiAction>) {
-    let (battle, Some(hero)) = (source.battle(), source.hero()) else { return };
+    let (battle, Some(hero)) = (source.shown(), source.hero()) else { return };
     let mut commands = Vec::new();
     card(ui, "hero", over, Align2::CENTER_BOTTOM, |ui| vitals(ui, battle, &hero, &mut commands));
     let npc = npc_in_reach(battle, &hero).filter(|_| source.is_playable());

@@ -1,6 +1,7 @@
 //! The session that the window shows, with what the window adds to a local fight, a replay or a match.
 
 mod local;
+mod outlook;
 
 use std::time::Duration;
 
@@ -13,11 +14,12 @@ use retick_rewind::{Delivery, HistoryStats, Pace, Player, PlayerId, Session, Ses
 use tempfile::TempPath;
 
 use self::local::Local;
+use self::outlook::Outlook;
 use super::feedback::Feedback;
 use crate::failure::Failure;
 use crate::fight::Store;
 use crate::online::{self, Seat};
-use crate::scene::{Pose, Sight};
+use crate::scene::{Pose, Sight, View};
 
 const LOCAL_REWIND_SPEED: f32 = 1.5;
 /// A frame of a replay that took longer counts for this long, so that a heavy replay slows down.
@@ -45,6 +47,7 @@ enum Mode {
     Match {
         seat: Seat,
         has_ended: bool,
+        outlook: Outlook,
     },
 }
 
@@ -71,11 +74,29 @@ impl Source {
     }
 
     pub(super) fn online(session: Session<Battle>, seat: Seat) -> Self {
-        Self::new(session, Mode::Match { seat, has_ended: false })
+        Self::new(session, Mode::Match { seat, has_ended: false, outlook: Outlook::default() })
     }
 
+    /// The whole fight. In a large match it is some ticks behind what is on the screen.
     pub(super) fn battle(&self) -> &Battle {
         self.session.game()
+    }
+
+    /// The fight as it is drawn. In a large match it has only what is on the screen or near it.
+    pub(super) fn shown(&self) -> &Battle {
+        self.session.predicted_game()
+    }
+
+    /// Has a large match predict what is on the screen. It does so at once, so that a camera which has
+    /// jumped never shows the confirmed fight for a frame.
+    pub(super) fn look_at(&mut self, screen: View, feedback: &mut Feedback) -> Result<(), Failure> {
+        let Mode::Match { outlook, .. } = &mut self.mode else { return Ok(()) };
+        let next = outlook.following(screen, self.session.game());
+        if std::mem::replace(outlook, next) == next {
+            return Ok(());
+        }
+        self.session.set_view(next.view());
+        self.advance(Duration::ZERO, false, feedback)
     }
 
     /// The player whose hero the view follows.
@@ -87,7 +108,7 @@ impl Source {
     }
 
     pub(super) fn hero(&self) -> Option<UnitView<'_>> {
-        self.battle().hero(self.player()?)
+        self.shown().hero(self.player()?)
     }
 
     /// The player's team. One who watches a replay or a match has none.
@@ -105,6 +126,11 @@ impl Source {
     }
 
     pub(super) fn sight(&self) -> Sight<'_> {
+        Sight::new(self.shown(), self.team())
+    }
+
+    /// As [`sight`](Self::sight), of the whole fight.
+    pub(super) fn whole_sight(&self) -> Sight<'_> {
         Sight::new(self.battle(), self.team())
     }
 
@@ -239,7 +265,7 @@ impl Source {
         command: Command,
         feedback: &mut Feedback,
     ) -> Result<(), Failure> {
-        report_refusal(self.session.send(command.keyed(self.session.world())), feedback)
+        report_refusal(self.session.send(command), feedback)
     }
 
     /// What sets it apart from a plain fight, in a few words.
