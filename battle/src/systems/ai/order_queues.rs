@@ -12,6 +12,8 @@ use retick_battle_model::{
 const STRAGGLERS: usize = 4;
 /// The cells that guards leave between themselves and their ward.
 const ESCORT_GAP: f32 = 1.0;
+/// The seconds after a blow for which guards avenge it. A ward with no attack never forgets one itself.
+const MEMORY: u32 = 3;
 
 /// What [`order_queues`] reads of a unit.
 pub type QueueColumns = (&'static Unit, &'static Position, &'static Statuses, &'static ActiveOrder);
@@ -29,14 +31,16 @@ pub fn order_queues(
     if queues.has_spawn_orders() {
         commands.run(give_spawn_orders);
     }
-    let clock = book.clock(&time);
+    let (clock, memory) = (book.clock(&time), MEMORY * book.scenario().tick_rate);
     for queue in queues.all() {
         let mut members = queues.units(queue).filter_map(|entity| {
             let (unit, at, statuses, active) = units.get(entity)?;
             (statuses.is_alive() && active.order() == queue.order()).then_some((entity, unit, at.0))
         });
         let is_done = if let Order::Guard(ward) = queue.order() {
-            let foe = minds.get(ward).and_then(|(mind, _)| mind.grudge().or(mind.target()));
+            let foe = minds.get(ward).and_then(|(mind, _)| {
+                mind.grudge().filter(|_| mind.has_fought_within(memory, clock)).or(mind.target())
+            });
             let mut is_guarded = false;
             if let Some((ward, centre, ..)) = units.get(ward).filter(|it| it.2.is_alive()) {
                 let inner = book.profile(ward.character()).radius + ESCORT_GAP;
@@ -51,8 +55,13 @@ pub fn order_queues(
                         let radius = book.profile(unit.character()).radius;
                         let outer = inner + radius * (2.0 * queue.size() as f32).sqrt();
                         home.0 = centre.0 + (at - centre.0).clamp_length(outer);
-                        let foe = foe.filter(|_| mind.task() == Task::Idle);
-                        foe.into_iter().for_each(|foe| mind.set_grudge(foe));
+                    }
+                    // This cannot wait for a turn, since a ward on the move forgets within the tick.
+                    if let Some(foe) = foe
+                        && let Some((mind, _)) = minds.get_mut(guard)
+                        && mind.task() == Task::Idle
+                    {
+                        mind.set_grudge(foe);
                     }
                 }
             }

@@ -147,6 +147,40 @@ fn guards_keep_up_with_their_ward_avenge_it_and_go_on_when_it_dies() {
     visit(&mut fight, &guards, &[point(20.5, 40.5)]);
 }
 
+/// Four guards with no orders, a mule, and a rat that is far out of their sight.
+fn escort() -> (Fight, Vec<Entity>, [Entity; 2]) {
+    let mut stage = Stage::new(ROWS);
+    stage.put("guard", RED, 12.5, 12.5).count = 4;
+    stage.put("mule", RED, 15.5, 15.5);
+    stage.put("rat", BLUE, 50.5, 30.5);
+    let fight = stage.start();
+    let (guards, others) = (fight.all("guard"), [fight.the("mule"), fight.the("rat")]);
+    (fight, guards, others)
+}
+
+#[test]
+fn every_guard_answers_a_blow_at_a_ward_that_is_on_the_move() {
+    let (mut fight, guards, [mule, rat]) = escort();
+    order(fight.world_mut(), &guards, Order::Guard(mule)).unwrap();
+    order(fight.world_mut(), &[mule], Order::Move(point(15.5, 60.5))).unwrap();
+    fight.run(30);
+    fight.hurt(rat, mule, 1);
+    fight.run(10);
+    for guard in guards {
+        assert_eq!(fight.world().get::<Mind>(guard).unwrap().target(), Some(rat));
+    }
+}
+
+#[test]
+fn guards_do_not_leave_their_ward_for_a_blow_of_long_ago() {
+    let (mut fight, guards, [mule, rat]) = escort();
+    fight.hurt(rat, mule, 1);
+    fight.run(300);
+    order(fight.world_mut(), &guards, Order::Guard(mule)).unwrap();
+    fight.run(300);
+    assert!(guards.iter().all(|&guard| fight.at(guard).distance(fight.at(mule)) < 6.0));
+}
+
 #[test]
 fn a_homing_shot_of_an_ordered_attack_passes_those_in_its_way() {
     let mut stage = Stage::new(ROWS);
