@@ -39,7 +39,7 @@ pub struct Map {
     objects: Vec<MapObject>,
     digest: u64,
     /// The digest, with what each kind of terrain does. Caches know the map by it.
-    pub(super) stamp: u64,
+    pub(crate) stamp: u64,
     pub(super) former_digest: Option<u64>,
 }
 

@@ -16,7 +16,7 @@ const DISCS: usize = 256;
 /// A cache of what the eyes of the present round see, as far as that has been worked out.
 #[derive(Debug, Default)]
 pub struct VisionCaster {
-    /// The digests of the round and of the map that it holds.
+    /// The digest of the round that it holds, and the stamp of the map.
     key: Option<[u64; 2]>,
     /// How many of the round's eyes have looked.
     done: usize,
@@ -31,7 +31,7 @@ impl VisionCaster {
     /// Works ahead until this share of the round's eyes have looked. It changes no result, and only
     /// spares [`finish_round`](Self::finish_round) the work.
     pub fn work_ahead(&mut self, vision: &Vision, map: &Map, share: f32) {
-        let key = Some([vision.digest(), map.digest()]);
+        let key = Some([vision.digest(), map.stamp]);
         if self.key != key {
             (self.key, self.done) = (key, 0);
             self.own.resize_with(vision.teams.len(), Layers::default);

@@ -89,3 +89,14 @@ fn water_hides_nothing_and_forest_all_that_is_over_three_cells_off() {
         assert_eq!(row, expected.collect::<Vec<_>>(), "from {from}");
     }
 }
+
+#[test]
+fn work_done_ahead_is_dropped_when_the_terrain_is_defined_anew() {
+    let mut map = Map::from_rows_with(&["....T...."], &Legend::new([("T", "hedge")])).unwrap();
+    let (mut vision, mut caster) = (Vision::new(&map, 1, |_, _| false), VisionCaster::default());
+    caster.look_now(&mut vision, &map, [Eye::new(0, middle(0, 0), 9.0)]);
+    assert!(vision.team(0).unwrap().visible().contains(8, 0));
+    map.define_terrain(|kind| kind.stops_sight = true);
+    caster.finish_round(&mut vision, &map, []);
+    assert!(!vision.team(0).unwrap().visible().contains(8, 0));
+}
