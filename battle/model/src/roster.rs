@@ -77,6 +77,9 @@ impl Player {
 #[retick(name = "battle::Roster")]
 pub struct Roster {
     pub(crate) players: Vec<Player>,
+    /// Those who have left an army to an ally. Their seats give them no other.
+    #[retick(default)]
+    pub(crate) bequeathed: Vec<PlayerId>,
 }
 
 impl Roster {

@@ -418,11 +418,12 @@ impl Scenario {
         super::table::digest(self, has_later_fields)
     }
 
-    /// A player's team: that of its seat, or else of the first spawn that it owns.
+    /// A player's team: that of its seat, or else of the first spawn that it owns, in a wave or not.
     pub fn team_of(&self, player: PlayerId) -> Option<TeamId> {
         let seats = &self.players.seats;
         let hero = (player.0 as usize).checked_rem(seats.len()).map(|seat| &seats[seat].hero);
-        let owned = || self.spawns.iter().find(|spawn| spawn.owner == Some(player.0));
+        let mut spawns = self.spawns.iter().chain(self.waves.iter().flat_map(|wave| &wave.spawns));
+        let owned = || spawns.find(|spawn| spawn.owner == Some(player.0));
         hero.or_else(owned).map(|spawn| spawn.team)
     }
 

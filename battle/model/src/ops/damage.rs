@@ -98,7 +98,7 @@ fn remember(world: &mut World, book: &Rulebook, hit: &Hit, victim: &Unit) {
     if let Some(mind) = world.get_mut::<Mind>(hit.target) {
         mind.fought = stamp;
         if is_hostile && !mind.returning {
-            mind.grudge = Some(hit.source.entity());
+            mind.set_grudge(hit.source.entity());
         }
     }
 }

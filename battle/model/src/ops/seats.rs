@@ -52,7 +52,8 @@ pub(crate) fn seat_player(world: &mut World, id: PlayerId, name: &str) -> Result
 fn take_seat(spawner: &mut Spawner, id: PlayerId, seat: &Seat) -> Option<Entity> {
     let owner = Some(id.0);
     let hero = *spawner.place(&Spawn { count: 1, owner, ..seat.hero.clone() }, true).first()?;
-    for spawn in &seat.army {
+    let has_had_army = spawner.world.resource::<Roster>()?.bequeathed.contains(&id);
+    for spawn in seat.army.iter().filter(|_| !has_had_army) {
         spawner.place(&Spawn { owner, ..spawn.clone() }, false);
     }
     let equipped = edit_inventory(spawner.world, hero, |bag| {
@@ -73,6 +74,11 @@ pub fn leave(world: &mut World, player: PlayerId) -> Result<(), Refusal> {
     let hero = roster.players.remove(place).hero;
     ControlGroups::forget(world, player);
     let heir = heir_of(world, player);
+    if let Some(roster) = world.resource_mut::<Roster>().filter(|_| heir.is_some())
+        && !roster.bequeathed.contains(&player)
+    {
+        roster.bequeathed.push(player);
+    }
     let units = world.query::<(Entity, &Unit)>();
     let owned = units.iter().filter(|(_, unit)| unit.owner() == Some(player));
     for unit in owned.map(|(unit, _)| unit).collect::<Vec<_>>() {

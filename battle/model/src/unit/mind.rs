@@ -60,6 +60,9 @@ pub struct Mind {
     /// looks first in every fight.
     #[retick(default)]
     pub(crate) phase: u8,
+    /// Whether its grudge is a building that bars its way.
+    #[retick(default)]
+    pub(crate) breaching: bool,
 }
 
 impl Mind {
@@ -123,20 +126,33 @@ impl Mind {
     /// Has it go after this enemy whenever it has no other in sight.
     #[inline]
     pub fn set_grudge(&mut self, enemy: Entity) {
+        self.breaching &= self.grudge == Some(enemy);
         self.grudge = Some(enemy);
+    }
+
+    /// Gives it a grudge against a building that bars its way. It walks up to that even unseen.
+    #[inline]
+    pub fn set_breach(&mut self, building: Entity) {
+        (self.grudge, self.breaching) = (Some(building), true);
+    }
+
+    /// Its grudge, if that is a building that bars its way.
+    #[inline]
+    pub fn breach(&self) -> Option<Entity> {
+        self.grudge.filter(|_| self.breaching)
     }
 
     /// Forgets its grudge.
     #[inline]
     pub fn drop_grudge(&mut self) {
-        self.grudge = None;
+        (self.grudge, self.breaching) = (None, false);
     }
 
     /// Forgets its target and its grudge.
     #[inline]
     pub fn forget(&mut self) {
         self.set_target(None);
-        self.grudge = None;
+        self.drop_grudge();
     }
 
     /// Whether it dealt or took damage in this tick or the `ticks` of game time before it.

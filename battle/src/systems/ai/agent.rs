@@ -207,8 +207,8 @@ impl<'a> Agent<'a> {
     /// The building that it must break to go on with its march.
     #[inline(always)]
     fn breach(&self, senses: &Senses) -> Option<Found> {
-        let grudge = self.mind.grudge().filter(|_| self.order().destination().is_some())?;
-        senses.field.index.get(grudge).filter(is_building)
+        let building = self.mind.breach().filter(|_| self.order().destination().is_some())?;
+        senses.field.index.get(building)
     }
 
     /// Acts on an order that leaves it no choice of its own, unless that is over or must wait.

@@ -61,7 +61,10 @@ pub fn breaches(
             continue;
         }
         let (profile, order) = (book.profile(unit.character()), active.order());
-        let fights = profile.attack.is_some() && !profile.tends && !matches!(order, Order::Move(_));
+        let strikes_ground = |attack| book.tables().skills[attack].reaches.gets_to(false);
+        let fights = profile.attack.is_some_and(strikes_ground)
+            && !profile.tends
+            && !matches!(order, Order::Move(_));
         let Some(to) =
             order.destination().filter(|_| fights && !profile.flies && mind.grudge().is_none())
         else {
@@ -90,7 +93,7 @@ pub fn breaches(
                 *firsts.get(siege.index(corner(at.0, size))?).filter(|&&it| it != CLOSED)?;
             Some(siege.buildings.get(first as usize).map(|it| it.0))
         });
-        first.flatten().into_iter().for_each(|building| mind.set_grudge(building));
+        first.flatten().into_iter().for_each(|building| mind.set_breach(building));
     }
 }
 

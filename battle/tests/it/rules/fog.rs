@@ -13,6 +13,8 @@ const ROWS: &str = "
     skills bomb: aim=point, range=30, shape=circle, radius=2, effects=bang
     characters sniper: kind=hero, health=100, speed=6, attack=snipe, skills=bomb
     characters rogue: kind=hero, health=1000, stealth=yes
+    characters fort: kind=building, health=100, radius=1
+    characters scout: kind=monster, health=100, speed=3, sight=4, attack=jab, targets=building
     characters ward: kind=monster, health=9, detection=4
 ";
 
@@ -249,4 +251,16 @@ fn a_flyer_sees_and_is_seen_over_a_wall() {
     refresh_vision(fight.world_mut());
     assert_eq!(seen(&fight), [true; 2]);
     assert!(!vision(&fight, RED).visible().contains(14, 10));
+}
+
+#[test]
+fn a_marcher_does_not_turn_aside_for_an_unseen_building_that_hits_it() {
+    let mut stage = stage();
+    stage.put("fort", BLUE, 10.0, 40.0);
+    stage.put("scout", RED, 10.5, 10.5).march = Some([50.5, 10.5]);
+    let mut fight = stage.start();
+    let (fort, scout) = (fight.the("fort"), fight.the("scout"));
+    fight.hurt(fort, scout, 1);
+    fight.run(180);
+    assert!(fight.at(scout).distance(Vec2::new(19.5, 10.5)) < 0.5, "{:?}", fight.at(scout));
 }

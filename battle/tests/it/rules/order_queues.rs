@@ -251,6 +251,8 @@ fn an_ally_takes_over_the_army_of_a_player_who_leaves_if_the_scenario_says_so() 
             assert_eq!(fight.send_as(PlayerId(2), command), None);
             visit(&mut fight, &mules, &[to]);
         }
+        enter(fight.world_mut(), ONE, "back").unwrap();
+        assert_eq!(fight.all("mule").len(), 1, "leaving and coming back makes no second army");
     }
 }
 
