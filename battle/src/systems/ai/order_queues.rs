@@ -49,7 +49,7 @@ pub fn order_queues(
                 for (guard, unit, at) in guards {
                     is_guarded = true;
                     if clock.is_quick_turn_of(guard)
-                        && let Some((mind, home)) = minds.get_mut(guard)
+                        && let Some((_, home)) = minds.get_mut(guard)
                     {
                         // Discs in a loose crowd cover about half of the ground.
                         let radius = book.profile(unit.character()).radius;
