@@ -136,6 +136,10 @@ impl Type {
         Self { description: Arc::new(Description::component::<C>()), defined: None }
     }
 
+    pub(super) fn described(description: Arc<Description>) -> Self {
+        Self { description, defined: None }
+    }
+
     /// Its name and its fields.
     pub fn description(&self) -> &Description {
         &self.description

@@ -67,6 +67,15 @@ impl World {
         self.store.set_dynamic_resource(value)
     }
 
+    /// The component with this stable name, for queries. No value can be made from it.
+    ///
+    /// # Errors
+    /// [`WorldError::UnknownComponent`].
+    pub fn type_named(&self, name: &str) -> Result<Type, WorldError> {
+        let registry = &self.store.registry;
+        Ok(Type::described(registry.describe(registry.named(name)?).clone()))
+    }
+
     /// The addresses of all components and resources. Asking only to read changes nothing.
     #[allow(unsafe_code, reason = "the world vouches for a view, as it does for a query")]
     pub fn view(&mut self) -> View<'_> {

@@ -10,7 +10,8 @@ use super::terms::{Mode, Resolved, Terms};
 use crate::entity::{Birth, Entity};
 use crate::error::WorldError;
 use crate::query::Usage;
-use crate::store::{Moment, Store, TableId};
+use crate::store::{ComponentId, Moment, Store, Table, TableId};
+use crate::system::{Lookup, Written};
 
 /// What a system declared, with the ids of the world that it is bound to.
 #[derive(Default)]
@@ -32,6 +33,8 @@ pub struct View<'w> {
     now: Moment,
     /// `None` allows everything.
     permits: Option<&'w Permits>,
+    /// In the view of a [`Lookup`], what its system writes. Such a view only reads, and not those.
+    shared: Option<&'w Written>,
     /// Writing marks a tracked component's rows, which two threads must not do at once.
     one_thread: std::marker::PhantomData<*const ()>,
 }
@@ -65,16 +68,27 @@ impl<'w> View<'w> {
     /// # Safety
     /// For `'w`, nothing else writes what `permits` reads, or uses what it writes.
     pub(crate) unsafe fn new(store: &'w Store, now: Moment, permits: Option<&'w Permits>) -> Self {
-        Self { store, now, permits, one_thread: std::marker::PhantomData }
+        Self { store, now, permits, shared: None, one_thread: std::marker::PhantomData }
     }
 
     fn allows(self, test: impl Fn(&Resolved) -> bool) -> bool {
         self.permits.is_none_or(|permits| permits.queries.iter().any(test))
     }
 
+    /// Whether this is a [`Lookup`]'s view, and may not use a column so.
+    fn withholds(self, id: ComponentId, table: &Table, usage: Usage) -> bool {
+        self.shared.is_some_and(|it| usage == Usage::Write || it.has_component(id, table))
+    }
+
     /// The birth key of `entity`, if it is alive.
     pub fn birth(self, entity: Entity) -> Option<Birth> {
         self.store.entities.get(entity).map(|slot| Birth(slot.birth))
+    }
+
+    /// Whether `entity` is alive and has this component. Asking needs no access.
+    pub fn has(self, entity: Entity, ty: &Type) -> bool {
+        let found = self.store.row_of(entity).zip(ty.id_for(&self.store.registry, false).ok());
+        found.is_some_and(|((table, _), id)| table.has(id))
     }
 
     /// The address of one component of `entity`. In a system, a declared query must match the
@@ -89,7 +103,8 @@ impl<'w> View<'w> {
             return Err(undeclared(ty, usage));
         }
         let (table, row) = self.store.row_of(entity).ok_or(WorldError::NoSuchEntity(entity))?;
-        if table.has(id) && !self.allows(|query| query.lends(id, usage) && query.matches(table)) {
+        let is_declared = self.allows(|query| query.lends(id, usage) && query.matches(table));
+        if table.has(id) && (!is_declared || self.withholds(id, table, usage)) {
             return Err(undeclared(ty, usage));
         }
         let written = (mode == Mode::Write).then_some(self.now);
@@ -109,13 +124,15 @@ impl<'w> View<'w> {
     ) -> Result<impl Iterator<Item = Batch<'w>> + use<'w>, DynamicError> {
         let query = terms.resolve(&self.store.registry)?;
         let is_lent = |usage| matches!(usage, Usage::Read | Usage::Write);
+        let tables = self.store.archetype_order().iter().map(move |&id| self.store.table(id));
         for (term, &(id, usage, _)) in terms.0.iter().zip(&query.0) {
-            if is_lent(usage) && !self.allows(|own| own.lends(id, usage) && own.covers(&query, id))
-            {
+            let is_declared = self.allows(|own| own.lends(id, usage) && own.covers(&query, id));
+            let is_withheld = self.shared.is_some()
+                && tables.clone().any(|it| query.matches(it) && self.withholds(id, it, usage));
+            if is_lent(usage) && (!is_declared || is_withheld) {
                 return Err(undeclared(&term.ty, usage));
             }
         }
-        let tables = self.store.archetype_order().iter().map(move |&id| self.store.table(id));
         Ok(tables.filter_map(move |table| {
             let column = |&(id, usage, _)| {
                 let written = (usage == Usage::Write).then_some(self.now);
@@ -137,7 +154,11 @@ impl<'w> View<'w> {
     pub fn resource(self, ty: &Type, mode: Mode) -> Result<NonNull<u8>, DynamicError> {
         let table = self.store.find_dynamic_resource(&ty.description)?;
         let covers = |&(id, own): &(TableId, Mode)| Some(id) == table && own >= mode;
-        if self.permits.is_some_and(|permits| !permits.resources.iter().any(covers)) {
+        let withholds =
+            |it: &Written| mode == Mode::Write || table.is_some_and(|id| it.has_resource(id));
+        if self.permits.is_some_and(|permits| !permits.resources.iter().any(covers))
+            || self.shared.is_some_and(withholds)
+        {
             return Err(undeclared(ty, mode.into()));
         }
         let table = table.map(|id| self.store.table(id)).filter(|table| table.len() > 0);
@@ -148,5 +169,14 @@ impl<'w> View<'w> {
             NonNull::new(table.columns[0].data())
         });
         address.ok_or_else(|| DynamicError::MissingResource { name: ty.description.name.clone() })
+    }
+}
+
+impl<'w> Lookup<'w> {
+    /// The addresses of all that this may read. Asking for one to write, or for what the system
+    /// writes, gives [`DynamicError::Undeclared`]. `world.lookup().view()` reads a shared world.
+    pub fn view(self) -> View<'w> {
+        let (store, one_thread) = (&self.world.store, std::marker::PhantomData);
+        View { store, now: store.now, permits: None, shared: Some(self.written), one_thread }
     }
 }

@@ -8,7 +8,7 @@ use super::param::{Binder, Missing, Run, SystemParam};
 use crate::describe::{Component, Constant, Resource};
 use crate::entity::Entity;
 use crate::error::WorldError;
-use crate::store::{ComponentId, Store, TableId, TableKind};
+use crate::store::{ComponentId, Store, Table, TableId, TableKind};
 use crate::world::World;
 
 /// Reads any component, resource or constant, except what its own system writes.
@@ -32,8 +32,8 @@ use crate::world::World;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Lookup<'w> {
-    world: &'w World,
-    written: &'w Written,
+    pub(crate) world: &'w World,
+    pub(crate) written: &'w Written,
 }
 
 /// What the system of a [`Lookup`] writes.
@@ -47,6 +47,18 @@ pub struct Written {
 }
 
 impl Written {
+    /// Whether the system writes this component in this archetype.
+    #[inline]
+    pub(crate) fn has_component(&self, id: ComponentId, table: &Table) -> bool {
+        let reaches = |with: &[ComponentId]| with.iter().all(|&id| table.has(id));
+        self.components.iter().any(|(written, with)| *written == id && reaches(with))
+    }
+
+    #[inline]
+    pub(crate) fn has_resource(&self, table: TableId) -> bool {
+        self.resources.contains(&table)
+    }
+
     fn resolve(&mut self, store: &Store) {
         let id = |name: &String| store.registry.named(name).expect("its query registered it");
         for Claim { subject, with, .. } in self.claims.drain(..) {
@@ -83,8 +95,7 @@ impl<'w> Lookup<'w> {
     pub fn get<C: Component>(self, entity: Entity) -> Option<&'w C> {
         let store = &self.world.store;
         let (id, (table, _)) = (store.registry.id::<C>(), store.row_of(entity)?);
-        let reaches = |with: &[ComponentId]| with.iter().all(|&id| table.has(id));
-        if self.written.components.iter().any(|(written, with)| *written == id && reaches(with)) {
+        if self.written.has_component(id, table) {
             refuse::<C>();
         }
         store.get(entity)
@@ -98,7 +109,7 @@ impl<'w> Lookup<'w> {
     #[track_caller]
     pub fn resource<R: Resource>(self) -> Option<&'w R> {
         let table = self.world.store.find_resource::<R>()?;
-        if self.written.resources.contains(&table) {
+        if self.written.has_resource(table) {
             refuse::<R>();
         }
         self.world.store.value(table)

@@ -21,6 +21,7 @@ pub use events::{EventReader, EventWriter, Removed};
 pub(crate) use function::{Body, BoxError, Failure};
 pub(crate) use look_back::LookBack;
 pub use lookup::Lookup;
+pub(crate) use lookup::Written;
 pub(crate) use param::Needs;
 pub use param::{Binder, Missing, Run, SystemParam, kept};
 pub use param_set::ParamSet;

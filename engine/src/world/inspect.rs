@@ -4,7 +4,7 @@ use super::World;
 use crate::describe::{Description, Reader, TrackingKind, Value, ValueError};
 use crate::entity::Entity;
 use crate::error::WorldError;
-use crate::store::ComponentId;
+use crate::store::{ComponentId, TableKind};
 
 impl World {
     /// The components of `entity`, in the order of their names.
@@ -62,6 +62,18 @@ impl World {
         let mut whole = self.read_value(entity, id)?;
         whole.at_mut(path).map_err(|cause| self.field_error(id, cause))?.clone_from(value);
         self.write_value(entity, id, &whole)
+    }
+
+    /// The names of the resources that the world has, in order.
+    pub fn resource_names(&self) -> impl Iterator<Item = &str> {
+        let tables = self.store.singles_of(TableKind::Resource);
+        tables.filter(|&(id, _)| self.store.table(id).len() > 0).map(|(_, name)| name)
+    }
+
+    /// A copy of the resource with this name, as a tree, if the world has it.
+    pub fn resource_value(&self, name: &str) -> Option<Value> {
+        let table = self.store.table(self.store.find_single(TableKind::Resource, name)?);
+        (table.len() > 0).then(|| table.value(0, 0))
     }
 
     fn field_error(&self, id: ComponentId, cause: ValueError) -> WorldError {
