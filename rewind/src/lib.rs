@@ -12,6 +12,7 @@ mod history;
 mod input;
 mod near;
 mod observer;
+mod peer;
 mod replay;
 mod rewinder;
 mod rollback;
@@ -27,6 +28,7 @@ pub use crate::history::{History, HistoryError, HistoryStats};
 pub use crate::input::{Action, Input, PlayerId};
 pub use crate::near::{Near, View};
 pub use crate::observer::Observer;
+pub use crate::peer::{Peer, PeerConfig, PeerError};
 pub use crate::replay::{
     Divergence, Pace, Player, Recorder, Recording, Replay, ReplayError, ReplayHeader, ReplayKind,
     ReplayWriter, Stopped, Viewer,

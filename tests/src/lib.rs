@@ -16,6 +16,7 @@ samples!(orders, "docs/orders.md");
 samples!(embedding, "docs/embedding.md");
 
 samples!(time, "docs/time.md");
+samples!(peers, "docs/peers.md");
 
 samples!(engine, "docs/engine.md");
 samples!(saves, "docs/saves.md");

@@ -2,6 +2,7 @@
 
 mod error;
 mod hooks;
+mod joining;
 mod playing;
 mod presentation;
 mod recording;

@@ -4,6 +4,7 @@ mod budget;
 mod duel;
 mod near;
 mod other_rules;
+mod peers;
 mod replay;
 mod replay_files;
 mod rewinder;
