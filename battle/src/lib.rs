@@ -17,12 +17,16 @@ mod battle;
 #[cfg(feature = "frontier")]
 mod frontier;
 pub mod invariants;
+#[cfg(feature = "frontier")]
+mod land_server;
 mod load;
 mod near_trial;
 mod script;
 pub mod systems;
 
 pub use battle::Battle;
+#[cfg(feature = "frontier")]
+pub use land_server::LandServer;
 pub use load::Setup;
 #[cfg(feature = "loader")]
 pub use load::{Loader, Provenance};

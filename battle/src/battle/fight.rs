@@ -1,5 +1,6 @@
 //! The handle to one fight.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -129,6 +130,15 @@ impl Battle {
     #[cfg(feature = "frontier")]
     pub fn generator(&self) -> Option<retick_streaming::Generator> {
         crate::frontier::generator(self.scenario(), self.map())
+    }
+
+    /// What a hall's room says of this fight. It lets a replay of the match be played, and keeps
+    /// players of other seeds and sizes apart.
+    pub fn room_properties(&self) -> BTreeMap<String, String> {
+        let Scenario { name, seed, armies, .. } = self.scenario();
+        let units = armies.as_ref().map(|armies| ("units", armies.units.to_string()));
+        let all = [("scenario", name.clone()), ("seed", seed.to_string())].into_iter().chain(units);
+        all.map(|(key, value)| (key.to_owned(), value)).collect()
     }
 
     /// Where the fight stands.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use retick::{SaveInfo, Tick};
 use retick_battle::data::{Scenario, Tables};
-use retick_battle::{Battle, Command, TableFiles};
-use retick_rewind::{Action, History, Input, PlayerId};
+use retick_battle::{Battle, Command, LandServer, TableFiles};
+use retick_rewind::Input;
 use retick_streaming::{Chunks, Database, Key, Layered, Memory, Provider, StreamError, Streamer};
 use serde::Serialize;
 
@@ -14,8 +14,6 @@ use super::setup::SetupArgs;
 use crate::console::{Console, Warning, count};
 use crate::failure::Failure;
 
-/// Seconds between the moments that are committed.
-const COMMIT_EVERY: u64 = 10;
 const NAME_TABLES: &str = "If rows have moved, give the old tables with --saved-with";
 
 #[derive(clap::Args, Clone, Default)]
@@ -123,17 +121,14 @@ impl Store {
                 streamer
             }
         };
-        let (start, is_kept, pending) = (battle.world().tick(), self.is_kept(), History::new(1));
+        let (start, server) = (battle.world().tick(), LandServer::new(streamer, self.is_kept()));
         let file = self.file.as_ref().map(|(_, file)| file.clone());
-        Ok(Some(Stream { streamer, is_kept, pending, start, problems, file, failing_after: None }))
+        Ok(Some(Stream { server, start, problems, file, failing_after: None }))
     }
 }
 
 pub(crate) struct Stream {
-    streamer: Streamer,
-    is_kept: bool,
-    /// The moment to commit next, once the host can no longer go back before it.
-    pending: History,
+    server: LandServer,
     start: Tick,
     problems: Vec<String>,
     /// The file, until the user has been told of its backup.
@@ -150,21 +145,7 @@ impl Stream {
         battle: &mut Battle,
         horizon: Tick,
     ) -> Result<impl Iterator<Item = Input<Command>> + use<>, Failure> {
-        let interval = COMMIT_EVERY * u64::from(battle.scenario().tick_rate);
-        let world = battle.world_mut();
-        match self.pending.newest() {
-            Some(tick) if tick >= world.tick() => self.pending.clear(),
-            Some(tick) if tick <= horizon => {
-                self.streamer.commit_through(world, &mut self.pending, tick)?;
-                self.pending.clear();
-            }
-            None if self.is_kept && world.tick().0.is_multiple_of(interval) => {
-                self.pending.record(world)?;
-            }
-            _ => {}
-        }
-        let arrivals = self.streamer.arrivals(world)?.into_iter().map(Command::Chunk);
-        Ok(arrivals.map(|it| Input { player: PlayerId(0), action: Action::Play(it) }))
+        Ok(self.server.inputs(battle, horizon)?)
     }
 
     /// What has gone wrong since the last call. None of it stops the fight.
@@ -187,8 +168,9 @@ impl Stream {
 
     /// Notes each new problem once, and returns the first of a run of failed commits.
     fn gather_problems(&mut self) -> Option<String> {
-        let (durable, mut failure) = (self.streamer.durable_tick(), None);
-        for problem in self.streamer.take_problems() {
+        let streamer = self.server.streamer_mut();
+        let (durable, mut failure) = (streamer.durable_tick(), None);
+        for problem in streamer.take_problems() {
             let mut text = problem.to_string();
             if matches!(problem, StreamError::Commit { .. }) {
                 if self.failing_after.replace(durable) == Some(durable) {
@@ -213,12 +195,7 @@ impl Stream {
 
     /// Stores the world as it stands, if it is kept.
     pub(crate) fn commit(&mut self, battle: &mut Battle) -> Result<(), Failure> {
-        if self.is_kept {
-            self.pending.clear();
-            self.streamer.commit(battle.world_mut())?;
-            self.streamer.flush()?;
-        }
-        Ok(())
+        Ok(self.server.commit(battle)?)
     }
 
     pub(super) fn finish(mut self, battle: &mut Battle) -> Result<Streamed, Failure> {
@@ -229,7 +206,7 @@ impl Stream {
             first_tick: self.start.0,
             loaded: states.filter(|(_, state)| state.is_resident()).count(),
             unloads: chunks.map_or(0, |chunks| chunks.revision().count()),
-            stored: self.is_kept,
+            stored: self.server.is_kept(),
             warnings: Warning::all(self.problems()),
         })
     }

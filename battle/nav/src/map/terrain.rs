@@ -209,8 +209,8 @@ impl Terrain {
         [tile(left, width), tile(top, height), tile(right, width) + 1, tile(bottom, height) + 1]
     }
 
-    /// A hash of all the walls.
-    pub(crate) fn stamp(&self) -> u64 {
+    /// A hash of all the walls, by which a cache of your own can tell that they have changed.
+    pub fn stamp(&self) -> u64 {
         self.stamp
     }
 

@@ -4,7 +4,7 @@ use retick::prelude::*;
 
 use super::costs::Costs;
 use super::jump::JumpSearch;
-use super::layer::{Layer, Node, centre, steps_between, toward};
+use super::layer::{Layer, Node, centre, node_at, steps_between, toward};
 use super::weighted::WeightedSearch;
 use crate::map::{Map, PLAIN_COST, Terrain, Walls, cells_across};
 use crate::math::Vec2;
@@ -74,8 +74,20 @@ impl PathFinder {
     pub fn over_terrain(map: &Map, radius: f32) -> Self {
         let mut terrain = Terrain::default();
         terrain.refresh(map, std::iter::empty);
+        Self::among_buildings(&terrain, radius)
+    }
+
+    /// As [`over_terrain`](Self::over_terrain), with the buildings that stand on it.
+    pub fn among_buildings(terrain: &Terrain, radius: f32) -> Self {
         let (cells, range) = terrain.costs();
-        Self { costs: (cells.to_vec(), range), ..Self::new(map.walls(), radius) }
+        Self { costs: (cells.to_vec(), range), ..Self::new(terrain.walls(), radius) }
+    }
+
+    /// As [`search`](Self::search), between the cells on which the body stands at two points of
+    /// the `walls` that it was prepared for.
+    pub fn search_between(&mut self, walls: &Walls, from: Vec2, to: Vec2) -> Option<f64> {
+        let [start, goal] = [from, to].map(|at| node_at(at, self.size, walls).map(u32::from));
+        self.search(start, goal)
     }
 
     /// The length of a shortest path between two cells, each given as a column and a row, or `None`
