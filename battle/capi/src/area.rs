@@ -33,7 +33,8 @@ unsafe impl Growing for RetickArea {}
 fn index_for<'a>(caller: &'a mut Caller<'_, '_>, catalog: &Catalog) -> Outcome<&'a SpatialIndex> {
     match caller {
         Caller::System(context) => context.index.ok_or_else(|| undeclared("RETICK_USES_AREA")),
-        Caller::Host(instance) => instance.index.of(&mut instance.session, catalog),
+        Caller::Host(instance) => instance.index.of(instance.session.world(), catalog),
+        Caller::Direct(context) => context.index.of(context.reach.world()?, catalog),
     }
 }
 
@@ -49,7 +50,7 @@ pub unsafe extern "C" fn retick_world_find_in_area(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, area, count) =
         unsafe { (world.as_ref(), given(area, "area"), Out::new(count, "count")) };
     in_world(world, |caller, catalog| {

@@ -24,7 +24,7 @@ pub(crate) unsafe fn optional_text<'a>(
     text: *const c_char,
     name: &str,
 ) -> Outcome<Option<&'a str>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str()).transpose();
     text.map_err(|_| Failure::new(RETICK_ERROR_NAME, format!("`{name}` is not UTF-8")))
 }
@@ -32,7 +32,7 @@ pub(crate) unsafe fn optional_text<'a>(
 /// # Safety
 /// As for [`optional_text`].
 pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Outcome<&'a str> {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { optional_text(text, name) }?.ok_or_else(|| null(name))
 }
 
@@ -47,7 +47,7 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, name: &str) -> 
         _ if count > isize::MAX as usize / size_of::<T>() => {
             Err(Failure::argument(format!("`{name}` cannot be {count} long")))
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
         _ => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
     }
 }
@@ -55,7 +55,7 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, name: &str) -> 
 /// # Safety
 /// As for [`items`].
 pub(crate) unsafe fn bytes<'a>(first: *const c_void, size: usize, name: &str) -> Outcome<&'a [u8]> {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { items(first.cast(), size, name) }
 }
 
@@ -75,6 +75,19 @@ pub(crate) fn unused(number: u32, name: &str) -> Outcome {
         return Err(Failure::argument(format!("`{name}` must be 0, not {number}")));
     }
     Ok(())
+}
+
+/// Refuses bits other than the `known` ones, whose names start with `prefix`.
+pub(crate) fn known_bits(bits: u32, known: u32, prefix: &str) -> Outcome {
+    if bits & !known != 0 {
+        return Err(Failure::unknown(bits, prefix));
+    }
+    Ok(())
+}
+
+/// The sum of the flags that are set.
+pub(crate) fn bits_of(flags: impl IntoIterator<Item = (u32, bool)>) -> u32 {
+    flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum()
 }
 
 pub(crate) fn finite(number: f32, name: &str) -> Outcome<f32> {
@@ -135,7 +148,7 @@ pub(crate) unsafe trait Growing: Copy {
 /// # Safety
 /// `whole` is null, or starts with its size.
 unsafe fn stated_size<T: Growing>(whole: *const T, name: &str) -> Outcome<usize> {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let size = *unsafe { whole.cast::<usize>().as_ref() }.ok_or_else(|| null(name))?;
     if !(T::FIRST_SIZE..=LARGEST_STRUCT).contains(&size) {
         return Err(Failure::argument(format!(
@@ -171,7 +184,7 @@ impl<T: Growing> Blank<'_, T> {
     /// # Safety
     /// `whole` is null, or is as large as its `size` says and can be written while this lives.
     pub(crate) unsafe fn new(whole: *mut T, name: &str) -> Outcome<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
         unsafe { Ok(Self(Out::new(whole, name)?, stated_size(whole, name)?)) }
     }
 
@@ -185,5 +198,41 @@ impl<T: Growing> Blank<'_, T> {
             place.add(skipped).copy_from_nonoverlapping(fields, known - skipped);
             place.add(known).write_bytes(0, size - known);
         }
+    }
+}
+
+/// An array of the caller's, and where to say how long it would have to be.
+pub(crate) struct List<'a, T> {
+    first: *mut T,
+    capacity: usize,
+    count: Out<'a, usize>,
+}
+
+impl<T> List<'_, T> {
+    /// # Safety
+    /// While this lives, `first` is null or has room for `capacity` items, and `count` is null or
+    /// can be written.
+    pub(crate) unsafe fn new(
+        (first, capacity, count): (*mut T, usize, *mut usize),
+        name: &str,
+    ) -> Outcome<Self> {
+        if first.is_null() && capacity > 0 {
+            return Err(null(name));
+        }
+        // SAFETY: `count` is null or writable.
+        Ok(Self { first, capacity, count: unsafe { Out::new(count, "count") }? })
+    }
+
+    /// Writes the items that fit, and counts them all.
+    pub(crate) fn fill(self, items: impl IntoIterator<Item = T>) {
+        let mut count = 0;
+        for item in items {
+            if count < self.capacity {
+                // SAFETY: the array has room for `capacity` items.
+                unsafe { self.first.add(count).write(item) };
+            }
+            count += 1;
+        }
+        self.count.set(count);
     }
 }

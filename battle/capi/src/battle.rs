@@ -1,15 +1,20 @@
 //! Making a battle, stepping it and asking about it.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
+use std::mem::offset_of;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, RwLock};
 
+use retick_battle::map::Files;
 use retick_battle::{BattleState, Loader, Provenance, Setup};
 use retick_rewind::{History, Player, PlayerId, Rewinder, SessionBuilder};
 
-use crate::arguments::{Blank, Growing, Out, duration, given, null, optional_text, text};
+use crate::arguments::{
+    Blank, Growing, Out, bits_of, bytes, duration, given, items, known_bits, null, optional_text,
+    text, unused,
+};
 use crate::catalog::Catalog;
-use crate::components::RetickEntity;
+use crate::components::{RETICK_NO_OWNER, RetickEntity};
 use crate::handles::{RetickBattle, RetickWorld, in_battle};
 use crate::instance::Instance;
 use crate::status::*;
@@ -33,8 +38,28 @@ pub const RETICK_FLAG_REPLAYING: u32 = 2;
 pub const RETICK_FLAG_RECORDING: u32 = 4;
 /// A step failed. The battle will not step until a restore or a load mends it.
 pub const RETICK_FLAG_BROKEN: u32 = 8;
+/// `retick_battle_set_paused` has stopped the clock, or a failure in an advance has.
+pub const RETICK_FLAG_PAUSED: u32 = 16;
+/// The battle is in a match.
+pub const RETICK_FLAG_IN_MATCH: u32 = 32;
+
+/// The battle keeps its own past: every tick goes into the history and the rewinder, and a step that
+/// fails is undone. A frontier with no stream open gets its land from memory.
+pub const RETICK_CONFIG_AUTOMATIC: u32 = 1;
 
 const DEFAULT_HISTORY_FRAMES: usize = 120;
+
+/// A file in memory. This struct never changes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct RetickFile {
+    /// The path by which the configuration and the other files name it, such as `maps/cave.tmx`.
+    pub path: *const c_char,
+    /// Its bytes, which are copied at once.
+    pub data: *const c_void,
+    /// How many.
+    pub data_size: usize,
+}
 
 /// What a battle is made from.
 #[repr(C)]
@@ -62,6 +87,14 @@ pub struct RetickConfig {
     pub history_frames: u32,
     /// How much game time the rewinder holds; 0 is 6 seconds.
     pub rewind_seconds: f32,
+    /// If there are any, all paths lead to these, and the disk is not touched.
+    pub files: *const RetickFile,
+    /// How many.
+    pub file_count: usize,
+    /// `RETICK_CONFIG_` bits.
+    pub flags: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 /// Where a battle stands.
@@ -94,19 +127,31 @@ pub struct RetickBattleInfo {
     pub map_width: u32,
     /// Its height.
     pub map_height: u32,
+    /// How far the clock has come from the tick before to this one, from 0 to 1.
+    pub fraction: f32,
+    /// What `retick_battle_set_speed` has set.
+    pub speed: f32,
+    /// The player at this machine, or `RETICK_NO_OWNER` in a replay and until a match gives a seat.
+    pub player: u32,
+    /// The library's own.
+    pub reserved: u32,
 }
 
 // SAFETY: both are numbers and raw pointers after their `size`, and end in no padding.
-unsafe impl Growing for RetickConfig {}
+unsafe impl Growing for RetickConfig {
+    const FIRST_SIZE: usize = offset_of!(Self, files);
+}
 // SAFETY: as above.
-unsafe impl Growing for RetickBattleInfo {}
+unsafe impl Growing for RetickBattleInfo {
+    const FIRST_SIZE: usize = offset_of!(Self, fraction);
+}
 
 /// Loads what `config` asks for, and notes that for replays.
 ///
 /// # Safety
 /// Its pointers are null or valid.
 unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, Provenance)> {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (scenario, tables, map, layer, seed) = unsafe {
         (
             text(config.scenario, "scenario")?,
@@ -116,8 +161,20 @@ unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, Provenance)> {
             config.seed.as_ref().copied(),
         )
     };
+    known_bits(config.flags, RETICK_CONFIG_AUTOMATIC, "RETICK_CONFIG_")?;
+    unused(config.reserved, "reserved")?;
+    // SAFETY: the array and the pointers in it are null or valid for their counts.
+    let files = unsafe {
+        let read =
+            |it: &RetickFile| Ok((text(it.path, "path")?, bytes(it.data, it.data_size, "data")?));
+        items(config.files, config.file_count, "files")?
+            .iter()
+            .map(read)
+            .collect::<Outcome<Vec<_>>>()?
+    };
+    let files = if files.is_empty() { Files::default() } else { Files::in_memory(files) };
     let units = (config.units != 0).then_some(config.units);
-    let mut loader = tables.into_iter().fold(Loader::new(), Loader::tables);
+    let mut loader = tables.into_iter().fold(Loader::new().files(files), Loader::tables);
     loader = map.into_iter().fold(loader, Loader::map);
     loader = layer.into_iter().fold(loader, Loader::collision_layer);
     loader = seed.into_iter().fold(loader, Loader::seed);
@@ -142,17 +199,22 @@ fn open(config: &RetickConfig, (setup, provenance): (Setup, Provenance)) -> Outc
         battle.world_mut().register_dynamic(ty)?;
     }
     let history = History::new(frames).with_budget(budget);
+    let is_automatic = config.flags & RETICK_CONFIG_AUTOMATIC != 0;
+    let builder = SessionBuilder::new().history(history).rewinder(rewinder);
     let mut instance = Instance {
-        session: SessionBuilder::new()
-            .manual()
-            .history(history)
-            .rewinder(rewinder)
-            .start(battle)?,
+        session: (if is_automatic { builder } else { builder.manual() }).start(battle)?,
+        is_automatic,
+        land: None,
+        notices: None,
+        is_interpolating: false,
+        news: Default::default(),
+        script: None,
         provenance,
         catalog: Arc::new(RwLock::new(catalog)),
         events_taken: usize::MAX,
         index: Default::default(),
         save: Vec::new(),
+        packet: Vec::new(),
         warnings,
         load_warnings: Default::default(),
         threads: Default::default(),
@@ -168,7 +230,7 @@ pub unsafe extern "C" fn retick_battle_create(
     battle: *mut *mut RetickBattle,
 ) -> RetickStatus {
     guard(|| {
-        // SAFETY: the caller's promise.
+        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
         let (config, out) = unsafe { (given(config, "config")?, Out::new(battle, "battle")?) };
         // SAFETY: as above.
         let instance = Mutex::new(open(&config, unsafe { load(&config)? })?);
@@ -180,14 +242,15 @@ pub unsafe extern "C" fn retick_battle_create(
     })
 }
 
-/// Frees a battle, ends its recording and waits for its threads. As with `free`, null is allowed.
+/// Frees a battle, ends its recording, commits its stream and waits for its threads. As with `free`,
+/// null is allowed. To hear of a failure to write, finish the recording and commit the stream first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_destroy(battle: *mut RetickBattle) -> RetickStatus {
     guard(|| {
         // SAFETY: the caller's promise. The lock shows that no call is using the battle.
         unsafe {
             if let Some(handle) = battle.as_ref() {
-                drop(handle.instance()?);
+                handle.instance()?.close();
                 drop(Box::from_raw(battle));
             }
         }
@@ -201,7 +264,7 @@ pub unsafe extern "C" fn retick_battle_world(
     battle: *mut RetickBattle,
     world: *mut *mut RetickWorld,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, world) = unsafe { (battle.as_ref(), Out::new(world, "world")) };
     guard(|| {
         let battle = battle.ok_or_else(|| null("battle"))?;
@@ -212,7 +275,7 @@ pub unsafe extern "C" fn retick_battle_world(
 /// Runs one tick with the inputs sent since the last. With a replay open, plays its next tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_step(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_battle(unsafe { battle.as_ref() }, Instance::step)
 }
 
@@ -222,7 +285,7 @@ pub unsafe extern "C" fn retick_battle_checksum(
     battle: *mut RetickBattle,
     checksum: *mut u64,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, checksum) = unsafe { (battle.as_ref(), Out::new(checksum, "checksum")) };
     in_battle(battle, |instance| {
         checksum.map(|out| out.set(instance.session.world().checksum().to_bits()))
@@ -236,7 +299,7 @@ pub unsafe extern "C" fn retick_battle_hero(
     player: u32,
     hero: *mut RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, hero) = unsafe { (battle.as_ref(), Out::new(hero, "hero")) };
     in_battle(battle, |instance| {
         let (hero, found) = (hero?, instance.session.game().hero(PlayerId(player)));
@@ -254,12 +317,13 @@ pub unsafe extern "C" fn retick_battle_info(
     battle: *mut RetickBattle,
     info: *mut RetickBattleInfo,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, info) = unsafe { (battle.as_ref(), Blank::new(info, "info")) };
     in_battle(battle, |instance| info.map(|info| info.fill(describe(instance))))
 }
 
-fn describe(Instance { session, warnings, .. }: &Instance) -> RetickBattleInfo {
+fn describe(instance: &Instance) -> RetickBattleInfo {
+    let Instance { session, warnings, .. } = instance;
     let (battle, history) = (session.game(), session.history());
     let replay = session.replay().map(Player::replay);
     let flags = [
@@ -267,10 +331,12 @@ fn describe(Instance { session, warnings, .. }: &Instance) -> RetickBattleInfo {
         (RETICK_FLAG_REPLAYING, replay.is_some()),
         (RETICK_FLAG_RECORDING, session.is_recording()),
         (RETICK_FLAG_BROKEN, battle.world().is_broken()),
+        (RETICK_FLAG_PAUSED, session.is_paused()),
+        (RETICK_FLAG_IN_MATCH, instance.is_in_match()),
     ];
     RetickBattleInfo {
         size: 0,
-        tick: battle.world().tick().0,
+        tick: session.tick().0,
         history_oldest: history.and_then(History::oldest).map_or(0, |tick| tick.0),
         history_newest: history.and_then(History::newest).map_or(0, |tick| tick.0),
         replay_start: replay.map_or(0, |replay| replay.start().0),
@@ -285,8 +351,12 @@ fn describe(Instance { session, warnings, .. }: &Instance) -> RetickBattleInfo {
             BattleState::Lost => RETICK_STATE_LOST,
             _ => RETICK_STATE_PLAYING,
         },
-        flags: flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag).sum(),
+        flags: bits_of(flags),
         map_width: battle.map().width(),
         map_height: battle.map().height(),
+        fraction: session.fraction(),
+        speed: session.speed(),
+        player: session.local_player().map_or(RETICK_NO_OWNER, |player| player.0),
+        reserved: 0,
     }
 }

@@ -3,9 +3,10 @@
 #![allow(missing_docs, reason = "constants that come in a family are named for what they are")]
 
 use std::ffi::CString;
+use std::sync::Mutex;
 
-use retick::Component;
 use retick::dynamic::{Instance, Mode, Type};
+use retick::{Component, Value, World};
 use retick_battle::crowd::{Heading, Motion, Position, Velocity};
 use retick_battle::data::{Row, Table};
 use retick_battle::math::Vec2;
@@ -16,6 +17,7 @@ use retick_battle::{
 
 use crate::components::{RetickType, RetickVec2};
 use crate::status::*;
+use crate::survey::Survey;
 
 /// A list whose rows have names.
 pub const RETICK_TABLE_CHARACTERS: u32 = 1;
@@ -25,6 +27,8 @@ pub const RETICK_TABLE_BUFFS: u32 = 4;
 pub const RETICK_TABLE_ITEMS: u32 = 5;
 pub const RETICK_TABLE_QUESTS: u32 = 6;
 pub const RETICK_TABLE_TEAMS: u32 = 7;
+pub const RETICK_TABLE_LOOT: u32 = 8;
+pub const RETICK_TABLE_TERRAIN: u32 = 9;
 
 /// The ids below this are kept for the library's own types.
 const FIRST_DEFINED: RetickType = 1024;
@@ -94,9 +98,12 @@ pub(crate) struct Catalog {
     pub(crate) built_in: [Entry; 16],
     pub(crate) defined: Vec<Entry>,
     /// In the order of the `RETICK_TABLE_` constants: what a row is called, and each row's name.
-    tables: [(&'static str, Vec<CString>); 7],
+    tables: [(&'static str, Vec<CString>); 9],
     /// What searches by area read, beside the positions.
     pub(crate) body: Type,
+    pub(crate) survey: Mutex<Survey>,
+    /// The scenario as a tree, with the digest of the content that it is from.
+    pub(crate) scenario: Mutex<Option<(u64, Value)>>,
 }
 
 impl Catalog {
@@ -133,14 +140,24 @@ impl Catalog {
                 ("item", names(&tables.items)),
                 ("quest", names(&tables.quests)),
                 ("team", teams.iter().map(|team| c_string(&team.name)).collect()),
+                ("loot table", names(&tables.loot)),
+                ("terrain", names(&tables.terrain)),
             ],
             body: Type::of::<retick_battle::crowd::Body>(),
+            survey: Mutex::default(),
+            scenario: Mutex::default(),
         }
     }
 
     pub(crate) fn add(&mut self, entry: Entry) -> RetickType {
         self.defined.push(entry);
         FIRST_DEFINED + (self.defined.len() - 1) as u32
+    }
+
+    /// The id of the type with this stable name, if C has one for it.
+    pub(crate) fn find(&self, name: &str) -> Option<RetickType> {
+        let mut all = (1..).zip(&self.built_in).chain((FIRST_DEFINED..).zip(&self.defined));
+        all.find(|(_, entry)| entry.ty.description().name() == name).map(|(id, _)| id)
     }
 
     pub(crate) fn entry(&self, id: RetickType) -> Outcome<&Entry> {
@@ -167,4 +184,10 @@ impl Catalog {
     pub(crate) fn row(&self, table: u32, row: u32) -> Outcome<u16> {
         self.name(table, row).map(|_| row as u16)
     }
+}
+
+/// A component by its name, which for one of the fight's may lack its `battle::`.
+pub(crate) fn component_named(world: &World, name: &str) -> Outcome<Type> {
+    let of_fight = |unknown| world.type_named(&format!("battle::{name}")).or(Err(unknown));
+    Ok(world.type_named(name).or_else(of_fight)?)
 }

@@ -3,7 +3,8 @@
 use retick::dynamic::View;
 use retick::prelude::*;
 use retick_battle::crowd::SpatialIndex;
-use retick_battle::{BattleEvent, Effects, Inputs, Sites};
+use retick_battle::map::Footprint;
+use retick_battle::{BattleEvent, Effects, Inputs, Rulebook, Sites};
 
 use crate::catalog::Catalog;
 use crate::status::{Failure, RETICK_ERROR_ACCESS};
@@ -17,6 +18,8 @@ pub(crate) struct SystemContext<'w> {
     pub(crate) time: Res<'w, Time>,
     pub(crate) random: Random,
     pub(crate) sites: Sites<'w>,
+    pub(crate) book: Const<'w, Rulebook>,
+    pub(crate) footprints: Query<'w, &'static Footprint>,
     /// With how many have been looked at.
     pub(crate) inputs: (Cache<'w, Inputs>, usize),
     /// With how many have been taken.

@@ -10,7 +10,7 @@ use retick::{Entity, Shape, State, World};
 use retick_battle::math::Vec2;
 
 use crate::arguments::{Growing, Out, bytes, given, items, text, unused};
-use crate::catalog::{Entry, Role};
+use crate::catalog::{Entry, Role, component_named};
 use crate::components::RetickType;
 use crate::handles::{RetickBattle, in_battle};
 use crate::status::*;
@@ -120,7 +120,7 @@ fn check_layout(ty: &Type, names: &[&str], fields: &[RetickField], size: usize) 
 /// Its pointers are null or valid.
 unsafe fn build(given: &RetickDefinition) -> Outcome<(Type, Vec<u8>)> {
     unused(given.reserved, "reserved")?;
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (name, fields, names) = unsafe {
         let fields = items(given.fields, given.field_count, "fields")?;
         let names = fields.iter().map(|field| text(field.name, "a field's name"));
@@ -137,7 +137,7 @@ unsafe fn build(given: &RetickDefinition) -> Outcome<(Type, Vec<u8>)> {
     check_layout(&definition.clone().build()?, &names, fields, given.value_size)?;
     let defaults = match given.defaults.is_null() {
         true => vec![0; given.value_size],
-        // SAFETY: the caller's promise.
+        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
         false => unsafe { bytes(given.defaults, given.value_size, "defaults")? }.to_vec(),
     };
     Ok((definition.defaults(&defaults).build()?, defaults))
@@ -150,14 +150,14 @@ unsafe fn define(
     role: Role,
     register: impl FnOnce(&mut World, &Type, &[u8]) -> Outcome,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, out) = unsafe { (battle.as_ref(), Out::new(out, "type")) };
     in_battle(battle, |instance| {
         // SAFETY: as above.
         let (out, (ty, defaults)) = (out?, unsafe { build(&given(definition, "definition")?)? });
         let (catalog, name) = (Arc::clone(&instance.catalog), ty.description().name());
         let mut catalog = catalog.write().unwrap_or_else(PoisonError::into_inner);
-        let is_taken = catalog.defined.iter().any(|entry| entry.ty.description().name() == name);
+        let is_taken = !name.starts_with("battle::") && catalog.find(name).is_some();
         if is_taken || name.starts_with("battle::") {
             let why = if is_taken { "is taken" } else { "is kept for the library" };
             return Err(Failure::new(RETICK_ERROR_NAME, format!("the name `{name}` {why}")));
@@ -176,7 +176,7 @@ pub unsafe extern "C" fn retick_battle_define_component(
     r#type: *mut RetickType,
 ) -> RetickStatus {
     let register = |world: &mut World, ty: &Type, _: &[u8]| Ok(world.register_dynamic(ty)?);
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { define((battle, definition, r#type), Role::Component, register) }
 }
 
@@ -190,6 +190,33 @@ pub unsafe extern "C" fn retick_battle_define_resource(
     let insert = |world: &mut World, ty: &Type, first: &[u8]| {
         Ok(world.insert_dynamic_resource(&ty.instance(first)?)?)
     };
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { define((battle, definition, r#type), Role::Resource, insert) }
+}
+
+/// Finds a type by its name, which for one of the fight's may lack its `battle::`. A component with
+/// no `RETICK_TYPE_` constant is opaque: queries can match it, and `retick_world_read` reads it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_find_type(
+    battle: *mut RetickBattle,
+    name: *const c_char,
+    r#type: *mut RetickType,
+) -> RetickStatus {
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    let (battle, name, out) =
+        unsafe { (battle.as_ref(), text(name, "name"), Out::new(r#type, "type")) };
+    in_battle(battle, |instance| {
+        let (name, out, world) = (name?, out?, instance.session.world());
+        let mut catalog = instance.catalog.write().unwrap_or_else(PoisonError::into_inner);
+        let found = match catalog.find(name) {
+            Some(found) => found,
+            None => {
+                let ty = component_named(world, name)?;
+                let known = catalog.find(ty.description().name());
+                known.unwrap_or_else(|| catalog.add(Entry { ty, role: Role::Opaque }))
+            }
+        };
+        out.set(found);
+        Ok(())
+    })
 }

@@ -68,14 +68,14 @@ unsafe fn instances(
     count: usize,
     catalog: &Catalog,
 ) -> Outcome<Vec<Instance>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let values = unsafe { items(first, count, "values")? };
     let each = values.iter().enumerate().map(|(index, value)| {
         let entry = catalog.entry(value.r#type)?;
         if values[..index].iter().any(|earlier| earlier.r#type == value.r#type) {
             return Err(entry.refuse(RETICK_ERROR_ARGUMENT, "is given twice"));
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
         entry.instance(unsafe { bytes(value.data, value.data_size, "data")? })
     });
     each.collect()
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn retick_world_spawn(
     value_count: usize,
     entity: *mut RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, give) = unsafe { (world.as_ref(), Out::optional(entity)) };
     in_world(world, |caller, catalog| {
         // SAFETY: as above.
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn retick_world_spawn_unit(
     spawn: *const RetickUnitSpawn,
     entity: *mut RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, spawn, give) =
         unsafe { (world.as_ref(), given(spawn, "spawn"), Out::optional(entity)) };
     in_world(world, |caller, catalog| {
@@ -166,7 +166,7 @@ pub unsafe extern "C" fn retick_world_despawn(
     world: *mut RetickWorld,
     entity: RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_world(unsafe { world.as_ref() }, |caller, _| {
         let (entity, _) = caller.living(entity)?;
         caller.edit(move |world| Ok(world.despawn(entity)?)).map(drop)
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn retick_world_insert(
     data: *const c_void,
     data_size: usize,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, memory) = unsafe { (world.as_ref(), bytes(data, data_size, "data")) };
     in_world(world, |caller, catalog| {
         let (entry, memory) = (catalog.entry(r#type)?, memory?);
@@ -202,7 +202,7 @@ pub unsafe extern "C" fn retick_world_remove(
     entity: RetickEntity,
     r#type: RetickType,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         let ty = catalog.entry(r#type)?.open_component(Mode::Write)?.clone();
         let (entity, _) = caller.living(entity)?;

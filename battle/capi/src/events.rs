@@ -2,17 +2,19 @@
 
 #![allow(missing_docs, reason = "constants that come in a family are named for what they are")]
 
-use retick::Entity;
+use retick::{Entity, Tick};
 use retick_battle::data::{EffectId, SkillId};
 use retick_battle::math::Vec2;
-use retick_battle::{BattleEvent, Order, Refusal};
+use retick_battle::{BattleEvent, Order};
 use retick_rewind::PlayerId;
 
 use crate::arguments::{Blank, Growing};
 use crate::components::{RetickEntity, RetickVec2};
 use crate::context::undeclared;
 use crate::handles::{Caller, RetickWorld, in_world};
-use crate::status::RetickStatus;
+use crate::orders::RetickOrder;
+use crate::refusals;
+use crate::status::{Outcome, RetickStatus};
 
 /// No event is left.
 pub const RETICK_EVENT_NONE: u32 = 0;
@@ -102,37 +104,11 @@ pub const RETICK_EVENT_ORDERED: u32 = 41;
 /// In an event, the `skill` or the effect of something that none led to.
 pub const RETICK_NO_ROW: u32 = 0xFFFF_FFFF;
 
-/// What a unit was ordered to do.
-pub const RETICK_ORDER_MOVE: u32 = 1;
-pub const RETICK_ORDER_ATTACK_MOVE: u32 = 2;
-pub const RETICK_ORDER_HOLD: u32 = 3;
-pub const RETICK_ORDER_STOP: u32 = 4;
-pub const RETICK_ORDER_FOLLOW: u32 = 5;
-pub const RETICK_ORDER_ATTACK: u32 = 6;
-
 /// What a fight has a cap on.
 pub const RETICK_CAP_UNITS: u32 = 0;
 pub const RETICK_CAP_BULLETS: u32 = 1;
 pub const RETICK_CAP_BUFFS: u32 = 2;
 pub const RETICK_CAP_EFFECTS: u32 = 3;
-
-/// Why an input was ignored.
-pub const RETICK_REFUSAL_NOT_ENTERED: u32 = 1;
-pub const RETICK_REFUSAL_FULL: u32 = 2;
-pub const RETICK_REFUSAL_NOT_FINITE: u32 = 3;
-pub const RETICK_REFUSAL_NOT_OWNED: u32 = 4;
-pub const RETICK_REFUSAL_NO_HERO: u32 = 5;
-pub const RETICK_REFUSAL_BUSY: u32 = 6;
-pub const RETICK_REFUSAL_NO_SUCH_SKILL: u32 = 7;
-pub const RETICK_REFUSAL_SILENCED: u32 = 8;
-pub const RETICK_REFUSAL_COOLING_DOWN: u32 = 9;
-pub const RETICK_REFUSAL_NO_MANA: u32 = 10;
-pub const RETICK_REFUSAL_BAD_TARGET: u32 = 11;
-pub const RETICK_REFUSAL_OUT_OF_RANGE: u32 = 12;
-pub const RETICK_REFUSAL_NO_GOLD: u32 = 13;
-pub const RETICK_REFUSAL_BAG_FULL: u32 = 14;
-pub const RETICK_REFUSAL_NOT_ALONE: u32 = 15;
-pub const RETICK_REFUSAL_PAUSED: u32 = 16;
 
 /// Something that happened. Its `kind` says which of the other fields count, and the rest are 0. An
 /// entity that it names may be gone.
@@ -160,6 +136,12 @@ pub struct RetickEvent {
     /// The skill that led to it, through any bullet or buff.
     pub skill: u32,
     pub count: u32,
+    /// For the host, the world's tick after the step that sent it.
+    pub tick: u64,
+    /// 1 if a rollback has undone this event, which was given before. Only a match with
+    /// `RETICK_MATCH_PREDICTED_EVENTS` does that.
+    pub withdrawn: u32,
+    pub reserved: u32,
 }
 
 // SAFETY: it is numbers after its `size`, and ends in no padding.
@@ -203,39 +185,8 @@ fn between(kind: u32, entity: Entity, other: Entity) -> RetickEvent {
 }
 
 fn ordered(unit: Entity, order: Order) -> RetickEvent {
-    let (row, other) = match order {
-        Order::Move(_) => (RETICK_ORDER_MOVE, 0),
-        Order::AttackMove(_) => (RETICK_ORDER_ATTACK_MOVE, 0),
-        Order::Hold => (RETICK_ORDER_HOLD, 0),
-        Order::Stop => (RETICK_ORDER_STOP, 0),
-        Order::Follow => (RETICK_ORDER_FOLLOW, 0),
-        Order::Attack(target) => (RETICK_ORDER_ATTACK, target.to_bits()),
-        _ => (0, 0),
-    };
-    RetickEvent { row, other, ..of(RETICK_EVENT_ORDERED, unit) }
-        .to(order.destination().unwrap_or_default())
-}
-
-fn refusal(reason: Refusal) -> u32 {
-    match reason {
-        Refusal::NotEntered => RETICK_REFUSAL_NOT_ENTERED,
-        Refusal::Full => RETICK_REFUSAL_FULL,
-        Refusal::NotFinite => RETICK_REFUSAL_NOT_FINITE,
-        Refusal::NotOwned => RETICK_REFUSAL_NOT_OWNED,
-        Refusal::NoHero => RETICK_REFUSAL_NO_HERO,
-        Refusal::Busy => RETICK_REFUSAL_BUSY,
-        Refusal::NoSuchSkill => RETICK_REFUSAL_NO_SUCH_SKILL,
-        Refusal::Silenced => RETICK_REFUSAL_SILENCED,
-        Refusal::CoolingDown => RETICK_REFUSAL_COOLING_DOWN,
-        Refusal::NoMana => RETICK_REFUSAL_NO_MANA,
-        Refusal::BadTarget => RETICK_REFUSAL_BAD_TARGET,
-        Refusal::OutOfRange => RETICK_REFUSAL_OUT_OF_RANGE,
-        Refusal::NoGold => RETICK_REFUSAL_NO_GOLD,
-        Refusal::BagFull => RETICK_REFUSAL_BAG_FULL,
-        Refusal::NotAlone => RETICK_REFUSAL_NOT_ALONE,
-        Refusal::Paused => RETICK_REFUSAL_PAUSED,
-        _ => 0,
-    }
+    let RetickOrder { kind: row, target: other, point: to, .. } = order.into();
+    RetickEvent { row, other, to, ..of(RETICK_EVENT_ORDERED, unit) }
 }
 
 /// `None` for an event that the header has no kind for.
@@ -283,7 +234,7 @@ fn flatten(event: BattleEvent) -> Option<RetickEvent> {
         E::Entered { player } => by(RETICK_EVENT_ENTERED, player),
         E::Left { player } => by(RETICK_EVENT_LEFT, player),
         E::Ignored { player, reason } => {
-            RetickEvent { reason: refusal(reason), ..by(RETICK_EVENT_IGNORED, player) }
+            RetickEvent { reason: refusals::number(reason), ..by(RETICK_EVENT_IGNORED, player) }
         }
         E::Custom { effect, source, target, at } => {
             between(RETICK_EVENT_CUSTOM, source, target).row(effect.0).at(at)
@@ -317,32 +268,55 @@ fn flatten(event: BattleEvent) -> Option<RetickEvent> {
     })
 }
 
+/// The first of `events` from `taken` on that the header has a kind for.
+fn take_next<T>(
+    events: &[T],
+    taken: &mut usize,
+    flatten: impl Fn(&T) -> Option<RetickEvent>,
+) -> RetickEvent {
+    let mut rest = events.get(*taken..).unwrap_or_default().iter().inspect(|_| *taken += 1);
+    rest.find_map(flatten).unwrap_or_default()
+}
+
+fn next(caller: &mut Caller<'_, '_>) -> Outcome<RetickEvent> {
+    let at = |Tick(tick)| move |it: &BattleEvent| Some(RetickEvent { tick, ..flatten(*it)? });
+    Ok(match caller {
+        Caller::Host(instance) => match &instance.notices {
+            Some(notices) => take_next(notices, &mut instance.events_taken, |notice| {
+                let event = at(notice.tick)(&notice.event)?;
+                Some(RetickEvent { withdrawn: notice.withdrawn.into(), ..event })
+            }),
+            None => {
+                let session = &instance.session;
+                take_next(session.game().events(), &mut instance.events_taken, at(session.tick()))
+            }
+        },
+        Caller::System(context) => {
+            let (events, taken) =
+                context.events.as_mut().ok_or_else(|| undeclared("RETICK_USES_EVENTS"))?;
+            take_next(events, taken, at(Tick(0)))
+        }
+        Caller::Direct(context) => {
+            take_next(context.reach.world()?.events(), &mut context.events_taken, at(Tick(0)))
+        }
+    })
+}
+
 /// Takes the next event, or fills `event` with `RETICK_EVENT_NONE` after the last.
 ///
-/// The host gets those of the last step, so it drains them after every step; a restore, a load, a
-/// seek or a rewind leaves none. A system needs `RETICK_USES_EVENTS`, and gets those from earlier
-/// stages that it has not yet been offered.
+/// The host gets those of the last `retick_battle_step` or `retick_battle_advance`, so it drains
+/// them after each; a restore, a load, a seek or a rewind leaves none. A system needs
+/// `RETICK_USES_EVENTS`, and gets those from earlier stages that it has not yet been offered. With
+/// `RETICK_USES_WORLD` it gets those of the tick before.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_world_next_event(
     world: *mut RetickWorld,
     event: *mut RetickEvent,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(event, "event")) };
     in_world(world, |caller, _| {
-        let out = out?;
-        let (events, taken) = match caller {
-            Caller::Host(instance) => {
-                (instance.session.game().events(), &mut instance.events_taken)
-            }
-            Caller::System(context) => {
-                let (events, taken) =
-                    context.events.as_mut().ok_or_else(|| undeclared("RETICK_USES_EVENTS"))?;
-                (&**events, taken)
-            }
-        };
-        let rest = events.get(*taken..).unwrap_or_default().iter().inspect(|_| *taken += 1);
-        out.fill(rest.copied().find_map(flatten).unwrap_or_default());
+        out?.fill(next(caller)?);
         Ok(())
     })
 }

@@ -6,11 +6,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use retick::dynamic::{Mode, View};
 use retick::{Birth, Entity, World, WorldError};
+use retick_battle::{BattleError, Rulebook};
 
 use crate::arguments::{entity, null};
 use crate::catalog::Catalog;
 use crate::components::{RETICK_TYPE_POSITION, RetickEntity, RetickType};
-use crate::context::SystemContext;
+use crate::context::{SystemContext, undeclared};
+use crate::direct::{self, DirectContext};
 use crate::instance::Instance;
 use crate::status::*;
 
@@ -21,14 +23,14 @@ pub struct RetickBattle {
 }
 
 /// Takes a lock that only a call further up this stack, or on another thread, could hold.
-fn enter<T>(lock: &Mutex<T>) -> Outcome<MutexGuard<'_, T>> {
+pub(crate) fn enter<T>(lock: &Mutex<T>) -> Outcome<MutexGuard<'_, T>> {
     match lock.try_lock() {
         Ok(guard) => Ok(guard),
         // The world marks itself if a panic leaves it unfit.
         Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
         Err(TryLockError::WouldBlock) => Err(Failure::new(
             RETICK_ERROR_BUSY,
-            "another call on this battle is under way; a callback may use only the world that it \
+            "another call on this handle is under way; a callback may use only the world that it \
              is given, and threads must take turns",
         )),
     }
@@ -57,9 +59,11 @@ enum Owner {
     Host(NonNull<RetickBattle>),
     /// The system's context, while it runs.
     System(Mutex<Option<NonNull<SystemContext<'static>>>>),
+    /// The innermost seam or exclusive system that is running on the calling thread.
+    Direct,
 }
 
-// SAFETY: what either pointer leads to is reached only under a lock.
+// SAFETY: what each pointer leads to is reached only under a lock.
 unsafe impl Send for RetickWorld {}
 // SAFETY: as above.
 unsafe impl Sync for RetickWorld {}
@@ -71,6 +75,12 @@ impl RetickWorld {
 
     pub(crate) fn of_system() -> Self {
         Self(Owner::System(Mutex::new(None)))
+    }
+
+    /// The handle of every seam and exclusive system.
+    pub(crate) fn direct() -> *mut Self {
+        static DIRECT: RetickWorld = RetickWorld(Owner::Direct);
+        (&raw const DIRECT).cast_mut()
     }
 
     /// Makes a system's handle lead to `context` while `body` runs.
@@ -102,6 +112,7 @@ impl RetickWorld {
 pub(crate) enum Caller<'a, 'w> {
     Host(&'a mut Instance),
     System(&'a mut SystemContext<'w>),
+    Direct(&'a mut DirectContext<'w>),
 }
 
 impl Caller<'_, '_> {
@@ -109,45 +120,92 @@ impl Caller<'_, '_> {
     pub(crate) fn view(&mut self, mode: Mode) -> Outcome<View<'_>> {
         match self {
             Self::System(context) => Ok(context.view),
+            Self::Direct(context) => context.reach.view(mode),
             Self::Host(instance) => {
-                if mode == Mode::Write {
-                    instance.session.check_editable()?;
+                if mode == Mode::Read {
+                    return Ok(instance.session.world().lookup().view());
                 }
+                instance.session.check_editable()?;
                 Ok(instance.session.dynamic_view()?)
             }
         }
     }
 
+    /// As [`view`](Self::view), of the world in which an entity is shown.
+    pub(crate) fn view_of(&mut self, entity: Entity, mode: Mode) -> Outcome<View<'_>> {
+        if matches!((&*self, mode), (Self::Host(_), Mode::Read)) {
+            return Ok(self.world_of(entity)?.lookup().view());
+        }
+        self.view(mode)
+    }
+
+    /// The whole world, if the caller may read all of it.
+    pub(crate) fn world(&self) -> Outcome<&World> {
+        match self {
+            Self::Host(instance) => Ok(instance.session.world()),
+            Self::System(_) => Err(undeclared("RETICK_USES_WORLD")),
+            Self::Direct(context) => context.reach.world(),
+        }
+    }
+
+    /// As [`world`](Self::world), but the predicted one for an entity that is near the host's view.
+    pub(crate) fn world_of(&self, entity: Entity) -> Outcome<&World> {
+        match self {
+            Self::Host(instance) => Ok(instance.session.world_of(entity)),
+            _ => self.world(),
+        }
+    }
+
+    /// The content in force, which while a replay is open is the replay's.
+    pub(crate) fn book(&self) -> Outcome<&Rulebook> {
+        let book = match self {
+            Self::Host(instance) => instance.session.world().constant(),
+            Self::System(context) => Some(&*context.book),
+            Self::Direct(context) => context.reach.lookup().constant(),
+        };
+        Ok(book.ok_or(BattleError::NotABattle)?)
+    }
+
     /// Notes that C is about to get an address of this type, with which it might move a unit.
     pub(crate) fn lend(&mut self, ty: RetickType, mode: Mode) {
-        if let (Self::Host(instance), RETICK_TYPE_POSITION, Mode::Write) = (self, ty, mode) {
-            instance.index.expose();
+        match self {
+            _ if (ty, mode) != (RETICK_TYPE_POSITION, Mode::Write) => {}
+            Self::Host(instance) => instance.index.expose(),
+            Self::Direct(context) => context.index.expose(),
+            Self::System(_) => {}
         }
     }
 
     pub(crate) fn living(&mut self, bits: RetickEntity) -> Outcome<(Entity, Birth)> {
         let entity = entity(bits)?;
-        let birth = self.view(Mode::Read)?.birth(entity).ok_or(WorldError::NoSuchEntity(entity))?;
-        Ok((entity, birth))
+        let birth = self.view_of(entity, Mode::Read)?.birth(entity);
+        Ok((entity, birth.ok_or(WorldError::NoSuchEntity(entity))?))
     }
 
     /// Makes an edit now and gives its result, or in a system queues it for the end of the stage.
-    /// By then its entity may have died or lost the component, and it is skipped.
+    /// By then its entity may have died or lost the component, or the rules may refuse, and it is
+    /// skipped.
     pub(crate) fn edit<R>(
         &mut self,
         edit: impl FnOnce(&mut World) -> Outcome<R> + Send + 'static,
     ) -> Outcome<Option<R>> {
         match self {
             Self::Host(instance) => edit(instance.edit()?.world_mut()).map(Some),
+            Self::Direct(context) => edit(context.edit()?).map(Some),
             Self::System(context) => {
                 context.commands.run(|world| match edit(world) {
-                    Err(failure) if !failure.is_absence() => failure.fail_step(),
+                    Err(failure) if !failure.is_passed_over() => failure.fail_step(),
                     _ => {}
                 });
                 Ok(None)
             }
         }
     }
+}
+
+fn used_late() -> Failure {
+    let message = "a callback's world was used after it returned, or on another thread";
+    Failure::new(RETICK_ERROR_STATE, message)
 }
 
 /// Runs the body of a call on a world.
@@ -165,11 +223,14 @@ pub(crate) fn in_world(
                 &catalog.read().unwrap_or_else(PoisonError::into_inner),
             )
         }
+        Owner::Direct => direct::with_context(|context| {
+            let catalog = context.catalog;
+            body(&mut Caller::Direct(context), catalog)
+        })
+        .unwrap_or_else(|| Err(used_late())),
         Owner::System(slot) => {
             let mut slot = enter(slot)?;
-            let context = slot.as_mut().ok_or_else(|| {
-                Failure::new(RETICK_ERROR_STATE, "a callback's world was used after it returned")
-            })?;
+            let context = slot.as_mut().ok_or_else(used_late)?;
             // SAFETY: `during` keeps the context alive and unused while the slot holds it, and must
             // take this lock to end it.
             let context = unsafe { context.as_mut() };

@@ -3,12 +3,12 @@
 //! The fight's own index is true only in the middle of a tick, and before that is left over from
 //! whatever ran last. So the host and each system that searches have one of their own.
 
+use retick::World;
 use retick::dynamic::{Mode, Terms, View};
-use retick_battle::Battle;
+use retick_battle::BattleError;
 use retick_battle::crowd::{Body, Position, SpatialIndex};
 use retick_battle::map::Map;
 use retick_battle::math::Vec2;
-use retick_rewind::Session;
 
 use crate::catalog::Catalog;
 use crate::components::RETICK_TYPE_POSITION;
@@ -54,7 +54,7 @@ enum Freshness {
     Exposed,
 }
 
-/// The host's index, which is built when it is needed.
+/// The index of the host, a seam or an exclusive system, which is built when it is needed.
 #[derive(Default)]
 pub(crate) struct HostIndex(SpatialIndex, Freshness);
 
@@ -76,14 +76,11 @@ impl HostIndex {
     }
 
     /// The index as the battle now stands.
-    pub(crate) fn of(
-        &mut self,
-        session: &mut Session<Battle>,
-        catalog: &Catalog,
-    ) -> Outcome<&SpatialIndex> {
+    pub(crate) fn of(&mut self, world: &World, catalog: &Catalog) -> Outcome<&SpatialIndex> {
         let Self(index, freshness) = self;
         if *freshness != Freshness::Fresh {
-            rebuild(index, extent(session.game().map()), session.dynamic_view()?, catalog)?;
+            let map = world.constant().ok_or(BattleError::NotABattle)?;
+            rebuild(index, extent(map), world.lookup().view(), catalog)?;
         }
         if *freshness == Freshness::Outdated {
             *freshness = Freshness::Fresh;

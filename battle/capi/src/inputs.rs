@@ -4,12 +4,15 @@ use std::ffi::{c_char, c_void};
 
 use retick_battle::data::ItemId;
 use retick_battle::math::Vec2;
-use retick_battle::{Command, Direction, Order, Target};
-use retick_rewind::{Action, Input, PlayerId};
+use retick_battle::{Battle, Command, Direction, Inputs, Order, ScriptedPlayers, Target};
+use retick_rewind::{Action, Game, PlayerId, Session};
 
-use crate::arguments::{Blank, Growing, bytes, entity, given, items, narrow, optional_text};
+use crate::arguments::{
+    Blank, Growing, bytes, entity, given, items, known_bits, narrow, optional_text, unused,
+};
 use crate::components::{RetickEntity, RetickVec2};
 use crate::handles::{Caller, RetickBattle, RetickWorld, in_battle, in_world};
+use crate::orders::control_group;
 use crate::status::*;
 
 /// No input is left.
@@ -52,6 +55,19 @@ pub const RETICK_INPUT_PAUSE: u32 = 17;
 pub const RETICK_INPUT_RESUME: u32 = 18;
 /// An input of the game's own, of the sort `number` (up to 65,535), with `data`.
 pub const RETICK_INPUT_CUSTOM: u32 = 19;
+/// `units` go after the enemy `entity`, and no other.
+pub const RETICK_INPUT_ORDER_ATTACK: u32 = 20;
+/// `units` attack-move to the point `vector` and back, again and again.
+pub const RETICK_INPUT_ORDER_PATROL: u32 = 21;
+/// `units` stay round the friend `entity`, and defend it.
+pub const RETICK_INPUT_ORDER_GUARD: u32 = 22;
+/// `units` become the player's control group `number`, from 0 to 15.
+pub const RETICK_INPUT_SET_GROUP: u32 = 23;
+
+/// An order comes after those that the units have, and not in their place.
+pub const RETICK_SEND_QUEUED: u32 = 1;
+/// An order goes to the control group `number`, and not to `units`.
+pub const RETICK_SEND_TO_GROUP: u32 = 2;
 
 /// The way that the hero faces.
 pub const RETICK_AIM_AHEAD: u32 = 0;
@@ -70,11 +86,11 @@ pub struct RetickInput {
     pub size: usize,
     /// A `RETICK_INPUT_`.
     pub kind: u32,
-    /// Whose it is.
+    /// Whose it is. In a match it is always the local player's.
     pub player: u32,
     /// A `RETICK_AIM_`.
     pub aim: u32,
-    /// A slot, a row or a sort.
+    /// A slot, a row, a control group or a sort.
     pub number: u32,
     /// A point or a direction.
     pub vector: RetickVec2,
@@ -90,10 +106,16 @@ pub struct RetickInput {
     pub data: *const c_void,
     /// How many.
     pub data_size: usize,
+    /// `RETICK_SEND_` bits.
+    pub flags: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 // SAFETY: it is numbers and raw pointers after its `size`, and ends in no padding.
-unsafe impl Growing for RetickInput {}
+unsafe impl Growing for RetickInput {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, flags);
+}
 
 impl RetickInput {
     fn point(&self) -> Outcome<Vec2> {
@@ -119,8 +141,10 @@ impl RetickInput {
 
     /// # Safety
     /// The pointers that its kind uses are null or valid.
-    unsafe fn action(&self) -> Outcome<Action<Command>> {
-        // SAFETY: the caller's promise.
+    unsafe fn action(&self, session: &Session<Battle>) -> Outcome<Action<Command>> {
+        known_bits(self.flags, RETICK_SEND_QUEUED | RETICK_SEND_TO_GROUP, "RETICK_SEND_")?;
+        unused(self.reserved, "reserved")?;
+        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
         let (name, data, units) = unsafe {
             (
                 || optional_text(self.name, "name").map(|name| name.unwrap_or("").to_owned()),
@@ -129,9 +153,20 @@ impl RetickInput {
             )
         };
         let item = || narrow(self.number, "number").map(ItemId);
-        let order = |order| {
-            let units = units()?.iter().map(|&unit| entity(unit)).collect::<Outcome<_>>();
-            units.map(|units| Command::Order { units, order })
+        let units = || units()?.iter().map(|&unit| entity(unit)).collect::<Outcome<Vec<_>>>();
+        let order = |order: Order| -> Outcome<Command> {
+            // Only the prediction has a unit that has just been born.
+            let world = order.target().map_or(session.world(), |target| session.world_of(target));
+            let command = match self.flags & RETICK_SEND_TO_GROUP {
+                0 => Command::Order { units: units()?, order },
+                _ => Command::order_group(world, control_group(self.number)?, order),
+            };
+            let is_queued = self.flags & RETICK_SEND_QUEUED != 0;
+            let keyed = |command| match session.is_near() {
+                true => session.game().prepare_near_input(session.predicted_game(), command),
+                false => session.game().prepare_input(command),
+            };
+            Ok(if is_queued { keyed(command).queued() } else { command })
         };
         Ok(Action::Play(match self.kind {
             RETICK_INPUT_ENTER => return Ok(Action::Enter { name: name()?, data: data()? }),
@@ -152,6 +187,12 @@ impl RetickInput {
             RETICK_INPUT_ORDER_HOLD => order(Order::Hold)?,
             RETICK_INPUT_ORDER_STOP => order(Order::Stop)?,
             RETICK_INPUT_ORDER_FOLLOW => order(Order::Follow)?,
+            RETICK_INPUT_ORDER_ATTACK => order(Order::Attack(entity(self.entity)?))?,
+            RETICK_INPUT_ORDER_PATROL => order(Order::Patrol(self.point()?))?,
+            RETICK_INPUT_ORDER_GUARD => order(Order::Guard(entity(self.entity)?))?,
+            RETICK_INPUT_SET_GROUP => {
+                Command::set_group(session.world(), control_group(self.number)?, units()?)
+            }
             RETICK_INPUT_PAUSE => Command::Pause,
             RETICK_INPUT_RESUME => Command::Resume,
             RETICK_INPUT_CUSTOM => {
@@ -169,17 +210,29 @@ pub unsafe extern "C" fn retick_battle_send(
     battle: *mut RetickBattle,
     input: *const RetickInput,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, input) = unsafe { (battle.as_ref(), given(input, "input")) };
     in_battle(battle, |instance| {
         let input = input?;
         // SAFETY: as above.
-        let action = unsafe { input.action()? };
-        let action = match action {
-            Action::Play(command) => Action::Play(command.keyed(instance.session.world())),
-            other => other,
-        };
-        Ok(instance.session.push_input(Input { player: PlayerId(input.player), action })?)
+        let action = unsafe { input.action(&instance.session)? };
+        instance.send(PlayerId(input.player), action)
+    })
+}
+
+/// Sends what a scripted player would do now, as `retick run` and `retick bot` do. The player must
+/// have entered. Call it once for each tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_battle_send_scripted(
+    battle: *mut RetickBattle,
+    player: u32,
+) -> RetickStatus {
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    in_battle(unsafe { battle.as_ref() }, |instance| {
+        let (battle, player) = (instance.session.game(), PlayerId(player));
+        let script = instance.script.get_or_insert_with(|| ScriptedPlayers::new(battle));
+        let command = script.command(battle, player);
+        command.map_or(Ok(()), |command| instance.send(player, Action::Play(command)))
     })
 }
 
@@ -190,14 +243,21 @@ pub unsafe extern "C" fn retick_world_next_custom_input(
     world: *mut RetickWorld,
     input: *mut RetickInput,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(input, "input")) };
     in_world(world, |caller, _| {
-        let (out, Caller::System(context)) = (out?, caller) else {
-            return Err(Failure::new(RETICK_ERROR_STATE, "only a callback can read inputs"));
+        let out = out?;
+        let (inputs, seen) = match caller {
+            Caller::System(context) => (context.inputs.0.all(), &mut context.inputs.1),
+            Caller::Direct(context) => {
+                let inputs = context.reach.world()?.cache::<Inputs>();
+                (inputs.map_or(&[][..], Inputs::all), &mut context.inputs_seen)
+            }
+            Caller::Host(_) => {
+                return Err(Failure::new(RETICK_ERROR_STATE, "only a callback can read inputs"));
+            }
         };
-        let (inputs, seen) = &mut context.inputs;
-        let next = inputs.all()[*seen..].iter().inspect(|_| *seen += 1).find_map(|input| {
+        let next = inputs[*seen..].iter().inspect(|_| *seen += 1).find_map(|input| {
             let Action::Play(Command::Custom { kind, data }) = &input.action else { return None };
             Some(RetickInput {
                 kind: RETICK_INPUT_CUSTOM,

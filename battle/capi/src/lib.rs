@@ -1,4 +1,4 @@
-//! Retick's fight world as a C library. `docs/embedding.md` is its manual, and `include/retick.h`
+//! Retick's fight world as a C library. `docs/c.md` is its manual, and `include/retick.h`
 //! is generated from the documentation of the items here. Only that header is promised: a Rust game
 //! uses `retick-battle`.
 //!
@@ -19,40 +19,70 @@ mod battle;
 mod catalog;
 mod components;
 mod context;
+mod data;
 mod define;
+mod described;
+mod direct;
 mod edits;
 mod events;
 mod float_mode;
+mod ground;
+mod hall;
 mod handles;
 mod index;
 mod inputs;
 mod instance;
+mod lobby;
+mod matches;
+mod mirror;
+mod operations;
+mod orders;
+mod peers;
+mod playing;
 mod query;
+mod refusals;
 mod replays;
 mod rewinding;
 mod rows;
 mod saves;
+mod seams;
 mod status;
 mod steering;
+mod streaming;
+mod survey;
 mod systems;
 mod threads;
+mod units;
 mod world;
 
 pub use self::area::*;
 pub use self::battle::*;
 pub use self::catalog::*;
 pub use self::components::*;
+pub use self::data::*;
 pub use self::define::*;
 pub use self::edits::*;
 pub use self::events::*;
+pub use self::ground::*;
+pub use self::hall::*;
 pub use self::handles::*;
 pub use self::inputs::*;
+pub use self::matches::*;
+pub use self::mirror::*;
+pub use self::operations::*;
+pub use self::orders::*;
+pub use self::peers::*;
+pub use self::playing::*;
 pub use self::query::*;
+pub use self::refusals::*;
 pub use self::replays::*;
 pub use self::rewinding::*;
 pub use self::rows::*;
 pub use self::saves::*;
+pub use self::seams::*;
 pub use self::status::*;
 pub use self::steering::*;
+pub use self::streaming::*;
 pub use self::systems::*;
+pub use self::units::*;
 pub use self::world::*;

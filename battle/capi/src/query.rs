@@ -161,7 +161,8 @@ impl Plan {
 ///
 /// In a callback the pointers last until it returns. For the host they last until the next spawn,
 /// despawn, insertion or removal, or the next call that is passed the `RetickBattle`, other than
-/// `retick_battle_info`, `_checksum`, `_hero`, `_send` and `_world`.
+/// `retick_battle_info`, `_checksum`, `_hero`, `_send` and `_world`. An operation counts as a spawn.
+/// In a seam or with `RETICK_USES_WORLD`, they also end at the callback's own edits and operations.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_world_query(
     world: *mut RetickWorld,

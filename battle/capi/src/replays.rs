@@ -9,7 +9,7 @@ use retick_rewind::{Player, Recording, Replay, ReplayError, SessionError};
 use crate::arguments::text;
 use crate::handles::{RetickBattle, in_battle};
 use crate::instance::Instance;
-use crate::status::{Failure, Outcome, RETICK_ERROR_DATA, RetickStatus};
+use crate::status::{Failure, Outcome, RETICK_ERROR_DATA, RETICK_ERROR_STATE, RetickStatus};
 
 fn player(instance: &Instance) -> Outcome<&Player<Battle>> {
     Ok(instance.session.replay().ok_or(SessionError::NotReplaying)?)
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn retick_replay_record(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| {
         let path = path?;
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn retick_replay_record(
 /// `RETICK_ERROR_DATA` and the message says why; the file still plays up to there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_finish(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.finish_recording()?))
 }
 
@@ -61,11 +61,15 @@ pub unsafe extern "C" fn retick_replay_open(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| {
         let path = path?;
         instance.session.check_editable()?;
+        if instance.land.is_some() {
+            let message = "a battle that is served its land cannot open a replay; make another";
+            return Err(Failure::new(RETICK_ERROR_STATE, message));
+        }
         if instance.session.is_recording() || instance.session.recording_stopped().is_some() {
             return Err(SessionError::AlreadyRecording.into());
         }
@@ -81,7 +85,7 @@ pub unsafe extern "C" fn retick_replay_open(
 /// Goes to a tick of the open replay, forwards or backwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_seek(battle: *mut RetickBattle, tick: u64) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         player(instance)?;
         let sought = instance.session.seek(Tick(tick));
@@ -108,7 +112,7 @@ pub unsafe extern "C" fn retick_replay_check(battle: *mut RetickBattle) -> Retic
 /// scenario, tables and map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_close(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         instance.index.outdate();
         Ok(instance.session.close_replay()?)

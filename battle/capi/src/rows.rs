@@ -14,7 +14,7 @@ pub unsafe extern "C" fn retick_world_find_row(
     name: *const c_char,
     row: *mut u32,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, name, row) = unsafe { (world.as_ref(), text(name, "name"), Out::new(row, "row")) };
     in_world(world, |_, catalog| {
         let ((what, names), name, row) = (catalog.table(table)?, name?, row?);
@@ -33,10 +33,25 @@ pub unsafe extern "C" fn retick_world_row_name(
     row: u32,
     name: *mut *const c_char,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, name) = unsafe { (world.as_ref(), Out::new(name, "name")) };
     in_world(world, |_, catalog| {
         name?.set(catalog.name(table, row)?.as_ptr());
+        Ok(())
+    })
+}
+
+/// Gives how many rows a `RETICK_TABLE_` has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_world_row_count(
+    world: *mut RetickWorld,
+    table: u32,
+    count: *mut u32,
+) -> RetickStatus {
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    let (world, count) = unsafe { (world.as_ref(), Out::new(count, "count")) };
+    in_world(world, |_, catalog| {
+        count?.set(catalog.table(table)?.1.len() as u32);
         Ok(())
     })
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
+use retick::SaveInfo;
 use retick_battle::TableFiles;
 
 use crate::arguments::{Out, bytes, text};
@@ -17,7 +18,13 @@ fn save(instance: &Instance) -> Outcome<Vec<u8>> {
 }
 
 fn load(instance: &mut Instance, save: &[u8]) -> Outcome {
-    instance.session.reset(|battle| battle.load(save).map_err(Failure::from))?;
+    instance.session.reset(|battle| match &mut instance.land {
+        Some(land) => {
+            battle.check_save(&SaveInfo::read(save)?)?;
+            land.load(battle, save).map_err(Failure::from)
+        }
+        None => battle.load(save).map_err(Failure::from),
+    })?;
     instance.jumped();
     Ok(())
 }
@@ -30,7 +37,7 @@ pub unsafe extern "C" fn retick_battle_save(
     data: *mut *const c_void,
     data_size: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, data, size) =
         unsafe { (battle.as_ref(), Out::new(data, "data"), Out::new(data_size, "data_size")) };
     in_battle(battle, |instance| {
@@ -52,7 +59,7 @@ pub unsafe extern "C" fn retick_battle_load(
     data: *const c_void,
     data_size: usize,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, save) = unsafe { (battle.as_ref(), bytes(data, data_size, "data")) };
     in_battle(battle, |instance| load(instance, save?))
 }
@@ -63,7 +70,7 @@ pub unsafe extern "C" fn retick_battle_save_file(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| Ok(retick::write_save(path?, &save(instance)?)?))
 }
@@ -74,7 +81,7 @@ pub unsafe extern "C" fn retick_battle_load_file(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| load(instance, &retick::read_save(path?)?))
 }

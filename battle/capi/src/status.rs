@@ -8,10 +8,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use retick::dynamic::DynamicError;
 use retick::{SaveError, ScheduleError, StepError, WorldError};
-use retick_battle::{BattleError, LoadError, Problems};
-use retick_rewind::{HistoryError, ReplayError, RewindError, SessionError};
+use retick_battle::{BattleError, LoadError, Problems, Refusal};
+use retick_net::HallError;
+use retick_rewind::{
+    HistoryError, PeerError, ReplayError, RewindError, RollbackError, SessionError,
+};
+use retick_streaming::StreamError;
 
 use crate::float_mode::with_exact_floats;
+use crate::refusals;
 
 /// The level of this header. It rises whenever something is added.
 pub const RETICK_API_LEVEL: u32 = 2;
@@ -47,19 +52,28 @@ pub const RETICK_ERROR_BROKEN: RetickStatus = 11;
 pub const RETICK_ERROR_RESOURCES: RetickStatus = 12;
 /// A bug in the library was caught. Destroy the battle, restore it or load it.
 pub const RETICK_ERROR_INTERNAL: RetickStatus = 13;
+/// The fight's rules refused an operation. `retick_last_refusal` says why.
+pub const RETICK_ERROR_REFUSED: RetickStatus = 14;
+/// The hall refused or did not answer, or the match did not take an input.
+pub const RETICK_ERROR_NETWORK: RetickStatus = 15;
+
+/// How the message of a seam's failure starts, which tells its unwinding from a panic's.
+pub(crate) const SEAM_FAILED: &str = "the seam ";
 
 /// Why a call failed.
 #[derive(Debug)]
 pub(crate) struct Failure {
     status: RetickStatus,
     message: String,
+    /// A `RETICK_REFUSAL_`, or 0.
+    refusal: u32,
 }
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
     pub(crate) fn new(status: RetickStatus, message: impl Display) -> Self {
-        Self { status, message: message.to_string() }
+        Self { status, message: message.to_string(), refusal: 0 }
     }
 
     pub(crate) fn argument(message: impl Display) -> Self {
@@ -76,12 +90,12 @@ impl Failure {
         Self::new(self.status, format!("{}: {}", path.escape_debug(), self.message))
     }
 
-    /// Whether the cause is only that an entity or a component is gone.
-    pub(crate) fn is_absence(&self) -> bool {
-        matches!(self.status, RETICK_ERROR_STALE | RETICK_ERROR_MISSING)
+    /// Whether the cause is only that an entity or a component is gone, or that the rules refuse.
+    pub(crate) fn is_passed_over(&self) -> bool {
+        matches!(self.status, RETICK_ERROR_STALE | RETICK_ERROR_MISSING | RETICK_ERROR_REFUSED)
     }
 
-    /// Ends the step from inside a command, without the report that a panic prints.
+    /// Ends the step from inside a command or a seam, without the report that a panic prints.
     pub(crate) fn fail_step(self) -> ! {
         std::panic::resume_unwind(Box::new(self.message))
     }
@@ -89,6 +103,9 @@ impl Failure {
     fn caught(payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        if text.starts_with(SEAM_FAILED) {
+            return Self::new(RETICK_ERROR_SYSTEM, text);
+        }
         Self::new(RETICK_ERROR_INTERNAL, format!("a bug in Retick: {text}"))
     }
 }
@@ -142,6 +159,16 @@ statuses! {
         NothingRecorded => RETICK_ERROR_MISSING,
         _ => RETICK_ERROR_ARGUMENT
     }
+    RollbackError wraps Step | History { _ => RETICK_ERROR_INTERNAL }
+    StreamError wraps World | History { _ => RETICK_ERROR_DATA }
+    HallError {
+        Address => RETICK_ERROR_ARGUMENT,
+        _ => RETICK_ERROR_NETWORK
+    }
+    PeerError {
+        Damaged | OtherGame => RETICK_ERROR_DATA,
+        _ => RETICK_ERROR_ARGUMENT
+    }
     SaveError wraps World { _ => RETICK_ERROR_DATA }
     ReplayError wraps Save | Step | History {
         OutOfRange => RETICK_ERROR_MISSING,
@@ -180,6 +207,9 @@ impl From<SessionError> for Failure {
             SessionError::History(inner) => inner.into(),
             SessionError::Rewind(inner) => inner.into(),
             SessionError::Replay(inner) => inner.into(),
+            SessionError::Rollback(inner) => inner.into(),
+            SessionError::NotSent(_) => Self::new(RETICK_ERROR_NETWORK, error),
+            SessionError::Speed(_) => Self::argument(error),
             SessionError::Stopped(_) | SessionError::StateReplay => {
                 Self::new(RETICK_ERROR_DATA, error)
             }
@@ -191,6 +221,12 @@ impl From<SessionError> for Failure {
 impl From<BattleError> for Failure {
     fn from(error: BattleError) -> Self {
         Self::argument(error)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(reason: Refusal) -> Self {
+        Self { refusal: refusals::number(reason), ..Self::new(RETICK_ERROR_REFUSED, reason) }
     }
 }
 
@@ -210,13 +246,28 @@ impl From<Problems> for Failure {
 }
 
 thread_local! {
-    /// The last failure on this thread.
-    static LAST: RefCell<(RetickStatus, CString)> = RefCell::default();
+    /// The last failure on this thread: its status, its message and its refusal.
+    static LAST: RefCell<(RetickStatus, CString, u32)> = RefCell::default();
+    static LENT: RefCell<[CString; 2]> = RefCell::default();
 }
 
 /// `text` for C, with any NUL in it spelt out.
 pub(crate) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
+}
+
+/// Texts for C, which last until this is next called on the thread.
+pub(crate) fn lend_texts(texts: [&str; 2]) -> [*const c_char; 2] {
+    let lend = |lent: &RefCell<[CString; 2]>| {
+        lent.replace(texts.map(c_string));
+        lent.borrow().each_ref().map(|text| text.as_ptr())
+    };
+    LENT.try_with(lend).unwrap_or([c"".as_ptr(); 2])
+}
+
+/// As [`lend_texts`], for one.
+pub(crate) fn lend_text(text: &str) -> *const c_char {
+    lend_texts([text, ""])[0]
 }
 
 /// Runs the body of a call: with exact floats, with no panic let out, and keeping the message.
@@ -226,7 +277,9 @@ pub(crate) fn guard(body: impl FnOnce() -> Outcome) -> RetickStatus {
         return RETICK_OK;
     };
     // A call from a destructor of the host's may come after this thread's storage is gone.
-    _ = LAST.try_with(|last| last.replace((failure.status, c_string(&failure.message))));
+    _ = LAST.try_with(|last| {
+        last.replace((failure.status, c_string(&failure.message), failure.refusal))
+    });
     failure.status
 }
 
@@ -238,7 +291,7 @@ pub(crate) fn call_back(callback: impl FnOnce() -> RetickStatus) -> Outcome {
         return Ok(());
     }
     let cause = LAST.try_with(|last| {
-        let (last, message) = &*last.borrow();
+        let (last, message, _) = &*last.borrow();
         (*last == status).then(|| format!(": {}", message.to_string_lossy()))
     });
     let cause = cause.ok().flatten().unwrap_or_default();
@@ -250,6 +303,13 @@ pub(crate) fn call_back(callback: impl FnOnce() -> RetickStatus) -> Outcome {
 #[unsafe(no_mangle)]
 pub extern "C" fn retick_last_error() -> *const c_char {
     LAST.try_with(|last| last.borrow().1.as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The `RETICK_REFUSAL_` of the last call that failed on this thread, or 0 unless that gave
+/// `RETICK_ERROR_REFUSED`.
+#[unsafe(no_mangle)]
+pub extern "C" fn retick_last_refusal() -> u32 {
+    LAST.try_with(|last| last.borrow().2).unwrap_or(0)
 }
 
 /// The library's own `RETICK_API_LEVEL`. It has all that any header up to that level declares.

@@ -54,7 +54,7 @@ pub unsafe extern "C" fn retick_world_set_goal(
     vector: RetickVec2,
     within: f32,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         let (to, within) = (vector.checked("vector")?, finite(within, "within")?);
         let goal = match goal {
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn retick_world_set_target(
     unit: RetickEntity,
     target: RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         let target = (target != 0).then(|| caller.living(target)).transpose()?;
         let reach = (caller.view(Mode::Write)?, catalog);
@@ -93,12 +93,13 @@ pub unsafe extern "C" fn retick_world_set_target(
 }
 
 fn queue_of<'a>(caller: &'a mut Caller<'_, '_>) -> Outcome<&'a mut Effects> {
+    let missing = || Failure::new(RETICK_ERROR_MISSING, "the world has no queue of effects");
     match caller {
         Caller::System(context) => {
             context.effects.as_deref_mut().ok_or_else(|| undeclared("RETICK_USES_EFFECTS"))
         }
-        Caller::Host(instance) => (instance.edit()?.world_mut().resource_mut())
-            .ok_or_else(|| Failure::new(RETICK_ERROR_MISSING, "the world has no queue of effects")),
+        Caller::Host(instance) => instance.edit()?.world_mut().resource_mut().ok_or_else(missing),
+        Caller::Direct(context) => context.edit()?.resource_mut().ok_or_else(missing),
     }
 }
 
@@ -112,7 +113,7 @@ pub unsafe extern "C" fn retick_world_affect(
     how: u32,
     amount: u32,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         queue_of(caller)?;
         let (source, (target, _)) = (entity(source)?, caller.living(target)?);

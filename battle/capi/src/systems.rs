@@ -7,13 +7,15 @@ use retick::dynamic::{Declaration, Mode, Params, Terms, View};
 use retick::prelude::*;
 use retick::{ScheduleError, System};
 use retick_battle::crowd::SpatialIndex;
+use retick_battle::map::Footprint;
 use retick_battle::math::Vec2;
-use retick_battle::{BattleEvent, Effects, Inputs, Sites};
+use retick_battle::{BattleEvent, Effects, Inputs, Rulebook, Sites};
 
-use crate::arguments::{Growing, given, items, null, optional_text, text, unused};
+use crate::arguments::{Growing, given, items, known_bits, null, optional_text, text, unused};
 use crate::catalog::Catalog;
 use crate::components::{RETICK_TYPE_STATS, RETICK_TYPE_UNIT};
 use crate::context::SystemContext;
+use crate::direct::{self, Reach};
 use crate::handles::{RetickBattle, RetickWorld, in_battle};
 use crate::index;
 use crate::instance::Instance;
@@ -26,6 +28,12 @@ pub const RETICK_USES_AREA: u32 = 1;
 pub const RETICK_USES_EVENTS: u32 = 2;
 /// The system calls `retick_world_affect`. That reads every unit's `RetickUnit` and `RetickStats`.
 pub const RETICK_USES_EFFECTS: u32 = 4;
+/// The system runs alone, and may make any call on its world, as the host may. Its edits and
+/// operations are made at once. It has no terms, and is called once a tick with a `count` of 0.
+pub const RETICK_USES_WORLD: u32 = 8;
+/// The system judges the whole fight, as a rule for winning does. So it is left out of the ticks
+/// that are predicted only near a view.
+pub const RETICK_USES_WHOLE_FIGHT: u32 = 16;
 
 /// A system's code. It is called once for each batch that matches, in order, on any of the battle's
 /// threads. If its terms are only resources and look-ups, it is called once a tick with a `count`
@@ -90,6 +98,14 @@ unsafe impl Send for Callback {}
 unsafe impl Sync for Callback {}
 
 impl Callback {
+    fn run_alone(&self, world: &mut World) -> Outcome {
+        let batch = RetickBatch { size: size_of::<RetickBatch>(), ..RetickBatch::zeroed() };
+        direct::lend(Reach::Write(world), &self.catalog, || {
+            // SAFETY: the host vouches for its callback, and both pointers outlive the call.
+            unsafe { (self.run)(RetickWorld::direct(), &batch, self.user) }
+        })
+    }
+
     fn run_once<'w>(&self, view: View<'w>, mut params: Params<'w>) -> Outcome {
         let catalog = &*self.catalog.read().unwrap_or_else(PoisonError::into_inner);
         let mut index = None;
@@ -106,6 +122,8 @@ impl Callback {
                 time: params.take::<Res<Time>>()?,
                 random: params.take::<Random>()?,
                 sites: params.take::<Sites>()?,
+                book: params.take::<Const<Rulebook>>()?,
+                footprints: params.take::<Query<&Footprint>>()?,
                 inputs: (params.take::<Cache<Inputs>>()?, 0),
                 events: params.take::<EventReader<BattleEvent>>().map(|events| (events, 0)),
                 effects: params.take::<ResMut<Effects>>(),
@@ -126,13 +144,12 @@ impl Callback {
 }
 
 fn declare(plan: &Plan, uses: u32, catalog: &Catalog) -> Outcome<Declaration> {
-    if uses & !(RETICK_USES_AREA | RETICK_USES_EVENTS | RETICK_USES_EFFECTS) != 0 {
-        return Err(Failure::unknown(uses, "RETICK_USES_"));
-    }
     let mut declaration = (plan.declare().param::<Commands>().param::<Tick>())
         .param::<Res<Time>>()
         .param::<Random>()
         .param::<Sites>()
+        .param::<Const<Rulebook>>()
+        .param::<Query<&Footprint>>()
         .param::<Cache<Inputs>>();
     if uses & RETICK_USES_AREA != 0 {
         declaration = declaration.query(index::bodies(catalog)?);
@@ -150,6 +167,14 @@ fn declare(plan: &Plan, uses: u32, catalog: &Catalog) -> Outcome<Declaration> {
 
 fn build(given: &RetickSystem, terms: &[RetickTerm], instance: &Instance) -> Outcome<System> {
     unused(given.reserved, "reserved")?;
+    let known = RETICK_USES_AREA | RETICK_USES_EVENTS | RETICK_USES_EFFECTS | RETICK_USES_WORLD;
+    known_bits(given.uses, known | RETICK_USES_WHOLE_FIGHT, "RETICK_USES_")?;
+    let is_exclusive = given.uses & RETICK_USES_WORLD != 0;
+    if is_exclusive && !terms.is_empty() {
+        return Err(Failure::argument(
+            "a system with `RETICK_USES_WORLD` takes no terms; it queries its world",
+        ));
+    }
     let catalog = instance.catalog.read().unwrap_or_else(PoisonError::into_inner);
     let plan = Plan::new(terms, &catalog)?;
     let declaration = declare(&plan, given.uses, &catalog)?;
@@ -162,7 +187,12 @@ fn build(given: &RetickSystem, terms: &[RetickTerm], instance: &Instance) -> Out
         world: RetickWorld::of_system(),
         index: (given.uses & RETICK_USES_AREA != 0).then(|| (Mutex::default(), extent)),
     };
-    let system = declaration.into_system(move |view, params| Ok(callback.run_once(view, params)?));
+    let system = match is_exclusive {
+        true => (move |world: &mut World| callback.run_alone(world)).into_system(),
+        false => declaration.into_system(move |view, params| Ok(callback.run_once(view, params)?)),
+    };
+    let is_whole = given.uses & RETICK_USES_WHOLE_FIGHT != 0;
+    let system = if is_whole { system.confirmed_only() } else { system };
     Ok(system.every(given.every.max(1)).version(given.version.max(1)))
 }
 
@@ -176,7 +206,7 @@ unsafe fn install(
     system: *const RetickSystem,
     place: impl FnOnce(&mut Schedule, Names<'_>, System) -> Outcome,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         // SAFETY: as above.
         let (given, names, terms) = unsafe {
@@ -208,7 +238,7 @@ pub unsafe extern "C" fn retick_battle_add_system(
         (name, None, Some(anchor)) => Ok(schedule.add_after(anchor, name, system)?),
         _ => Err(Failure::argument("a system takes `before` or `after`, not both")),
     };
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { install(battle, system, add) }
 }
 
@@ -224,7 +254,7 @@ pub unsafe extern "C" fn retick_battle_replace_system(
             "a replacement keeps its place, so it takes no `before` or `after`",
         )),
     };
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { install(battle, system, replace) }
 }
 
@@ -235,7 +265,7 @@ pub unsafe extern "C" fn retick_battle_enable_system(
     name: *const c_char,
     enabled: bool,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (battle, name) = unsafe { (battle.as_ref(), text(name, "name")) };
     in_battle(battle, |instance| {
         let switch: fn(&mut Schedule, &str) -> Result<(), ScheduleError> =

@@ -35,15 +35,16 @@ pub unsafe extern "C" fn retick_world_time(
     world: *mut RetickWorld,
     time: *mut RetickTime,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(time, "time")) };
     in_world(world, |caller, _| {
         let (tick, time) = match caller {
             Caller::System(context) => (context.tick, &*context.time),
             Caller::Host(instance) => {
-                let world = instance.session.world();
+                let world = instance.session.predicted_game().world();
                 (world.tick(), world.time())
             }
+            Caller::Direct(context) => context.reach.world().map(|it| (it.tick(), it.time()))?,
         };
         let (now, tick_rate, delta_seconds) = (time.now().raw(), time.rate(), time.delta_seconds());
         out.map(|out| out.fill(RetickTime { size: 0, tick: tick.0, now, tick_rate, delta_seconds }))
@@ -59,13 +60,13 @@ pub unsafe extern "C" fn retick_world_random(
     purpose: *const c_char,
     bits: *mut u64,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, purpose, bits) =
         unsafe { (world.as_ref(), text(purpose, "purpose"), Out::new(bits, "bits")) };
     in_world(world, |caller, _| {
         let random = match caller {
             Caller::System(context) => context.random,
-            Caller::Host(instance) => instance.session.world().random(),
+            _ => caller.world()?.random(),
         };
         bits?.set(random.for_key(key, purpose?).next_u64());
         Ok(())
@@ -80,7 +81,7 @@ pub unsafe extern "C" fn retick_world_birth(
     entity: RetickEntity,
     birth: *mut u32,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, birth) = unsafe { (world.as_ref(), Out::new(birth, "birth")) };
     in_world(world, |caller, _| {
         birth?.set(caller.living(entity)?.1.to_bits());
@@ -95,14 +96,17 @@ unsafe fn look_up(
     (bits, ty, mode): (RetickEntity, RetickType, Mode),
     value: *mut *mut c_void,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     let (world, value) = unsafe { (world.as_ref(), Out::new(value, "value")) };
     in_world(world, |caller, catalog| {
         caller.lend(ty, mode);
-        let (value, entry, view) = (value?, catalog.entry(ty)?, caller.view(mode)?);
+        let (value, entry) = (value?, catalog.entry(ty)?);
         let address = match entry.role {
-            Role::Resource if bits == 0 => view.resource(&entry.ty, mode)?,
-            _ => view.get(entity(bits)?, entry.open_component(mode)?, mode)?,
+            Role::Resource if bits == 0 => caller.view(mode)?.resource(&entry.ty, mode)?,
+            _ => {
+                let entity = entity(bits)?;
+                caller.view_of(entity, mode)?.get(entity, entry.open_component(mode)?, mode)?
+            }
         };
         value.set(address.as_ptr().cast());
         Ok(())
@@ -118,7 +122,7 @@ pub unsafe extern "C" fn retick_world_get(
     r#type: RetickType,
     value: *mut *const c_void,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { look_up(world, (entity, r#type, Mode::Read), value.cast()) }
 }
 
@@ -130,6 +134,25 @@ pub unsafe extern "C" fn retick_world_get_mut(
     r#type: RetickType,
     value: *mut *mut c_void,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise.
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     unsafe { look_up(world, (entity, r#type, Mode::Write), value) }
+}
+
+/// Says whether a living entity has a component, which may be opaque. A system declares nothing
+/// for this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_world_has(
+    world: *mut RetickWorld,
+    entity: RetickEntity,
+    r#type: RetickType,
+    has: *mut bool,
+) -> RetickStatus {
+    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    let (world, has) = unsafe { (world.as_ref(), Out::new(has, "has")) };
+    in_world(world, |caller, catalog| {
+        let (ty, (entity, _)) =
+            (catalog.entry(r#type)?.component(Mode::Read)?, caller.living(entity)?);
+        has?.set(caller.view_of(entity, Mode::Read)?.has(entity, ty));
+        Ok(())
+    })
 }

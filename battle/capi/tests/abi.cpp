@@ -17,6 +17,14 @@ NEVER_CHANGES(RetickStats, 20);
 NEVER_CHANGES(RetickTerm, 8);
 NEVER_CHANGES(RetickField, 24);
 NEVER_CHANGES(RetickValue, 24);
+NEVER_CHANGES(RetickFile, 24);
+NEVER_CHANGES(RetickProperty, 16);
+NEVER_CHANGES(RetickOrder, 24);
+NEVER_CHANGES(RetickPose, 32);
+NEVER_CHANGES(RetickSkill, 8);
+NEVER_CHANGES(RetickBuff, 24);
+NEVER_CHANGES(RetickItem, 12);
+NEVER_CHANGES(RetickQuest, 12);
 
 // Where each struct's last field ended at level 1. None left padding for a later field to land in.
 #define ENDED_AT(Struct, last, end) \
@@ -32,6 +40,23 @@ ENDED_AT(RetickRewind, reserved, 24);
 ENDED_AT(RetickSystem, reserved, 80);
 ENDED_AT(RetickTime, delta_seconds, 32);
 ENDED_AT(RetickUnitSpawn, reserved, 64);
+
+// The same at level 2.
+ENDED_AT(RetickBattleInfo, reserved, 96);
+ENDED_AT(RetickBulletInfo, range_left, 40);
+ENDED_AT(RetickCells, height, 32);
+ENDED_AT(RetickConfig, reserved, 96);
+ENDED_AT(RetickDatum, reserved, 64);
+ENDED_AT(RetickEvent, reserved, 96);
+ENDED_AT(RetickInput, reserved, 88);
+ENDED_AT(RetickMatchConfig, reserved, 64);
+ENDED_AT(RetickMatchInfo, packet_loss, 64);
+ENDED_AT(RetickNews, text, 32);
+ENDED_AT(RetickRoomRequest, reserved, 96);
+ENDED_AT(RetickScene, slot_count, 48);
+ENDED_AT(RetickSeam, reserved, 48);
+ENDED_AT(RetickSeamCall, result, 56);
+ENDED_AT(RetickUnitInfo, reserved, 96);
 
 namespace {
 

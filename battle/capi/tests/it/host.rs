@@ -217,3 +217,57 @@ pub(crate) fn system(
         user: Box::into_raw(Box::<Code>::new(Box::new(code))).cast(),
     )
 }
+
+pub(crate) fn vec2(x: f32, y: f32) -> RetickVec2 {
+    RetickVec2 { x, y }
+}
+
+pub(crate) fn lent(text: *const std::ffi::c_char) -> String {
+    c!(CStr::from_ptr(text)).to_str().unwrap().to_owned()
+}
+
+/// All that a call which lists gives.
+pub(crate) fn list<T: Clone + Default>(
+    call: impl Fn(*mut T, usize, *mut usize) -> RetickStatus,
+) -> Vec<T> {
+    let mut count = 0;
+    assert_eq!(call(null_mut(), 0, &mut count), RETICK_OK, "{}", message());
+    let mut items = vec![T::default(); count];
+    assert_eq!(call(items.as_mut_ptr(), count, &mut count), RETICK_OK);
+    items
+}
+
+pub(crate) fn unit(world: *mut RetickWorld, entity: RetickEntity) -> RetickUnitInfo {
+    let mut info = sized!(RetickUnitInfo);
+    ok!(retick_world_unit(world, entity, &mut info));
+    info
+}
+
+impl Host {
+    pub(crate) fn automatic(scenario: &CStr) -> Self {
+        let flags = RETICK_CONFIG_AUTOMATIC;
+        Self::new(sized!(RetickConfig, scenario: scenario.as_ptr(), threads: 1, flags))
+    }
+
+    pub(crate) fn send(&self, input: RetickInput) {
+        ok!(retick_battle_send(self.battle, &input));
+    }
+
+    /// Lets a tick's time pass.
+    pub(crate) fn advance(&self) {
+        ok!(retick_battle_advance(self.battle, 1.0 / 60.0, null_mut()));
+    }
+
+    /// The units of a character.
+    pub(crate) fn all(&self, character: &CStr) -> Vec<RetickEntity> {
+        let row = self.row(RETICK_TABLE_CHARACTERS, character);
+        let units = batches(self.world, &[term(RETICK_TYPE_UNIT, RETICK_READ)]);
+        let units = units.iter().flat_map(entities).copied();
+        units.filter(|&it| unit(self.world, it).character == row).collect()
+    }
+
+    pub(crate) fn cast_fireball(&self) {
+        let (aim, vector) = (RETICK_AIM_DIRECTION, vec2(1.0, 0.0));
+        self.send(sized!(RetickInput, kind: RETICK_INPUT_CAST, aim, vector));
+    }
+}

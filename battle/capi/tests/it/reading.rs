@@ -104,7 +104,7 @@ fn each_event_is_drained_once() {
     for _ in 0..200 {
         host.step(1);
         twin.step(&[]).unwrap();
-        let drained = events(host.world);
+        let (drained, tick) = (events(host.world), host.info().tick);
         assert_eq!((drained.len(), events(host.world).len()), (twin.events().len(), 0));
         for (ours, theirs) in drained.iter().zip(twin.events()) {
             if let BattleEvent::Hit { source, target, amount, absorbed, critical, at } = *theirs {
@@ -112,7 +112,7 @@ fn each_event_is_drained_once() {
                 let (critical, at) = (critical.into(), at.into());
                 assert_eq!(
                     *ours,
-                    sized!(RetickEvent, kind, entity, other, amount, absorbed, critical, at)
+                    sized!(RetickEvent, kind, entity, other, amount, absorbed, critical, at, tick)
                 );
                 hits += 1;
             }
@@ -121,7 +121,10 @@ fn each_event_is_drained_once() {
                     (source.to_bits(), target.to_bits(), RETICK_EVENT_HIT_BY);
                 let skill = skill.map_or(RETICK_NO_ROW, |skill| skill.0.into());
                 let row = effect.map_or(RETICK_NO_ROW, |effect| effect.0.into());
-                assert_eq!(*ours, sized!(RetickEvent, kind, entity, other, amount, skill, row));
+                assert_eq!(
+                    *ours,
+                    sized!(RetickEvent, kind, entity, other, amount, skill, row, tick)
+                );
                 causes += 1;
             }
         }
@@ -185,8 +188,8 @@ fn each_input_does_what_its_command_does() {
     }
     ok!(retick_battle_send(host.battle, &sized!(RetickInput, kind: RETICK_INPUT_STOP, player: 9)));
     host.step(1);
-    let (kind, reason) = (RETICK_EVENT_IGNORED, RETICK_REFUSAL_NOT_ENTERED);
-    assert!(events(host.world).contains(&sized!(RetickEvent, kind, reason, player: 9)));
+    let (kind, reason, tick) = (RETICK_EVENT_IGNORED, RETICK_REFUSAL_NOT_ENTERED, host.info().tick);
+    assert!(events(host.world).contains(&sized!(RetickEvent, kind, reason, player: 9, tick)));
 }
 
 #[test]
