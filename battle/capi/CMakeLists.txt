@@ -1,41 +1,50 @@
-# Gives a CMake project the targets retick::static and retick::shared. Build the library first, with
-# `cargo build --release -p retick-capi`, and then add_subdirectory() this folder.
+# Gives a CMake project the targets retick::static, retick::shared and retick::exact_floats. Build the
+# library first, with `cargo build --release -p retick-capi`. Then either add_subdirectory() this
+# folder, or configure and install it, for find_package(retick) and pkg-config.
 cmake_minimum_required(VERSION 3.16)
-project(retick LANGUAGES C)
+project(retick VERSION 0.1.0 LANGUAGES C)
 
 set(RETICK_LIBRARY_DIR "${CMAKE_CURRENT_SOURCE_DIR}/../../target/release"
     CACHE PATH "Where cargo put the retick_capi libraries")
-set(static "${RETICK_LIBRARY_DIR}/${CMAKE_STATIC_LIBRARY_PREFIX}retick_capi${CMAKE_STATIC_LIBRARY_SUFFIX}")
-set(shared "${RETICK_LIBRARY_DIR}/${CMAKE_SHARED_LIBRARY_PREFIX}retick_capi${CMAKE_SHARED_LIBRARY_SUFFIX}")
-if(NOT EXISTS "${static}")
-    message(FATAL_ERROR
-        "${static} is missing. Run `cargo build --release -p retick-capi`, or set RETICK_LIBRARY_DIR.")
+include("${CMAKE_CURRENT_SOURCE_DIR}/cmake/retick-targets.cmake")
+if(NOT EXISTS "${RETICK_LIBRARY_DIR}/${RETICK_STATIC_FILE}")
+    message(FATAL_ERROR "${RETICK_LIBRARY_DIR}/${RETICK_STATIC_FILE} is missing. "
+        "Run `cargo build --release -p retick-capi`, or set RETICK_LIBRARY_DIR.")
 endif()
-
 find_package(Threads REQUIRED)
+retick_import("${CMAKE_CURRENT_SOURCE_DIR}/include" "${RETICK_LIBRARY_DIR}" "${RETICK_LIBRARY_DIR}" GLOBAL)
 
-add_library(retick::static STATIC IMPORTED GLOBAL)
-set_target_properties(retick::static PROPERTIES IMPORTED_LOCATION "${static}")
-add_library(retick::shared SHARED IMPORTED GLOBAL)
-set_target_properties(retick::shared PROPERTIES IMPORTED_LOCATION "${shared}" IMPORTED_NO_SONAME ON)
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    return()
+endif()
 
-# What Rust's standard library needs of the system.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/retick")
 if(WIN32)
-    target_link_libraries(retick::static INTERFACE bcrypt dbghelp ntdll userenv ws2_32)
-    set_target_properties(retick::shared PROPERTIES IMPORTED_IMPLIB "${shared}.lib")
+    set(RETICK_SHARED_DIR "${CMAKE_INSTALL_BINDIR}")
+    install(FILES "${RETICK_LIBRARY_DIR}/${RETICK_IMPORT_FILE}" TYPE LIB)
 else()
-    target_link_libraries(retick::static INTERFACE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
+    set(RETICK_SHARED_DIR "${CMAKE_INSTALL_LIBDIR}")
 endif()
+install(FILES include/retick.h TYPE INCLUDE)
+install(FILES "${RETICK_LIBRARY_DIR}/${RETICK_STATIC_FILE}" TYPE LIB)
+install(PROGRAMS "${RETICK_LIBRARY_DIR}/${RETICK_SHARED_FILE}" DESTINATION "${RETICK_SHARED_DIR}")
+install(FILES LICENSE-APACHE LICENSE-MIT TYPE DOC)
 
-foreach(library retick::static retick::shared)
-    target_include_directories(${library} INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
-endforeach()
+configure_package_config_file(cmake/retick-config.cmake.in retick-config.cmake
+    INSTALL_DESTINATION "${package_dir}"
+    PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR RETICK_SHARED_DIR)
+# The ABI only grows.
+write_basic_package_version_file(retick-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/retick-targets.cmake
+    "${CMAKE_CURRENT_BINARY_DIR}/retick-config.cmake"
+    "${CMAKE_CURRENT_BINARY_DIR}/retick-config-version.cmake"
+    DESTINATION "${package_dir}")
 
-# Link retick::exact_floats to the targets that hold callbacks, so that their arithmetic gives the
-# same bits on every platform and at every level of optimisation.
-add_library(retick::exact_floats INTERFACE IMPORTED GLOBAL)
-if(MSVC)
-    target_compile_options(retick::exact_floats INTERFACE /fp:strict)
-else()
-    target_compile_options(retick::exact_floats INTERFACE -fno-fast-math -ffp-contract=off)
-endif()
+# The file finds the headers from its own place, so the installed tree can be moved.
+file(RELATIVE_PATH RETICK_PC_INCLUDE_DIR "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+list(TRANSFORM RETICK_SYSTEM_LIBRARIES PREPEND -l OUTPUT_VARIABLE flags)
+list(JOIN flags " " RETICK_PC_LIBRARIES)
+configure_file(cmake/retick.pc.in retick.pc @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/retick.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
