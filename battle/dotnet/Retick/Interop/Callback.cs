@@ -1,0 +1,65 @@
+#nullable enable
+using System;
+using System.Runtime.InteropServices;
+
+namespace Retick.Interop
+{
+    /// <summary>IL2CPP and Mono's ahead-of-time compiler know this attribute by its name alone.</summary>
+    [AttributeUsage(AttributeTargets.Method)]
+    internal sealed class MonoPInvokeCallbackAttribute : Attribute
+    {
+        public MonoPInvokeCallbackAttribute(Type signature) => Signature = signature;
+
+        public Type Signature { get; }
+    }
+
+    /// <summary>What a callback's `user` pointer leads to.</summary>
+    internal sealed class Registration
+    {
+        public Registration(Battle battle) => Battle = battle;
+
+        public readonly Battle Battle;
+        public Query? Query;
+        public bool IsDeferred;
+        public SystemCode? System;
+        public SeamCode? Seam;
+    }
+
+    /// <summary>
+    /// The only function that the library calls, for systems and seams alike. It is static, so that no
+    /// code is made at run time, and it lets no exception out.
+    /// </summary>
+    internal static unsafe class Callback
+    {
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate int Entry(IntPtr world, IntPtr argument, IntPtr user);
+
+        // The field keeps the delegate, and so its native entry, alive.
+        static readonly Entry entry = Run;
+
+        public static readonly void* Pointer = (void*)Marshal.GetFunctionPointerForDelegate(entry);
+
+        [MonoPInvokeCallback(typeof(Entry))]
+        static int Run(IntPtr handle, IntPtr argument, IntPtr user)
+        {
+            var registration = (Registration)GCHandle.FromIntPtr(user).Target;
+            World? world = null;
+            try
+            {
+                world = World.Rent(registration.Battle, (RetickWorld*)handle, registration.IsDeferred);
+                registration.System?.Invoke(world, new Batch(world, registration.Query!, *(RetickBatch*)argument));
+                registration.Seam?.Invoke(world, new SeamCall((RetickSeamCall*)argument));
+                return Native.RETICK_OK;
+            }
+            catch (Exception thrown)
+            {
+                registration.Battle.NoteThrown(thrown);
+                return Native.RETICK_ERROR_SYSTEM;
+            }
+            finally
+            {
+                world?.Return();
+            }
+        }
+    }
+}
