@@ -11,7 +11,7 @@
 // - A call that lists takes an array, its capacity and a count. The count gets how many there are,
 //   and the array the first that fit. With a capacity of 0 the array may be null.
 // - A text that is lent lasts until the next call on that thread that lends one.
-// - An operation, from retick_world_damage on, does a whole job or gives RETICK_ERROR_REFUSED. In a
+// - An operation, such as retick_world_kill, does a whole job or gives RETICK_ERROR_REFUSED. In a
 //   system without RETICK_USES_WORLD it waits for the end of the stage, and its result is 0.
 // - One thread at a time may use a battle. Different battles share nothing.
 
@@ -2077,6 +2077,14 @@ RetickStatus retick_world_set_goal(struct RetickWorld *world,
                                    uint32_t goal,
                                    struct RetickVec2 vector,
                                    float within);
+
+// An operation that takes a player's hero off any order, and has it walk to a goal as
+// `retick_world_set_goal` takes one. It decides nothing for itself until its next order.
+RetickStatus retick_world_steer(struct RetickWorld *world,
+                                RetickEntity hero,
+                                uint32_t goal,
+                                struct RetickVec2 vector,
+                                float within);
 
 // Sets whom a unit uses its attack and skills on, or with 0 nobody. A system must declare that it
 // writes `RETICK_TYPE_MIND`.

@@ -24,9 +24,11 @@ pub(crate) struct Known {
     pub(crate) is_logged_in: bool,
 }
 
+/// Gives `None` until the answer has come.
+type Poll = dyn FnMut(&mut Known) -> Option<Outcome> + Send;
+
 struct Request {
-    /// Gives `None` until the answer has come.
-    poll: Box<dyn FnMut(&mut Known) -> Option<Outcome> + Send>,
+    poll: Box<Poll>,
     /// Whether it is only the refresh that a clock asked for.
     is_routine: bool,
 }

@@ -172,6 +172,12 @@ pub unsafe extern "C" fn retick_match_join(
     in_battle(battle, |instance| {
         let ((config, delivery), lobby) =
             (config?.checked()?, enter(&hall.ok_or_else(|| null("hall"))?.0)?);
+        instance.session.check_editable()?;
+        // Each client takes its world for the match's start, so a later one would begin out of sync.
+        if instance.session.tick() != Tick(0) {
+            let message = "the battle has been stepped; make a new one for the match";
+            return Err(Failure::new(RETICK_ERROR_STATE, message));
+        }
         let room = lobby.room()?;
         if !room.running {
             return Err(Failure::new(RETICK_ERROR_STATE, "the room's match has not started"));

@@ -1,7 +1,7 @@
 //! Acting through the fight's own rules: goals, targets, damage, healing and buffs.
 
 use retick::dynamic::{Mode, View};
-use retick::{Component, Entity};
+use retick::{Component, Entity, World};
 use retick_battle::crowd::{Goal, Motion};
 use retick_battle::data::{BuffId, EffectId};
 use retick_battle::{Effects, Mind, Source, Stats, Unit};
@@ -11,6 +11,7 @@ use crate::catalog::{Catalog, RETICK_TABLE_BUFFS, RETICK_TABLE_EFFECTS};
 use crate::components::*;
 use crate::context::undeclared;
 use crate::handles::{Caller, RetickWorld, in_world};
+use crate::operations::{NO_RESULT, operate};
 use crate::status::*;
 
 /// The unit goes nowhere, but makes way for others.
@@ -43,6 +44,18 @@ fn address<C: Component>(
     Ok(view.get(entity, &catalog.entry(id)?.ty, mode)?.cast().as_ptr())
 }
 
+fn checked_goal(goal: u32, vector: RetickVec2, within: f32) -> Outcome<Goal> {
+    let (to, within) = (vector.checked("vector")?, finite(within, "within")?);
+    Ok(match goal {
+        RETICK_GOAL_STAND => Goal::Stand,
+        RETICK_GOAL_HOLD => Goal::Hold,
+        RETICK_GOAL_DIRECTION => Goal::Direction(to.normalize_or_zero()),
+        RETICK_GOAL_POINT => Goal::Point { to, within },
+        RETICK_GOAL_CROWD => Goal::Crowd { to, within },
+        _ => return Err(Failure::unknown(goal, "RETICK_GOAL_")),
+    })
+}
+
 /// Sets where a unit wants to go: a `RETICK_GOAL_`, its point or direction, and how near to a point
 /// is near enough. It holds until set again, as the system that decides for the unit does each
 /// tick. A system must declare that it writes `RETICK_TYPE_MOTION`.
@@ -56,21 +69,32 @@ pub unsafe extern "C" fn retick_world_set_goal(
 ) -> RetickStatus {
     // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
-        let (to, within) = (vector.checked("vector")?, finite(within, "within")?);
-        let goal = match goal {
-            RETICK_GOAL_STAND => Goal::Stand,
-            RETICK_GOAL_HOLD => Goal::Hold,
-            RETICK_GOAL_DIRECTION => Goal::Direction(to.normalize_or_zero()),
-            RETICK_GOAL_POINT => Goal::Point { to, within },
-            RETICK_GOAL_CROWD => Goal::Crowd { to, within },
-            _ => return Err(Failure::unknown(goal, "RETICK_GOAL_")),
-        };
+        let goal = checked_goal(goal, vector, within)?;
         let reach = (caller.view(Mode::Write)?, catalog);
         let motion = address::<Motion>(reach, entity(unit)?, RETICK_TYPE_MOTION, Mode::Write)?;
         // SAFETY: that id is `Motion`'s, and C never has its address.
         unsafe { (*motion).goal = goal };
         Ok(())
     })
+}
+
+/// An operation that takes a player's hero off any order, and has it walk to a goal as
+/// `retick_world_set_goal` takes one. It decides nothing for itself until its next order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn retick_world_steer(
+    world: *mut RetickWorld,
+    hero: RetickEntity,
+    goal: u32,
+    vector: RetickVec2,
+    within: f32,
+) -> RetickStatus {
+    // SAFETY: `world` is null or a live handle.
+    unsafe {
+        operate(world, NO_RESULT, |check| {
+            let (hero, goal) = (check.unit(hero)?, checked_goal(goal, vector, within)?);
+            Ok(move |world: &mut World| retick_battle::steer(world, hero, goal))
+        })
+    }
 }
 
 /// Sets whom a unit uses its attack and skills on, or with 0 nobody. A system must declare that it

@@ -91,6 +91,10 @@ namespace Retick
         public void SetGoal(Entity unit, Goal goal, Vec2 vector = default, float within = 0) =>
             Check(Native.retick_world_set_goal(Handle, unit.Bits, (uint)goal, vector.Raw, within));
 
+        /// <summary>Takes a player's hero off any order, and has it walk to a goal.</summary>
+        public void Steer(Entity hero, Goal goal, Vec2 vector = default, float within = 0) =>
+            Check(Native.retick_world_steer(Editable, hero.Bits, (uint)goal, vector.Raw, within));
+
         /// <summary>Sets whom a unit fights. A system must write <see cref="Components.Mind"/>.</summary>
         public void SetTarget(Entity unit, Entity target) =>
             Check(Native.retick_world_set_target(Handle, unit.Bits, target.Bits));

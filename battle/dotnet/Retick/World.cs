@@ -1,6 +1,5 @@
 #nullable enable
 using System;
-using System.Collections.Generic;
 using Retick.Interop;
 
 namespace Retick
@@ -11,9 +10,6 @@ namespace Retick
     /// </summary>
     public sealed unsafe partial class World
     {
-        /// <summary>The worlds of callbacks that have returned, so that a step allocates nothing.</summary>
-        [ThreadStatic] static Stack<World>? spares;
-
         RetickWorld* handle;
         Battle? battle;
 
@@ -53,18 +49,10 @@ namespace Retick
             }
         }
 
-        internal static World Rent(Battle battle, RetickWorld* handle, bool isDeferred)
+        internal void Open(Battle battle, RetickWorld* handle, bool isDeferred)
         {
-            World world = (spares ??= new Stack<World>()).Count > 0 ? spares.Pop() : new World(null, null);
-            world.handle = handle;
-            (world.battle, world.isDeferred) = (battle, isDeferred);
-            return world;
-        }
-
-        internal void Return()
-        {
-            Close();
-            spares!.Push(this);
+            this.handle = handle;
+            (this.battle, this.isDeferred) = (battle, isDeferred);
         }
 
         internal void Close() => (battle, borrows, Epoch) = (null, 0, Epoch + 1);

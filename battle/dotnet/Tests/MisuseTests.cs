@@ -75,6 +75,7 @@ namespace Retick.Tests
             }
             Assert.Equal(before, battle.Checksum());
             misdeed = () => { };
+            battle.AddSystem("later", new Query(), (world, batch) => Assert.Throws<ObjectDisposedException>(() => kept!.Contains(default)));
             battle.Step();
             Assert.Equal(65, battle.World.Unit(battle.Hero()).Gold);
             Assert.Throws<ObjectDisposedException>(() => kept!.Contains(default));

@@ -88,7 +88,8 @@ fn a_host_can_list_every_field_without_knowing_any() {
     for index in 0..datum.count {
         let path = std::ffi::CString::new(index.to_string()).unwrap();
         ok!(retick_world_read(host.world, hero, null(), path.as_ptr(), &mut datum));
-        found.extend(leaves(&host, (hero, &c!(CStr::from_ptr(datum.text)).to_owned()), ""));
+        let name = std::ffi::CString::new(lent(datum.text)).unwrap();
+        found.extend(leaves(&host, (hero, &name), ""));
     }
     assert!(["max_mana", "gold", "x"].iter().all(|it| found.contains(&(*it).into())), "{found:?}");
     assert_eq!(read(&host, hero, c"Position", c"x").number, 6.5);

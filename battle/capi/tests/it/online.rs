@@ -159,6 +159,9 @@ fn two_hosts_meet_in_a_room_and_play_through_the_relay() {
     ok!(retick_hall_start(halls[0].0));
     for (host, hall) in hosts.iter().zip(&halls) {
         hall.await_state(RETICK_HALL_RUNNING);
+        let stepped = Host::dungeon();
+        stepped.step(1);
+        refused!(retick_match_join(stepped.battle, hall.0, &config), RETICK_ERROR_STATE, "stepped");
         ok!(retick_match_join(host.battle, hall.0, &config));
     }
 

@@ -47,6 +47,7 @@ fn operations_give_the_checksum_that_they_do_in_rust() {
     ok!(retick_world_pay(world, hero, -10));
     ok!(retick_world_drop_item(world, potion, vec2(20.5, 9.5), null_mut()));
     ok!(retick_world_knock_back(world, goblins[0], east, 2.0, 8.0));
+    ok!(retick_world_steer(world, hero, RETICK_GOAL_DIRECTION, east, 0.0));
     ok!(retick_world_dash(world, hero, east, 2.0, 9.0));
     ok!(retick_world_fire(world, hero, arrow, east, 0, null_mut()));
     ok!(retick_world_spawn_beside(world, hero, squire, vec2(9.0, 9.0), &mut recruit));
@@ -70,6 +71,7 @@ fn operations_give_the_checksum_that_they_do_in_rust() {
     kit::pay(world, hero, -10).unwrap();
     kit::drop_item(world, potion, [20.5, 9.5].into(), None).unwrap();
     kit::knock_back(world, goblin.entity(), east, 2.0, 8.0).unwrap();
+    kit::steer(world, hero, kit::crowd::Goal::Direction(east)).unwrap();
     kit::dash(world, hero, east, 2.0, 9.0).unwrap();
     let cause = kit::Cause::new(source, [6.5, 9.5].into(), east);
     kit::fire(world, kit::data::EffectId(arrow as u16), &cause, None).unwrap();
@@ -127,8 +129,8 @@ fn seams_on_two_threads_give_the_checksum_that_they_do_in_rust() {
         RETICK_OK
     });
     set_seam(&host, (RETICK_SEAM_TARGETING, c""), |world, call| {
-        call.result =
-            (get::<RetickUnit>(world, call.target, RETICK_TYPE_UNIT).character % 3 != 0).into();
+        let target = get::<RetickUnit>(world, call.target, RETICK_TYPE_UNIT);
+        call.result = (!target.character.is_multiple_of(3)).into();
         refused!(
             retick_world_unit(world, call.target, &mut sized!(RetickUnitInfo)),
             RETICK_ERROR_ACCESS,
@@ -141,7 +143,7 @@ fn seams_on_two_threads_give_the_checksum_that_they_do_in_rust() {
             * (1 + i32::from(world.get::<Unit>(hit.target).unwrap().team().0))
     });
     twin.set_targeting("own", |lookup, it| {
-        lookup.get::<Unit>(it.target).unwrap().character().0 % 3 != 0
+        !lookup.get::<Unit>(it.target).unwrap().character().0.is_multiple_of(3)
     });
     host.step(80);
     plain.step(80);

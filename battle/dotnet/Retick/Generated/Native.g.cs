@@ -623,6 +623,9 @@ namespace Retick.Interop
         [DllImport(__DllName, EntryPoint = "retick_world_set_goal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int retick_world_set_goal(RetickWorld* world, ulong unit, uint goal, RetickVec2 vector, float within);
 
+        [DllImport(__DllName, EntryPoint = "retick_world_steer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int retick_world_steer(RetickWorld* world, ulong hero, uint goal, RetickVec2 vector, float within);
+
         [DllImport(__DllName, EntryPoint = "retick_world_set_target", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int retick_world_set_target(RetickWorld* world, ulong unit, ulong target);
 

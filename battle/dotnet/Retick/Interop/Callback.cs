@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 
 namespace Retick.Interop
@@ -16,6 +17,12 @@ namespace Retick.Interop
     /// <summary>What a callback's `user` pointer leads to.</summary>
     internal sealed class Registration
     {
+        /// <summary>
+        /// The worlds of runs that have returned, so that a step allocates nothing. No other callback gets
+        /// one, so a world that was kept does not come to life there.
+        /// </summary>
+        readonly Stack<World> spares = new Stack<World>();
+
         public Registration(Battle battle) => Battle = battle;
 
         public readonly Battle Battle;
@@ -23,6 +30,21 @@ namespace Retick.Interop
         public bool IsDeferred;
         public SystemCode? System;
         public SeamCode? Seam;
+
+        public unsafe World Lend(RetickWorld* handle)
+        {
+            World? world;
+            lock (spares) spares.TryPop(out world);
+            world ??= new World(null, null);
+            world.Open(Battle, handle, IsDeferred);
+            return world;
+        }
+
+        public void TakeBack(World world)
+        {
+            world.Close();
+            lock (spares) spares.Push(world);
+        }
     }
 
     /// <summary>
@@ -46,7 +68,7 @@ namespace Retick.Interop
             World? world = null;
             try
             {
-                world = World.Rent(registration.Battle, (RetickWorld*)handle, registration.IsDeferred);
+                world = registration.Lend((RetickWorld*)handle);
                 registration.System?.Invoke(world, new Batch(world, registration.Query!, *(RetickBatch*)argument));
                 registration.Seam?.Invoke(world, new SeamCall((RetickSeamCall*)argument));
                 return Native.RETICK_OK;
@@ -58,7 +80,7 @@ namespace Retick.Interop
             }
             finally
             {
-                world?.Return();
+                if (world != null) registration.TakeBack(world);
             }
         }
     }
