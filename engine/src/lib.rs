@@ -79,7 +79,8 @@ pub use crate::file::{check_writable, write_file};
 pub use crate::fixed_step::FixedStep;
 pub use crate::hash::digest;
 pub use crate::query::{
-    Added, Changed, Filter, Has, Iter, Or, Query, QueryData, ReadOnlyData, Slices, With, Without,
+    Added, Changed, Filter, Has, Iter, Or, Query, QueryData, QueryVersion, ReadOnlyData, Slices,
+    With, Without,
 };
 pub use crate::random::{Random, Rng};
 pub use crate::rules::Rules;

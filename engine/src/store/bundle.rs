@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Store;
-use super::registry::{ComponentId, TypeMap};
+use super::registry::ComponentId;
 use super::table::TableId;
+use super::type_map::TypeMap;
 use crate::describe::{Component, ComponentType, TrackingKind};
 use crate::error::WorldError;
 
@@ -118,8 +119,6 @@ pub(super) struct BundleInfo {
 #[derive(Clone, Default)]
 pub(super) struct Bundles {
     by_type: TypeMap<u32>,
-    /// The last look-up. Edits come in runs of one kind, and this is quicker than the map.
-    last: Option<(TypeId, u32)>,
     infos: Vec<BundleInfo>,
 }
 
@@ -142,28 +141,15 @@ impl Store {
     /// Looks `B` up, and registers it if it is new.
     #[inline]
     pub(crate) fn bundle<B: Bundle>(&mut self) -> Result<BundleId<B>, WorldError> {
-        let index = match self.bundles.last {
-            Some((last, index)) if last == TypeId::of::<B>() => index,
-            _ => self.find_bundle(TypeId::of::<B>(), B::list)?,
+        let index = match self.bundles.by_type.get(TypeId::of::<B>()) {
+            Some(index) => index,
+            None => self.register_bundle(TypeId::of::<B>(), B::list)?,
         };
         Ok(BundleId {
             index,
             watched: self.bundles.infos[index as usize].watched,
             bundle: PhantomData,
         })
-    }
-
-    fn find_bundle(
-        &mut self,
-        bundle: TypeId,
-        list: fn(&mut Vec<ComponentType>),
-    ) -> Result<u32, WorldError> {
-        let index = match self.bundles.by_type.get(&bundle) {
-            Some(&index) => index,
-            None => self.register_bundle(bundle, list)?,
-        };
-        self.bundles.last = Some((bundle, index));
-        Ok(index)
     }
 
     #[cold]

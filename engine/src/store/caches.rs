@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::cell::UnsafeCell;
 
-use super::registry::TypeMap;
+use super::type_map::TypeMap;
 
 type Value = dyn Any + Send + Sync;
 
@@ -25,7 +25,8 @@ pub(crate) struct Caches {
 impl Caches {
     /// The index of the cache `C`, which is made if it is new.
     pub(crate) fn index<C: Default + Send + Sync + 'static>(&mut self) -> usize {
-        *self.by_type.entry(TypeId::of::<C>()).or_insert_with(|| {
+        self.by_type.get(TypeId::of::<C>()).unwrap_or_else(|| {
+            self.by_type.insert(TypeId::of::<C>(), self.slots.len());
             let reset =
                 |value: &mut Value| *value.downcast_mut().expect("its own type") = C::default();
             self.slots.push(Slot { value: Box::new(UnsafeCell::new(C::default())), reset });
@@ -41,7 +42,7 @@ impl Caches {
 
     pub(crate) fn get<C: 'static>(&self) -> Option<&C> {
         // SAFETY: the index is that of `C`, and nothing writes caches that safe code shares.
-        Some(unsafe { &*self.address(*self.by_type.get(&TypeId::of::<C>())?) })
+        Some(unsafe { &*self.address(self.by_type.get(TypeId::of::<C>())?) })
     }
 
     pub(crate) fn get_mut<C: Default + Send + Sync + 'static>(&mut self) -> &mut C {

@@ -28,6 +28,7 @@ mod singles;
 mod sort;
 mod table;
 mod transplant;
+mod type_map;
 
 use std::sync::{Arc, Mutex};
 
@@ -40,11 +41,11 @@ pub(crate) use self::entities::Entities;
 pub(crate) use self::load::{ArchetypeRows, Batch, Home, Replacement};
 pub(crate) use self::moment::Moment;
 pub(crate) use self::queue::Queue;
-pub(crate) use self::registry::TypeMap;
 pub(crate) use self::registry::{ComponentId, Registry};
 pub use self::restore::{Contents, SavedColumn};
 pub(crate) use self::table::{Table, TableId};
 pub(crate) use self::table::{TableKey, TableKind};
+use self::type_map::TypeMap;
 
 /// Marks an entity as switched off. Queries skip it unless they mention `Disabled`, for instance
 /// through `With<Disabled>` or `Has<Disabled>`. Look-ups on the [`World`](crate::World) still find it.

@@ -1,38 +1,17 @@
 //! The component types that a world knows.
 
 use std::any::TypeId;
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 
+use super::type_map::TypeMap;
 use super::{Disabled, Map};
 use crate::describe::{Component, Description, RowChanges, TrackingKind};
 use crate::entity::Entity;
 use crate::error::WorldError;
 use crate::nearest::nearest;
 
-/// A map for look-up by type. A `TypeId` is a hash already.
-pub(crate) type TypeMap<V> = HashMap<TypeId, V, BuildHasherDefault<Unhashed>>;
-
-#[derive(Default)]
-pub(crate) struct Unhashed(u64);
-
-impl Hasher for Unhashed {
-    #[inline]
-    fn write_u64(&mut self, value: u64) {
-        self.0 ^= value;
-    }
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| hash.rotate_left(8) ^ u64::from(byte));
-    }
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
 /// A component's index in its world. It depends on the order of registration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ComponentId(u32);
 
 impl ComponentId {
@@ -115,7 +94,13 @@ impl Registry {
     /// The id of `C`, or [`ComponentId::ABSENT`].
     #[inline]
     pub(crate) fn id<C: Component>(&self) -> ComponentId {
-        self.by_type.get(&TypeId::of::<C>()).copied().unwrap_or(ComponentId::ABSENT)
+        self.id_of(TypeId::of::<C>())
+    }
+
+    /// The id of the component with this Rust type, or [`ComponentId::ABSENT`].
+    #[inline(always)]
+    pub(crate) fn id_of(&self, rust: TypeId) -> ComponentId {
+        self.by_type.get(rust).unwrap_or(ComponentId::ABSENT)
     }
 
     /// The id of the component that users know as `name`.

@@ -32,8 +32,8 @@ impl Store {
         match (key.kind, ty.rust.filter(|_| key.name == ty.name)) {
             (TableKind::Resource, Some((rust, _))) => self.resources.insert(rust, id),
             (TableKind::Events, Some((rust, _))) => self.event_queues.insert(rust, id),
-            _ => None,
-        };
+            _ => {}
+        }
         Ok(id)
     }
 
@@ -55,7 +55,7 @@ impl Store {
 
     #[inline]
     pub(crate) fn find_resource<R: State>(&self) -> Option<TableId> {
-        self.resources.get(&TypeId::of::<R>()).copied()
+        self.resources.get(TypeId::of::<R>())
     }
 
     pub(crate) fn resource_table<R: State>(&mut self) -> Result<TableId, WorldError> {
@@ -71,7 +71,7 @@ impl Store {
 
     #[inline]
     pub(crate) fn find_events<E: State>(&self) -> Option<TableId> {
-        self.event_queues.get(&TypeId::of::<E>()).copied()
+        self.event_queues.get(TypeId::of::<E>())
     }
 
     pub(crate) fn event_table<E: State>(&mut self) -> Result<TableId, WorldError> {

@@ -14,7 +14,7 @@ use crate::entity::Entity;
 use crate::hash::{digest, fold};
 
 /// A table's index in its store. It depends on the order of creation, so it is never hashed or saved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct TableId(pub(super) u32);
 
@@ -190,6 +190,14 @@ impl Table {
         let place = Some(self.place(component)).filter(|place| !place.data.is_null())?;
         // SAFETY: `refresh_place` took the offset from an index into `columns`.
         Some(unsafe { &*self.columns.as_ptr().byte_add(place.offset) })
+    }
+
+    /// The version of a component's column, unless it has been written since it got one.
+    pub(crate) fn version(&self, component: ComponentId) -> Option<u64> {
+        // `Acquire` pairs with the `Release` in `settle`, which clears the versions first.
+        let is_settled = !self.reshaped.load(Ordering::Acquire);
+        let version = self.column(component)?.version.load(Ordering::Relaxed);
+        (is_settled && version != 0).then_some(version)
     }
 
     /// Notes that a component's column, if there is one, is about to be written.
@@ -370,7 +378,7 @@ impl Table {
     pub(super) fn settle(&self) {
         if self.reshaped.load(Ordering::Relaxed) {
             self.columns.iter().for_each(Column::touch);
-            self.reshaped.store(false, Ordering::Relaxed);
+            self.reshaped.store(false, Ordering::Release);
         }
     }
 }

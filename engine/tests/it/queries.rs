@@ -175,3 +175,31 @@ fn an_item_outlives_a_query_that_was_given_up_for_it() {
     assert_eq!(world.query::<&B>().into_item(lone), None);
     assert_eq!(world.query::<&A>().into_single(), Err(WorldError::NotSingle { found: 2 }));
 }
+
+#[test]
+fn a_query_keeps_its_version_until_its_rows_or_its_columns_change() {
+    let mut world = World::new();
+    let entities = world.spawn_batch([1, 2, 3].map(|n| (A(n), B(n))));
+    let version = |world: &World| world.query::<(Entity, &A)>().version();
+    // A copy gives the columns their versions, as a snapshot does.
+    let recorded = |world: &World| version(&world.clone()).unwrap();
+    assert_eq!(version(&world), None);
+    let mut seen = vec![recorded(&world)];
+
+    world.get_mut::<B>(entities[0]).unwrap().0 = 7;
+    assert_eq!(version(&world), Some(seen[0]), "it does not read `B`");
+
+    let edits: [&dyn Fn(&mut World); 4] = [
+        &|world| world.get_mut::<A>(entities[0]).unwrap().0 = 7,
+        &|world| world.sort_rows::<&A>(|a| a.0),
+        &|world| _ = world.spawn(A(4)),
+        &|world| world.despawn(entities[1]).unwrap(),
+    ];
+    for edit in edits {
+        edit(&mut world);
+        assert_eq!(version(&world), None);
+        let new = recorded(&world);
+        assert!(!seen.contains(&new) && version(&world) == Some(new));
+        seen.push(new);
+    }
+}
