@@ -145,15 +145,6 @@ impl Drop for Column {
 /// Both are valid for `size` bytes, and they do not overlap.
 #[inline(always)]
 pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
-    /// Covers a size from `N` to `2 * N` with two copies that may overlap each other.
-    #[inline(always)]
-    unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
-        // SAFETY: `size` is at least `N`, so both copies are within bounds.
-        unsafe {
-            ptr::copy_nonoverlapping(from, to, N);
-            ptr::copy_nonoverlapping(from.add(size - N), to.add(size - N), N);
-        }
-    }
     // SAFETY: both are valid for `size` bytes and apart, and in each arm `N <= size <= 2 * N`.
     unsafe {
         match size {
@@ -164,6 +155,19 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             33..=64 => both_ends::<32>(from, to, size),
             _ => ptr::copy_nonoverlapping(from, to, size),
         }
+    }
+}
+
+/// Copies a value with two moves of `N` bytes, which may overlap each other.
+///
+/// # Safety
+/// Both are valid for `size` bytes, they do not overlap, and `N <= size <= 2 * N`.
+#[inline(always)]
+pub(super) unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: `size` is at least `N`, so both copies are within bounds.
+    unsafe {
+        ptr::copy_nonoverlapping(from, to, N);
+        ptr::copy_nonoverlapping(from.add(size - N), to.add(size - N), N);
     }
 }
 

@@ -3,11 +3,11 @@
 #![allow(unsafe_code, reason = "it vouches for the order that it hands to the store")]
 
 use std::cell::Cell;
-use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
 use super::World;
+use crate::executor::Workers;
 use crate::query::{Plan, ReadOnlyData};
 
 impl World {
@@ -29,9 +29,9 @@ impl World {
     /// assert_eq!(depths, [10, 20, 30]);
     /// ```
     pub fn sort_rows<D: ReadOnlyData>(&mut self, mut key: impl FnMut(D::Item<'_>) -> u32) {
-        type Scratch = (Vec<u64>, Vec<MaybeUninit<u8>>);
+        type Scratch = (Vec<u64>, Vec<u32>);
         thread_local!(static SCRATCH: Cell<Scratch> = const { Cell::new((Vec::new(), Vec::new())) });
-        let (mut keys, mut spare) = SCRATCH.try_with(Cell::take).unwrap_or_default();
+        let (mut keys, mut order) = SCRATCH.try_with(Cell::take).unwrap_or_default();
 
         // All of the caller's code runs before any row moves.
         keys.clear();
@@ -45,11 +45,20 @@ impl World {
             if !keys.is_sorted() {
                 keys.iter_mut().zip(0..).for_each(|(key, row)| *key |= row);
                 keys.sort_unstable();
-                let order = keys.iter().map(|&key| key as u32 as usize);
-                // SAFETY: the low halves were the numbers of the rows, and have only been sorted.
-                unsafe { self.store.permute(table, order, &mut spare) };
+                order.clear();
+                order.extend(keys.iter().map(|&key| key as u32));
+                self.with_helpers(|world, helpers| {
+                    let workers = helpers.unwrap_or(Workers::serial());
+                    // SAFETY: the low halves were the numbers of the rows, and have only been
+                    // sorted. `for_each` visits each item once.
+                    unsafe {
+                        world.store.permute(table, &order, |columns, work| {
+                            workers.for_each(columns, work)
+                        });
+                    }
+                });
             }
         }
-        _ = SCRATCH.try_with(|kept| kept.set((keys, spare)));
+        _ = SCRATCH.try_with(|kept| kept.set((keys, order)));
     }
 }
