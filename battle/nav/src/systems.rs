@@ -34,7 +34,7 @@ pub fn navigation(
     if !index.is_surveyed() {
         terrain.refresh(&map, || footprints.iter().copied());
     }
-    navigator.steer(&mut travellers, &terrain, &mut ledger, tick, &time);
+    navigator.steer(&mut travellers, (&terrain, &index), &mut ledger, tick, &time);
 }
 
 /// Keeps bodies apart and moves them. It does the work of [`survey`] too, if that has not run.

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use super::costs::Costs;
 use super::layer::{Node, STEPS, centre, node_at, steps_between};
@@ -44,6 +45,24 @@ struct Cell {
     arrival: u8,
 }
 
+/// A node that the search has reached. Its fields are packed in the order in which they are
+/// compared, which then takes no branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(u128);
+
+impl Candidate {
+    /// `whole` and `rest` are the estimates of the whole way and of what is left.
+    fn new(whole: u32, rest: u32, bearing: i32, [x, y]: Node) -> Self {
+        let words = [whole, rest, bearing.abs_diff(i32::MIN), u32::from(x) << 16 | u32::from(y)];
+        Self(words.into_iter().fold(0, |packed, word| packed << 32 | u128::from(word)))
+    }
+
+    /// The two estimates and the node.
+    fn parts(self) -> (u32, u32, Node) {
+        ((self.0 >> 96) as u32, (self.0 >> 64) as u32, [(self.0 >> 16) as u16, self.0 as u16])
+    }
+}
+
 /// A body that is held up.
 #[derive(Clone, Copy)]
 pub(super) struct Seeker<'a> {
@@ -62,8 +81,7 @@ pub(super) struct Detours {
     cells: Vec<Cell>,
     /// A bit for each of `STEPS` that would take the seeker from where it really is through a body.
     barred_steps: u8,
-    /// The estimate of the whole way and of the rest, the bearing, and the node.
-    open: BinaryHeap<Reverse<(u32, u32, i32, Node)>>,
+    open: BinaryHeap<Reverse<Candidate>>,
     way: Vec<Node>,
 }
 
@@ -100,6 +118,12 @@ fn step([x, y]: Node, way: usize) -> Node {
 }
 
 impl Detours {
+    /// How far along each axis from a seeker a body of this radius can be, and still bear on a search.
+    pub(super) fn range(reach: u16, seeker: &Body, radius: f32) -> f32 {
+        // Half a cell for where the seeker is on its node, and half for the steps beside the body.
+        f32::from(reach) + 1.0 + clamp(seeker.radius + radius, 0.0, 2.0 * MAX_RADIUS)
+    }
+
     /// The first corners of a way toward `aim` that is better than pressing on, and their number,
     /// which is at least two. The last only tells which way the detour ends.
     pub(super) fn find<'a>(
@@ -140,6 +164,7 @@ impl Detours {
         (count > 1).then_some((corners, count))
     }
 
+    #[inline]
     fn index(&self, node: Node) -> Option<usize> {
         let side = 2 * usize::from(self.reach) + 1;
         let place =
@@ -159,7 +184,7 @@ impl Detours {
         self.cells.clear();
         self.cells.resize((2 * usize::from(self.reach) + 1).pow(2), free);
         let (size, range, mut is_barred) =
-            (cells_across(body.radius), f32::from(self.reach) + 1.0 + 2.0 * MAX_RADIUS, false);
+            (cells_across(body.radius), Self::range(self.reach, body, MAX_RADIUS), false);
         let is_near =
             |other: Vec2| ((other.x - at.x).abs() <= range) & ((other.y - at.y).abs() <= range);
         for (place, other, its) in others.filter(|it| is_near(it.0)) {
@@ -183,11 +208,13 @@ impl Detours {
             let going = if is_firm { Going::Blocked } else { Going::Thronged };
             let [low, high] =
                 [-reach, reach].map(|by| node_at(place + Vec2::splat(by), size, walls));
-            for node in (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y])) {
-                if centre(node, size).distance_squared(place) < reach * reach
-                    && let Some(index) = self.index(node)
-                {
-                    self.cells[index].going = self.cells[index].going.max(going);
+            for y in low[1]..high[1] + 1 {
+                for x in low[0]..high[0] + 1 {
+                    if let Some(index) = self.index([x, y]) {
+                        let is_met = centre([x, y], size).distance_squared(place) < reach * reach;
+                        let cell = &mut self.cells[index].going;
+                        *cell = select_unpredictable(is_met, going, Going::Free).max(*cell);
+                    }
                 }
             }
         }
@@ -195,13 +222,19 @@ impl Detours {
     }
 
     /// The place of a node that the seeker can stand on.
-    fn passable(&mut self, Seeker { body, walls, .. }: Seeker, node: Node) -> Option<usize> {
+    #[inline(always)]
+    fn passable(&mut self, walls: &Walls, size: u8, node: Node) -> Option<usize> {
         let index = self.index(node)?;
         let cell = &mut self.cells[index];
-        if !std::mem::replace(&mut cell.is_surveyed, true)
-            && !walls.fits(centre(node, cells_across(body.radius)), body.radius)
-        {
-            cell.going = Going::Wall;
+        if !std::mem::replace(&mut cell.is_surveyed, true) {
+            let ([x, y], size) = (node.map(i32::from), i32::from(size));
+            let fits = match size {
+                1 => walls.is_open(x, y),
+                _ => walls.bits().rect_is_open(x, y, x + size - 1, y + size - 1),
+            };
+            if !fits {
+                cell.going = Going::Wall;
+            }
         }
         (cell.going < Going::Blocked).then_some(index)
     }
@@ -209,14 +242,16 @@ impl Detours {
     /// Gives `aim`, or else the nearest node to it that was reached.
     fn search(&mut self, seeker: Seeker, aim: Node) -> Node {
         let (middle, whole) = (self.cells.len() / 2, estimate(self.start, aim));
+        let size = cells_across(seeker.body.radius);
         self.cells[middle].cost = 0;
         self.open.clear();
-        self.open.push(Reverse((whole, whole, 0, self.start)));
+        self.open.push(Reverse(Candidate::new(whole, whole, 0, self.start)));
         let (mut best, mut patience) = ((whole, self.start), PATIENCE * usize::from(self.reach));
         while best.0 > 0
             && patience > 0
-            && let Some(Reverse((whole, rest, _, node))) = self.open.pop()
+            && let Some(Reverse(candidate)) = self.open.pop()
         {
+            let (whole, rest, node) = candidate.parts();
             let cost = whole - rest;
             if self.index(node).is_none_or(|index| self.cells[index].cost != cost) {
                 continue;
@@ -225,7 +260,10 @@ impl Detours {
             if rest < best.0 {
                 best = (rest, node);
             }
-            let around: [_; 8] = std::array::from_fn(|way| self.passable(seeker, step(node, way)));
+            let mut around = [None; 8];
+            for (way, index) in around.iter_mut().enumerate() {
+                *index = self.passable(seeker.walls, size, step(node, way));
+            }
             for (way, index) in around.into_iter().enumerate() {
                 let cuts_corner =
                     way % 2 == 1 && around[way - 1].and(around[(way + 1) % 8]).is_none();
@@ -235,12 +273,12 @@ impl Detours {
                 };
                 let factor = if cell.going == Going::Free { 1 } else { THRONG_FACTOR };
                 let next = step(node, way);
-                let ground = seeker.costs.of_node(next, cells_across(seeker.body.radius));
+                let ground = seeker.costs.of_node(next, size);
                 let cost = cost + COSTS[way % 2] * factor * ground / seeker.costs.cheapest;
                 if cost < cell.cost {
                     (cell.cost, cell.arrival) = (cost, way as u8);
                     let (rest, side) = (estimate(next, aim), bearing(self.start, aim, next));
-                    self.open.push(Reverse((cost + rest, rest, side, next)));
+                    self.open.push(Reverse(Candidate::new(cost + rest, rest, side, next)));
                 }
             }
         }

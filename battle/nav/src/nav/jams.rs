@@ -1,5 +1,7 @@
 //! What is done for bodies that are held up: detours for a few in each tick.
 
+use std::f32::consts::SQRT_2;
+
 use retick::prelude::*;
 
 use super::detour::{Detours, FAR_REACH, NEAR_REACH, Seeker};
@@ -8,6 +10,7 @@ use super::layer::{Node, centre, node_at, steps_between};
 use super::navigator::Travellers;
 use super::route::{DRIFT, Mode, Route, cell_of};
 use super::steering::{Surroundings, Trip};
+use crate::crowd::{Filter, SpatialIndex};
 use crate::math::{Vec2, max};
 
 /// A round has one tick for far searches and one for near ones.
@@ -75,12 +78,14 @@ impl Jammed {
     }
 }
 
-/// Looks for detours for the first few, and sends their neighbours the same way.
+/// Looks for detours for the first few, and sends their neighbours the same way. The bodies around
+/// each are found in the index, if that is up to date, and otherwise by a pass over all.
 pub(super) fn relieve(
     jammed: &mut Vec<Jammed>,
-    detours: &mut Detours,
+    (detours, nearby): (&mut Detours, &mut Vec<Entity>),
     travellers: &mut Travellers,
     around: &Surroundings,
+    index: &SpatialIndex,
 ) {
     // A draw from the tick alone would fall the same way in every fight, and so favour one side.
     let draw = jammed.iter().fold(around.tick, |draw, body| draw.wrapping_add(body.noise.into()));
@@ -95,7 +100,15 @@ pub(super) fn relieve(
                 walls: around.terrain.walls(),
                 costs: around.costs,
             };
-            let others = travellers.iter().map(|(_, at, body, motion, ..)| (at.0, body, motion));
+            nearby.clear();
+            if index.is_surveyed() {
+                let range = Detours::range(reach, body, index.largest_radius()) * SQRT_2;
+                index.for_each_within(at.0, range, Filter::ALL, |it| nearby.push(it.entity));
+            } else {
+                nearby.extend(travellers.iter().map(|(entity, ..)| entity));
+            }
+            let others = nearby.iter().filter_map(|&entity| travellers.get(entity));
+            let others = others.map(|(_, at, body, motion, ..)| (at.0, body, motion));
             let way = detours.find(seeker, (aim(around, &trip, route, reach), reach), others)?;
             Some((trip, body.crowd, way))
         });

@@ -16,7 +16,7 @@ use super::planner::Planner;
 use super::queues::{TOLL_PERIOD, tolls};
 use super::route::{Mode, Route};
 use super::steering::{Note, Surroundings, Trip, heading, steer};
-use crate::crowd::{Body, Goal, Heading, Motion, Position};
+use crate::crowd::{Body, Goal, Heading, Motion, Position, SpatialIndex};
 use crate::map::Terrain;
 use crate::math::partition_rows;
 
@@ -31,6 +31,7 @@ pub struct Navigator {
     askers: Vec<(Reverse<u8>, u32, Entity)>,
     jammed: Vec<Jammed>,
     detours: Detours,
+    nearby: Vec<Entity>,
 }
 
 /// The bodies that a [`Navigator`] steers.
@@ -54,12 +55,12 @@ impl Navigator {
     pub fn steer(
         &mut self,
         travellers: &mut Travellers,
-        terrain: &Terrain,
+        (terrain, index): (&Terrain, &SpatialIndex),
         ledger: &mut NavLedger,
         tick: Tick,
         time: &Time,
     ) {
-        let Self { layers, paths, fields, bindings, notes, askers, jammed, detours } = self;
+        let Self { layers, paths, fields, bindings, notes, askers, jammed, detours, nearby } = self;
         let bodies = travellers.count() + travellers.left_out();
         let (now, ticks) = (tick.0, time.delta().as_f32());
         if ticks == 0.0 {
@@ -101,7 +102,9 @@ impl Navigator {
         // Detours go by lot among all who are held up, and tolls count every queue. A partial world
         // knows too few of them.
         if travellers.left_out() == 0 {
-            relieve(jammed, detours, travellers, &around);
+            nearby.clear();
+            nearby.reserve(bodies);
+            relieve(jammed, (detours, nearby), travellers, &around, index);
             if now.is_multiple_of(TOLL_PERIOD) {
                 ledger.set_tolls(|former| tolls(former, jammed, travellers, terrain.walls()));
             }
