@@ -1,5 +1,7 @@
 //! What a renderer needs of a unit, as data. No rule reads any of it.
 
+use std::hint::select_unpredictable;
+
 use retick::prelude::*;
 
 use super::action::Action;
@@ -59,7 +61,9 @@ impl Animation {
     #[inline]
     pub fn play(&mut self, clip: Clip, action: &Action, seconds: f32) {
         let is_same = (clip == self.clip) & (action.skill == self.skill);
-        let elapsed = self.elapsed * f32::from(u8::from(is_same)) + seconds;
+        // A choice between floats would be compiled to a branch.
+        let elapsed =
+            f32::from_bits(select_unpredictable(is_same, self.elapsed.to_bits(), 0)) + seconds;
         *self = Self { elapsed, skill: action.skill, clip, uses_skill: action.is_busy() };
     }
 }

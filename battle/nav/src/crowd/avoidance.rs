@@ -1,5 +1,6 @@
 //! Optimal reciprocal collision avoidance (ORCA), with one body in each lane.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -321,7 +322,24 @@ pub(super) fn avoid_block(
     slots: Range<usize>,
     choose: impl Fn(usize, Vec2),
 ) {
-    let mut movers = Movers::NONE;
+    // It is 11 KB, and nothing in it is read before it is written, so it is not cleared for each block.
+    thread_local!(static MOVERS: RefCell<Movers> = const { RefCell::new(Movers::NONE) });
+    MOVERS.with_borrow_mut(|movers| {
+        list_movers(index, (agents, rows), slots, movers);
+        avoid_all(index.instructions, agents, movers, horizons);
+        for (&row, velocity) in movers.rows.iter().zip(movers.velocities()) {
+            choose(row as usize, velocity);
+        }
+    });
+}
+
+/// Lists the bodies in `slots` that can move, with their neighbours.
+fn list_movers(
+    index: &SpatialIndex,
+    (agents, rows): (&[Agent], &[u32]),
+    slots: Range<usize>,
+    movers: &mut Movers,
+) {
     let mut count = 0;
     for (slot, &row) in (slots.start as u32..).zip(&rows[slots]) {
         (movers.slots[count], movers.rows[count]) = (slot, row);
@@ -344,10 +362,6 @@ pub(super) fn avoid_block(
         for neighbour in &mut neighbours[..count] {
             *neighbour = rows[*neighbour as usize];
         }
-    }
-    avoid_all(index.instructions, agents, &mut movers, horizons);
-    for (&row, velocity) in movers.rows.iter().zip(movers.velocities()) {
-        choose(row as usize, velocity);
     }
 }
 

@@ -1,5 +1,7 @@
 //! The components of something that takes up room and moves.
 
+use std::hint::select_unpredictable;
+
 use retick::prelude::*;
 
 use crate::math::{Vec2, clamp};
@@ -194,11 +196,12 @@ impl Motion {
         [time, eighths]: [u8; 2],
     ) {
         let (made, wanted) = (velocity.dot(heading.0), heading.0.length_squared());
-        let gained =
-            if self.held_up < LONG_HELD { time } else { eighths } * u8::from(made < 0.25 * wanted);
-        let lost = time.saturating_mul(2) * u8::from(made > 0.75 * wanted);
-        self.held_up = self.held_up.saturating_add(gained).saturating_sub(lost)
-            * u8::from(self.is_walking(heading));
+        // Whether a body gets on is hard to predict, so none of these may be a branch.
+        let time_held = select_unpredictable(self.held_up < LONG_HELD, time, eighths);
+        let gained = select_unpredictable(made < 0.25 * wanted, time_held, 0);
+        let lost = select_unpredictable(made > 0.75 * wanted, time.saturating_mul(2), 0);
+        let count = (i32::from(self.held_up) + i32::from(gained)).min(255) - i32::from(lost);
+        self.held_up = select_unpredictable(self.is_walking(heading), count.max(0) as u8, 0);
     }
 
     /// A walker that is held up pushes past those of its party that have a lower rank.

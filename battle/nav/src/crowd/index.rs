@@ -12,7 +12,7 @@ use retick::prelude::*;
 use super::VectorWidth;
 use super::lanes::Instructions;
 use super::pyramid::Pyramid;
-use crate::math::{Vec2, clamp, max};
+use crate::math::{Vec2, clamp, max, whole};
 
 /// The bits of a slot.
 pub(super) const SLOT_BITS: u32 = 21;
@@ -191,13 +191,6 @@ impl Grid {
     }
 }
 
-/// Rounds down a number from 0 to 32,767 without the checks of a cast: after the addition, the
-/// float's low bits are the number in 256ths.
-#[inline(always)]
-fn whole(value: f32) -> usize {
-    ((value + 32768.0).to_bits() >> 8 & 0x7fff) as usize
-}
-
 /// How much farther than [`RANGE`] a body of this radius is noticed, as a factor.
 #[inline(always)]
 pub(super) fn growth(radius: f32) -> f32 {
@@ -267,7 +260,13 @@ impl SpatialIndex {
     /// The body of an entity, if it is present.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Found> {
-        self.row_of(entity).map(|row| self.bodies[row])
+        self.find(entity).copied()
+    }
+
+    /// As [`get`](Self::get), without the copy.
+    #[inline]
+    pub fn find(&self, entity: Entity) -> Option<&Found> {
+        self.row_of(entity).map(|row| &self.bodies[row])
     }
 
     /// The row of a body that is present.

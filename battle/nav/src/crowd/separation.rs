@@ -189,7 +189,7 @@ impl Avoidance {
 /// Whether a body that has been held up for `waited` seconds squeezes past others.
 #[inline(never)]
 fn must_force(walls: &Walls, (at, heading): (Vec2, Vec2), body: &Body, waited: f32) -> bool {
-    let patience = NARROW_PATIENCE[usize::from(walls.has_room(at, Vec2::ZERO, 0.0))];
+    let patience = NARROW_PATIENCE[usize::from(walls.is_roomy_at(at))];
     let widest = max(4.0 * body.radius, NARROW) as u32;
     waited >= PATIENCE[1] || waited >= patience && walls.narrows_near(at, heading, widest).is_some()
 }

@@ -1,6 +1,6 @@
 //! A grid of bits, in which a set bit is a blocked cell.
 
-use crate::math::{Vec2, clamp};
+use crate::math::{Vec2, clamp, whole};
 
 /// Blocked columns kept to the left of every row, so that a read needs no edge case.
 const MARGIN: i32 = 64;
@@ -79,10 +79,10 @@ impl Bits {
     }
 
     /// Whether a point is in an open cell, for a grid whose first row and column are blocked. It does
-    /// not branch on where the point is.
+    /// not branch on where the point is. A point within 1/512 of the next cell counts as in it.
     #[inline]
     pub(crate) fn is_open_inland(&self, point: Vec2) -> bool {
-        let within = |value, border: i32| clamp(value, 0.0, border as f32) as i32;
+        let within = |value, border: i32| whole(clamp(value, 0.0, border as f32)) as i32;
         let (x, y) = (within(point.x, self.width), within(point.y, self.height));
         self.words.get(self.word_of(x, y)).is_some_and(|word| word >> (x & 63) & 1 == 0)
     }

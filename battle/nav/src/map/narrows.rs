@@ -19,7 +19,7 @@ impl Walls {
         [0.0, 1.0, 2.0, -1.0, -2.0].into_iter().find_map(|ahead| {
             let point = at + way * ahead;
             let [x, y] = point.to_array().map(floor);
-            if widest <= HEMMED_IN && self.has_room(point, Vec2::ZERO, 0.0) || !self.is_open(x, y) {
+            if widest <= HEMMED_IN && self.is_roomy_at(point) || !self.is_open(x, y) {
                 return None;
             }
             let open = |dx: i32, dy: i32| {

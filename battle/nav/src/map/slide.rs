@@ -30,6 +30,7 @@ impl Walls {
     }
 
     /// Whether a step is short enough, and far enough from every wall, to need no more checks.
+    /// A body's square is 1/64 under its radius, which covers the rounding of its cell.
     #[inline]
     pub(crate) fn has_room(&self, from: Vec2, step: Vec2, radius: f32) -> bool {
         (step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0) & self.roomy.is_open_inland(from)

@@ -9,6 +9,9 @@ pub const MAX_RADIUS: f32 = 4.0;
 /// Up to this many columns apart, testing the whole box around a segment is a quick first try.
 const NEAR: f32 = 48.0;
 
+/// A segment shorter than this along both axes ends within a cell of its start, however that is rounded.
+const SHORT: f32 = 1.0 - 1.0 / 64.0;
+
 /// The open and the blocked cells of a map.
 ///
 /// Against walls a body is a square whose half-side is a hair under its radius, so it passes a gap
@@ -83,6 +86,12 @@ impl Walls {
         self.is_open(floor(point.x), floor(point.y))
     }
 
+    /// Whether the cell of a point, and all eight around it, are open.
+    #[inline]
+    pub(crate) fn is_roomy_at(&self, point: Vec2) -> bool {
+        self.roomy.is_open(floor(point.x), floor(point.y))
+    }
+
     /// Whether a body can stand at `centre`.
     #[inline]
     pub fn fits(&self, centre: Vec2, radius: f32) -> bool {
@@ -105,7 +114,17 @@ impl Walls {
 
     /// The fraction of the way from `from` to `to` at which the segment first meets a wall. Two
     /// walls that touch at a corner let nothing through.
+    #[inline]
     pub fn cast(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        // Most segments are a bullet's step, which ends in one of the cells around its start.
+        let is_short = ((to.x - from.x).abs() < SHORT) & ((to.y - from.y).abs() < SHORT);
+        if is_short && self.roomy.is_open_inland(from) {
+            return None;
+        }
+        self.cast_near_walls(from, to)
+    }
+
+    fn cast_near_walls(&self, from: Vec2, to: Vec2) -> Option<f32> {
         let (mut x, mut y) = (floor(from.x), floor(from.y));
         let (last_x, last_y) = (floor(to.x), floor(to.y));
         if (to.x - from.x).abs() < NEAR

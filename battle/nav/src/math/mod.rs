@@ -9,6 +9,7 @@ mod shapes;
 mod vec2;
 
 pub use partition::{Rows, partition_rows};
+pub(crate) use scalar::whole;
 pub use scalar::{clamp, floor, max, min};
 pub use shapes::{in_polygon, segment_hits_circle};
 pub use vec2::{Vec2, direction_from_u16, direction_to_u16};

@@ -18,6 +18,13 @@ pub fn clamp(value: f32, low: f32, high: f32) -> f32 {
     min(max(value, low), high)
 }
 
+/// Rounds down a number from 0 to 32,767 without the checks of a cast: after the addition, the
+/// float's low bits are the number in 256ths. So one within 1/512 of the next integer gives that.
+#[inline(always)]
+pub(crate) fn whole(value: f32) -> usize {
+    ((value + 32768.0).to_bits() >> 8 & 0x7fff) as usize
+}
+
 /// Rounds down, saturating at ±4,000,000. On baseline x86-64, `f32::floor` is a call and a cast
 /// takes a dozen instructions.
 #[inline]

@@ -35,7 +35,7 @@ pub(super) fn tolls(
     for body in jammed.iter().filter(|body| body.is_queueing) {
         *queues.entry(square_of(body.cell)).or_default() += 1;
         if let Some((_, at, .., heading)) = travellers.get(body.entity)
-            && !walls.has_room(at.0, heading.0, 0.0)
+            && !walls.is_roomy_at(at.0)
             && let Some((cell, width)) = walls.narrows_near(at.0, heading.0, WIDEST)
         {
             let least = passages.entry(square_of(cell.map(|line| line as u16))).or_insert(width);

@@ -104,8 +104,8 @@ impl<'a> Agent<'a> {
     }
 
     #[inline(always)]
-    fn profile(&self, senses: &Senses) -> Profile {
-        senses.modified(self.entity, senses.profile(self.unit), *self.statuses)
+    fn profile<'p>(&self, senses: &Senses<'p, '_>, spare: &'p mut Option<Profile>) -> &'p Profile {
+        senses.modified(self.entity, senses.profile(self.unit), *self.statuses, spare)
     }
 
     #[inline(always)]
@@ -129,9 +129,10 @@ impl<'a> Agent<'a> {
     #[inline(always)]
     pub(super) fn fights_beside(&self, other: Option<Entity>, senses: &Senses) -> bool {
         let near = 0.5 * senses.profile(self.unit).home_radius;
-        let is_near = |other: Found| other.position.distance_squared(self.position.0) < near * near;
+        let is_near =
+            |other: &Found| other.position.distance_squared(self.position.0) < near * near;
         matches!(self.mind.task(), Task::Combo | Task::Attack | Task::Enemy)
-            && other.and_then(|other| senses.field.index.get(other)).is_some_and(is_near)
+            && other.and_then(|other| senses.field.index.find(other)).is_some_and(is_near)
     }
 
     /// Takes the most urgent task open to it, as far down as its grudge, and acts on it. If that
@@ -144,7 +145,7 @@ impl<'a> Agent<'a> {
             self.claim_right_of_way(senses);
         }
         let was_returning = self.mind.is_returning();
-        let task = self.urgent_task(senses, &self.profile(senses));
+        let task = self.urgent_task(senses, self.profile(senses, &mut None));
         self.mind.set_task(task);
         was_returning && !self.mind.is_returning()
     }
@@ -179,7 +180,7 @@ impl<'a> Agent<'a> {
             && self.mind.task() != Task::GoHome
             && let Some(taunter) = senses.taunter(self.side(), profile)
         {
-            self.pursue(senses, profile, taunter, false);
+            self.pursue(senses, profile, &taunter, false);
             return Task::Taunt;
         }
         if let Some(enemy) = self.enemy_in_sight(senses, profile) {
@@ -190,14 +191,14 @@ impl<'a> Agent<'a> {
         if let Some(building) = self.breach(senses) {
             // The way in is a part of its road, so its leash does not hold it back.
             *self.home = self.position.0;
-            self.pursue(senses, profile, building, false);
+            self.pursue(senses, profile, &building, false);
             if self.enemy(senses, Some(building.entity)).is_none() {
                 self.mind.set_target(None);
             }
             return Task::Grudge;
         }
         if let Some(attacker) = self.enemy(senses, self.mind.grudge()) {
-            self.pursue(senses, profile, attacker, false);
+            self.pursue(senses, profile, &attacker, false);
             return Task::Grudge;
         }
         self.mind.forget();
@@ -231,7 +232,7 @@ impl<'a> Agent<'a> {
                     self.unit.is_mobile() || gap(self.position.0, &prey) <= profile.reach;
                 let is_free = !self.action.is_busy() && !self.statuses.has(Status::Taunt);
                 (can_get_at_it && is_free).then(|| {
-                    self.pursue(senses, profile, prey, false);
+                    self.pursue(senses, profile, &prey, false);
                     Task::Hunt
                 })
             }
@@ -282,15 +283,19 @@ impl<'a> Agent<'a> {
     }
 
     /// The enemy that it remembers, unless it is its turn to look or that one has just gone.
+    ///
+    /// It gives a reference into the index. A copy would pass through the stack in pieces, and the
+    /// processor stalls on reading those back whole.
     #[inline(always)]
-    fn enemy_in_sight(&self, senses: &Senses, profile: &Profile) -> Option<Found> {
+    fn enemy_in_sight<'s>(&self, senses: &Senses<'s, '_>, profile: &Profile) -> Option<&'s Found> {
         let remembered = self.mind.sighted();
         let current = remembered.and_then(|enemy| senses.recall(self.side(), enemy));
         let lost = remembered.is_some() && current.is_none();
         // One whose turn came in mid-attack, with an enemy that has since got away, looks now.
         let missed = matches!(self.mind.task(), Task::Attack | Task::Combo | Task::Stunned);
         if lost || missed || self.is_my_turn(senses) {
-            return senses.look(self.side(), self.position.0, profile, current);
+            let seen = senses.look(self.side(), self.position.0, profile, current)?;
+            return senses.field.index.find(seen.entity);
         }
         current
     }
@@ -301,20 +306,20 @@ impl<'a> Agent<'a> {
     }
 
     #[inline(always)]
-    fn pursue(&mut self, senses: &Senses, profile: &Profile, enemy: Found, sighted: bool) {
+    fn pursue(&mut self, senses: &Senses, profile: &Profile, enemy: &Found, sighted: bool) {
         let at = self.position.0;
-        let in_reach = gap(at, &enemy) <= profile.reach;
+        let in_reach = gap(at, enemy) <= profile.reach;
         self.mind.pursue(enemy.entity, sighted, !in_reach & !profile.tends);
         // Only terrain can stop a shot at what is in sight.
         let has_shot = || {
             sighted && senses.field.book.map().terrain_kinds().is_empty()
-                || senses.field.has_shot(self.entity, at, &enemy)
+                || senses.field.has_shot(self.entity, at, enemy)
         };
         let near = in_reach && has_shot();
         self.motion.goal = if near || !self.is_free_to_move() {
             Goal::Hold
-        } else if is_building(&enemy) {
-            let edge = nearest_point(at, &enemy);
+        } else if is_building(enemy) {
+            let edge = nearest_point(at, enemy);
             let to = edge + (at - edge).normalize_or_zero() * profile.radius;
             Goal::Point { to, within: 0.0 }
         } else {
@@ -327,7 +332,7 @@ impl<'a> Agent<'a> {
     pub(super) fn help_or_idle(&mut self, senses: &Senses, enemy: Option<Found>) {
         let Some(enemy) = enemy else { return self.idle(senses) };
         self.mind.set_task(Task::Help);
-        self.pursue(senses, &self.profile(senses), enemy, false);
+        self.pursue(senses, self.profile(senses, &mut None), &enemy, false);
     }
 
     #[inline(always)]

@@ -19,5 +19,5 @@ pub use heroes::{PlayersHeroes, heroes};
 pub use legions::legions;
 pub use monsters::{HelpCalls, monsters};
 pub use order_queues::{QueueColumns, order_queues};
-pub use orders::orders;
+pub use orders::{SettledOrders, orders};
 pub use senses::Perception;

@@ -1,18 +1,33 @@
 //! Taking up the orders that systems have written.
 
+use retick::QueryVersion;
 use retick::prelude::*;
 use retick_battle_model::{ActiveOrder, Order, order};
 
+/// The cache of [`orders`]: the version of the columns in which it last found no changed order.
+#[derive(Debug, Default)]
+pub struct SettledOrders(Option<QueryVersion>);
+
 /// Has every unit whose [`Order`] has changed take it up. Units that got the same order go as one
 /// group. A unit that cannot carry its order out keeps the one that it had.
-pub fn orders(units: Query<(Entity, &Order, &ActiveOrder)>, mut commands: Commands) {
+pub fn orders(
+    units: Query<(Entity, &Order, &ActiveOrder)>,
+    mut settled: CacheMut<SettledOrders>,
+    mut commands: Commands,
+) {
+    let version = units.version();
+    if version.is_some() && version == settled.0 {
+        return;
+    }
     let mut changed = Vec::new();
     for (units, orders, actives) in units.slices() {
         let rows = orders.iter().zip(actives).enumerate();
         let rows = rows.filter(|(_, (order, active))| **order != active.order());
         changed.extend(rows.map(|(row, (&order, _))| (order, units[row])));
     }
-    if !changed.is_empty() {
+    if changed.is_empty() {
+        settled.0 = version;
+    } else {
         commands.run(move |world| take_up(world, changed));
     }
 }

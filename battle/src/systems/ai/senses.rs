@@ -49,26 +49,26 @@ impl<'a> Senses<'a, '_> {
     }
 
     /// The profile of a unit's character, with the sight and reach that its modifiers give it.
+    /// `spare` holds it if the unit has any.
     #[inline(always)]
-    pub(super) fn modified(
+    pub(super) fn modified<'p>(
         &self,
         entity: Entity,
-        profile: &Profile,
+        profile: &'p Profile,
         statuses: Statuses,
-    ) -> Profile {
-        let mut profile = *profile;
-        if let Some(stats) = self.field.secondary_stats(entity, statuses) {
-            let skills = &self.field.book.tables().skills;
-            profile.sight = stats.sight;
-            profile.reach = profile.attack.map_or(0.0, |attack| stats.range(&skills[attack]));
-        }
+        spare: &'p mut Option<Profile>,
+    ) -> &'p Profile {
+        let Some(stats) = self.field.secondary_stats(entity, statuses) else { return profile };
+        let (skills, profile) = (&self.field.book.tables().skills, spare.insert(*profile));
+        profile.sight = stats.sight;
+        profile.reach = profile.attack.map_or(0.0, |attack| stats.range(&skills[attack]));
         profile
     }
 
     /// The unit that it remembers, if that is alive and its team still sees it.
     #[inline(always)]
-    pub(super) fn recall(&self, side: Side, unit: Entity) -> Option<Found> {
-        self.field.index.get(unit).filter(|found| self.field.is_revealed(side, found))
+    pub(super) fn recall(&self, side: Side, unit: Entity) -> Option<&'a Found> {
+        self.field.index.find(unit).filter(|found| self.field.is_revealed(side, found))
     }
 
     /// The unit, if it is a living enemy that may be attacked.
@@ -98,11 +98,12 @@ impl<'a> Senses<'a, '_> {
         side: Side,
         at: Vec2,
         profile: &Profile,
-        current: Option<Found>,
+        current: Option<&Found>,
     ) -> Option<Found> {
         let Field { book, index, terrain, .. } = self.field;
-        let current =
-            current.filter(|it| self.field.allows_aim(side.entity(), profile.attack, it.entity));
+        let current = current
+            .copied()
+            .filter(|it| self.field.allows_aim(side.entity(), profile.attack, it.entity));
         let in_reach = |found: &Found| gap(at, found) <= profile.reach;
         let is_seen = |found: &Found| self.field.sees(side.entity(), at, found);
         if let Some(current) = current.filter(|it| in_reach(it) && is_seen(it)) {
