@@ -35,7 +35,8 @@ pub use near_trial::{Accuracy, NearTrial, NearTrialError};
 pub use retick_battle_load::built_in_tables;
 #[cfg(feature = "loader")]
 pub use retick_battle_load::{
-    Problem, Problems, SheetText, TableFiles, built_in_files, built_in_scenarios,
+    Appearance, BodyShape, Origins, Problem, Problems, SheetText, TableFiles, built_in_files,
+    built_in_scenarios,
 };
 pub use retick_battle_model::packed::PackError;
 pub use retick_battle_model::*;

@@ -1,6 +1,8 @@
 //! The tables, maps and scenarios that are compiled in.
 
-use super::TableFiles;
+use std::sync::Arc;
+
+use super::{CellEdit, TableFiles};
 use crate::problem::Problems;
 
 macro_rules! embed {
@@ -47,11 +49,16 @@ pub(super) fn text(path: &str) -> Option<&'static str> {
 /// The default tables, which the built-in scenarios use.
 #[cfg(feature = "csv")]
 pub fn built_in_tables() -> retick_battle_model::data::Tables {
-    tables().expect("a test reads the built-in tables").tables
+    tables(&[]).expect("a test reads the built-in tables").tables
 }
 
 /// Fails only in a build that reads no CSV.
-pub(super) fn tables() -> Result<TableFiles, Problems> {
+pub(super) fn tables(edits: &[CellEdit]) -> Result<TableFiles, Problems> {
     let tables = built_in_files().filter(|(path, _)| path.starts_with("tables/"));
-    TableFiles::from_bytes(tables.map(|(path, text)| (path, text.as_bytes())))
+    let tables: Vec<_> = tables.map(|(path, text)| (path, text.as_bytes())).collect();
+    let mut files = TableFiles::from_bytes_edited(&tables, edits)?;
+    for (source, _) in Arc::make_mut(&mut files.origins.rows).iter_mut().flatten() {
+        source.file.insert_str(0, "built-in ");
+    }
+    Ok(files)
 }

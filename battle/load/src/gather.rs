@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::scenario::{MapChoice, ScenarioFile};
 use crate::built_in::{self, built_in_scenarios};
+use crate::origins::{Origins, ScenarioText};
 use crate::problem::{Problem, Problems, nearest, quoted};
 use crate::resize::resize;
 use crate::sheet;
-use crate::tables::TableFiles;
+use crate::tables::{CellEdit, TableFiles};
 use retick_battle_model::data::{Scenario, Tables, limits};
 use retick_battle_model::map::{Files, Legend, Map, MapError, MapFile, TerrainKind};
 
@@ -22,6 +23,8 @@ pub struct Options {
     pub files: Files,
     /// A folder or a workbook to take the tables from.
     pub tables: Option<PathBuf>,
+    /// Cells of the tables that are read otherwise than their files have them.
+    pub cells: Vec<CellEdit>,
     /// A file to take the map from.
     pub map: Option<PathBuf>,
     /// The layer of a Tiled map that holds its walls.
@@ -46,6 +49,8 @@ pub struct Content {
     pub warnings: Problems,
     /// The files and folders on the disk that it came from.
     pub files: Vec<PathBuf>,
+    /// Where in those files each part was written.
+    pub origins: Origins,
 }
 
 impl Options {
@@ -99,12 +104,14 @@ struct Gatherer<'a> {
     path: &'a Path,
     is_built_in: bool,
     used: Vec<PathBuf>,
+    origins: Origins,
     problems: Problems,
 }
 
 impl<'a> Gatherer<'a> {
     fn new(options: &'a Options, path: &'a Path) -> Self {
-        Self { options, path, is_built_in: false, used: Vec::new(), problems: Problems::default() }
+        let (used, origins, problems) = Default::default();
+        Self { options, path, is_built_in: false, used, origins, problems }
     }
 
     fn read(mut self, text: &str) -> Result<Content, Problems> {
@@ -129,10 +136,13 @@ impl<'a> Gatherer<'a> {
         if scenario.name.is_empty() {
             scenario.name = self.path.file_stem().unwrap_or_default().display().to_string();
         }
+        let (text, has_other_map) = (text.to_owned(), options.map.is_some());
+        let written = Some(ScenarioText { file: name, text, has_other_map }.into());
+        let origins = Origins { scenario: written, ..self.origins };
         let files = if options.files.is_disk() { self.used } else { Vec::new() };
         match self.problems.finish((tables, map))? {
             ((Some(tables), Some(map)), warnings) => {
-                Ok(Content { scenario, tables, map, warnings, files })
+                Ok(Content { scenario, tables, map, warnings, files, origins })
             }
             (_, problems) => Err(problems),
         }
@@ -158,7 +168,7 @@ impl<'a> Gatherer<'a> {
     fn tables(&mut self, file: &mut ScenarioFile) -> Option<Tables> {
         let path = match (&self.options.tables, &file.tables) {
             (Some(path), _) => path.clone(),
-            _ if self.is_built_in => return self.accept(built_in::tables()).map(|it| it.tables),
+            _ if self.is_built_in => return self.accept(built_in::tables(&self.options.cells)),
             (None, Some(name)) => Files::beside(self.path, name),
             (None, None) => {
                 file.unread_tables = self.tables_nearby().map(|name| {
@@ -168,20 +178,21 @@ impl<'a> Gatherer<'a> {
                     )
                 });
                 file.unread_tables.iter().for_each(|cause| self.warn(cause));
-                return self.accept(built_in::tables()).map(|it| it.tables);
+                return self.accept(built_in::tables(&self.options.cells));
             }
         };
-        let read = TableFiles::load_from(&self.options.files, &path);
+        let read = TableFiles::load_edited(&self.options.files, &path, &self.options.cells);
         self.used.push(path);
-        let files = self.accept(read)?;
-        self.used.extend(files.files);
-        self.problems.append(files.warnings);
-        Some(files.tables)
+        self.accept(read)
     }
 
     /// The tables, or else `None` with their problems noted.
-    fn accept(&mut self, read: Result<TableFiles, Problems>) -> Option<TableFiles> {
-        read.map_err(|problems| self.problems.append(problems)).ok()
+    fn accept(&mut self, read: Result<TableFiles, Problems>) -> Option<Tables> {
+        let files = read.map_err(|problems| self.problems.append(problems)).ok()?;
+        self.used.extend(files.files);
+        self.problems.append(files.warnings);
+        self.origins = files.origins;
+        Some(files.tables)
     }
 
     /// The way from the scenario to tables that its author probably means it to use.

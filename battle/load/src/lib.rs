@@ -5,9 +5,11 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
+mod appearance;
 mod built_in;
 mod gather;
 mod names;
+mod origins;
 mod problem;
 mod resize;
 mod scenario;
@@ -16,10 +18,12 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+pub use appearance::{Appearance, BodyShape};
 #[cfg(feature = "csv")]
 pub use built_in::built_in_tables;
 pub use built_in::{built_in_files, built_in_scenarios};
 pub use gather::{Content, Options};
+pub use origins::Origins;
 pub use problem::{Problem, Problems};
 pub use sheet::SheetText;
-pub use tables::TableFiles;
+pub use tables::{CellEdit, TableFiles};

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use retick_battle_load::{Content, Options, Problems};
+use retick_battle_load::{CellEdit, Content, Options, Problems};
 use retick_battle_model::map::Files;
 
 use super::Setup;
 
 impl Setup {
-    fn from_content(Content { scenario, tables, map, warnings, files, .. }: Content) -> Self {
-        Self { scenario, tables, map, warnings, files }
+    fn from_content(content: Content) -> Self {
+        let Content { scenario, tables, map, warnings, origins, files, .. } = content;
+        Self { scenario, tables, map, warnings, origins, files }
     }
 }
 
@@ -51,6 +52,20 @@ impl Loader {
     /// Uses the tables in this folder or workbook, whichever the scenario names.
     pub fn tables(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.tables = Some(path.into());
+        self
+    }
+
+    /// Reads one cell of the tables as if `text` were typed in it. The column need not be in the
+    /// file, and a number has a decimal point whatever the sheet's own mark is.
+    ///
+    /// ```
+    /// let loader = retick_battle::Loader::new().cell("characters", "goblin", "health", "120");
+    /// let characters = loader.load("dungeon")?.tables.characters;
+    /// assert_eq!(characters.find("goblin").map(|goblin| characters[goblin].health), Some(120));
+    /// # Ok::<(), retick_battle::Problems>(())
+    /// ```
+    pub fn cell(mut self, table: &str, id: &str, column: &str, text: &str) -> Self {
+        self.options.cells.push(CellEdit::new(table, id, column, text));
         self
     }
 

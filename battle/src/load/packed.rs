@@ -29,8 +29,8 @@ impl Loader {
     }
 
     fn unpack(&self, path: &Path, content: &[u8]) -> Result<Setup, String> {
-        let Options { files, tables, map, collision_layer, .. } = &self.options;
-        if tables.is_some() || map.is_some() || collision_layer.is_some() {
+        let Options { files, tables, cells, map, collision_layer, .. } = &self.options;
+        if tables.is_some() || !cells.is_empty() || map.is_some() || collision_layer.is_some() {
             return Err("is packed with its tables and its map, which cannot be replaced".into());
         }
         let mut setup = Setup::unpack(content).map_err(|error| error.to_string())?;

@@ -24,6 +24,9 @@ pub struct Setup {
     /// What in the files deserves a second look.
     #[cfg(feature = "loader")]
     pub warnings: retick_battle_load::Problems,
+    /// Where in the files each row, and each value of the scenario, was written.
+    #[cfg(feature = "loader")]
+    pub origins: retick_battle_load::Origins,
     /// The files and folders on the disk that it was read from, to watch for changes.
     pub files: Vec<PathBuf>,
 }
@@ -37,6 +40,8 @@ impl Setup {
             map,
             #[cfg(feature = "loader")]
             warnings: Default::default(),
+            #[cfg(feature = "loader")]
+            origins: Default::default(),
             files: Vec::new(),
         }
     }

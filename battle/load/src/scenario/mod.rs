@@ -13,13 +13,13 @@ use serde::Deserialize;
 use toml::de::DeValue;
 
 use crate::names::Names;
-use crate::problem::Problems;
+use crate::problem::{Problem, Problems};
 use deserializer::{Reader, choice};
 use document::{Document, Node};
 use keys::OPEN_MAP;
 #[cfg(test)]
 pub(super) use keys::every_key;
-use retick_battle_model::data::validation::scenario_faults;
+use retick_battle_model::data::validation::{Fault, scenario_faults};
 use retick_battle_model::data::{Armies, GroupId, Kind, Kinds, Scenario, Tables};
 use retick_battle_model::map::Map;
 use scope::Scope;
@@ -107,6 +107,19 @@ impl<'a> ScenarioFile<'a> {
             node.fault(fault.problem);
         }
         (scenario, document.finish())
+    }
+
+    /// Gives each fault its line, or its object of the map.
+    pub(super) fn locate(self, map: &Map, faults: &[Fault]) -> Vec<Problem> {
+        let implied = objects::implied(map);
+        let mut document = self.document;
+        let problems = document.problems.get_mut();
+        document.objects = objects::objects((map, &implied), self.has_other_map, problems);
+        let locate = |fault: &Fault| {
+            let node = fault.place.iter().fold(document.root(), |node, &step| node.step(step));
+            node.problem(&*fault.problem)
+        };
+        faults.iter().map(locate).collect()
     }
 }
 

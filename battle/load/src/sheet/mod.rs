@@ -28,7 +28,7 @@ use encoding_rs::Encoding;
 use crate::problem::{Problem, Problems};
 #[cfg(feature = "csv")]
 use delimited::read as read_delimited;
-pub(crate) use grid::{Cell, Grid, Row};
+pub(crate) use grid::{Cell, Grid, Row, Source};
 pub(crate) use layout::{Sheet, canonical_name};
 pub(crate) use limits::{Budget, MAX_CELLS, MAX_FOLDER_MIB};
 pub(crate) use number::{Evidence, Notation, to_ascii};

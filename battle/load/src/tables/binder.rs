@@ -10,6 +10,7 @@ use super::keys::Keys;
 use super::loot::Loot;
 use super::schema::SCHEMAS;
 use crate::names::Names;
+use crate::origins::RowNumbers;
 use crate::problem::{Problem, Problems, quoted};
 use retick_battle_model::data::validation::{self, Finding, TableKind};
 use retick_battle_model::data::{LootRow, Table, Tables};
@@ -98,6 +99,12 @@ impl<'a> Binder<'a> {
             self.outcomes.push((rows, loot.rolls_row));
         }
         all.into_iter().map(|loot| loot.table).collect::<Vec<_>>().into()
+    }
+
+    pub(super) fn row_numbers(&mut self) -> RowNumbers {
+        std::array::from_fn(|at| {
+            Some((self.found[at].sheet()?.source.clone(), std::mem::take(&mut self.numbers[at])))
+        })
     }
 
     pub(super) fn validate(&mut self, tables: &mut Tables) {

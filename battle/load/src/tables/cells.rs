@@ -38,7 +38,7 @@ pub(super) struct Cells<'a> {
 }
 
 /// Marks that designers put in a cell to say that it is empty on purpose.
-pub(super) fn is_blank(text: &str) -> bool {
+pub(crate) fn is_blank(text: &str) -> bool {
     matches!(text, "" | "-") || text.eq_ignore_ascii_case("null")
 }
 

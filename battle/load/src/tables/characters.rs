@@ -3,7 +3,8 @@
 use super::cells::{Cells, entries_in, flag_in, names_in};
 use super::keys::Keys;
 use super::schema::{DETECTION, FLIES, STEALTH};
-use crate::names::Mistake;
+use crate::appearance::{BodyShape, COLOUR, SHAPE, colour_in};
+use crate::names::{Choice, Mistake};
 use crate::problem::quoted;
 use crate::sheet::Notation;
 use retick_battle_model::data::{CharacterRow, Kind, Kinds, Phase, SkillId, limits};
@@ -11,6 +12,9 @@ use retick_battle_model::data::{CharacterRow, Kind, Kinds, Phase, SkillId, limit
 pub(super) fn character(id: String, cells: &mut Cells<'_>, keys: &Keys) -> CharacterRow {
     let default = CharacterRow::default();
     let targets: Vec<Kind> = cells.choices("targets");
+    // These are read only for their warnings. `Appearance` takes them from the game's own columns.
+    cells.shared(COLOUR, |text, _| colour_in(text));
+    cells.shared(SHAPE, |text, _| BodyShape::choose(text));
     filled!(CharacterRow {
         name: cells.text("name").unwrap_or_else(|| id.clone()),
         id,

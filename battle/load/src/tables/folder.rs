@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::schema::{
-    CHARACTERS, DETECTION, FLIES, REACHES, SCHEMAS, SKILLS, STEALTH, Schema, TERRAIN, WAS,
-};
+use super::schema::{CHARACTERS, SCHEMAS, Schema, TERRAIN, WAS};
 use crate::problem::{Problem, Problems, misspelling_of, nearest, quoted};
 use crate::sheet::{self, Budget, Grid, MAX_FOLDER_MIB, Sheet, canonical_name};
 use retick_battle_model::map::Files;
@@ -42,7 +40,7 @@ pub(super) struct Folder {
     pub(super) files: Vec<PathBuf>,
 }
 
-fn table_named(name: &str) -> Option<usize> {
+pub(super) fn table_named(name: &str) -> Option<usize> {
     let name = canonical_name(name);
     SCHEMAS.iter().position(|schema| schema.name == name)
 }
@@ -252,17 +250,9 @@ fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> boo
         sheet.source.problem(message).in_row(sheet.header_row).in_column(column)
     };
     let mut misspelt = Vec::new();
-    let is_for_fog =
-        |name: &str| *schema == SCHEMAS[CHARACTERS] && [STEALTH, DETECTION].contains(&name);
-    let is_for_flight = |name: &str| {
-        [(SCHEMAS[CHARACTERS], FLIES), (SCHEMAS[SKILLS], REACHES)].contains(&(*schema, name))
-    };
+    let shared = schema.shared_columns();
     let is_expected = |name: &str| {
-        known.contains(&name)
-            || is_for_fog(name)
-            || is_for_flight(name)
-            || name == WAS
-            || name.starts_with("x_")
+        known.contains(&name) || shared.contains(&name) || name == WAS || name.starts_with("x_")
     };
     for column in sheet.columns.iter().filter(|name| !is_expected(name)) {
         let unused = || known.iter().copied().filter(|name| !has(name));
@@ -276,7 +266,9 @@ fn check_columns(sheet: &Sheet, schema: &Schema, problems: &mut Problems) -> boo
                 "{unknown}, so no built-in rule reads it (start its name with `x_` if it is the \
                  game's own, or with `#` if it holds notes)"
             );
-            problems.push(at(column, message).suggesting(nearest(column, unused())).into_warning());
+            let near =
+                nearest(column, unused().chain(shared.iter().copied().filter(|it| !has(it))));
+            problems.push(at(column, message).suggesting(near).into_warning());
         }
     }
     for column in schema.required().filter(|name| !has(name) && !misspelt.contains(name)) {

@@ -16,6 +16,7 @@ mod buffs;
 mod cells;
 mod characters;
 mod columns;
+mod edits;
 mod folder;
 mod items;
 mod keys;
@@ -28,9 +29,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
+use crate::origins::Origins;
 use crate::problem::Problems;
 use binder::Binder;
 use cells::Value;
+pub(crate) use cells::is_blank;
+pub use edits::CellEdit;
 use folder::Folder;
 use keys::Keys;
 use retick_battle_model::data::Tables;
@@ -49,6 +53,8 @@ pub struct TableFiles {
     pub warnings: Problems,
     /// The files that were read, unless they were given as bytes.
     pub files: Vec<PathBuf>,
+    /// Where each row was written.
+    pub origins: Origins,
     as_read: InOrder<&'static str, Vec<InOrder<String, Value>>>,
 }
 
@@ -79,9 +85,17 @@ impl TableFiles {
     ///
     /// As for [`load`](Self::load).
     pub fn load_from(files: &Files, path: impl AsRef<Path>) -> Result<Self, Problems> {
+        Self::load_edited(files, path.as_ref(), &[])
+    }
+
+    pub(crate) fn load_edited(
+        files: &Files,
+        path: &Path,
+        edits: &[CellEdit],
+    ) -> Result<Self, Problems> {
         let mut problems = Problems::default();
-        let folder = Folder::read(files, path.as_ref(), &mut problems)?;
-        Self::bind(&folder, problems)
+        let folder = Folder::read(files, path, &mut problems)?;
+        Self::bind(folder, edits, problems)
     }
 
     /// Reads tables from memory, such as a game's packed assets: each file's name, and its bytes.
@@ -92,9 +106,16 @@ impl TableFiles {
     pub fn from_bytes<'a>(
         files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Self, Problems> {
+        Self::from_bytes_edited(&Vec::from_iter(files), &[])
+    }
+
+    pub(crate) fn from_bytes_edited(
+        files: &[(&str, &[u8])],
+        edits: &[CellEdit],
+    ) -> Result<Self, Problems> {
         let (mut folder, mut problems) = (Folder::default(), Problems::default());
-        folder.add(&Vec::from_iter(files), &mut problems)?;
-        Self::bind(&folder, problems)
+        folder.add(files, &mut problems)?;
+        Self::bind(folder, edits, problems)
     }
 
     /// The filled cells as they were understood, for showing: a map from each table's name to its
@@ -103,7 +124,14 @@ impl TableFiles {
         &self.as_read
     }
 
-    fn bind(folder: &Folder, problems: Problems) -> Result<Self, Problems> {
+    fn bind(
+        mut folder: Folder,
+        edits: &[CellEdit],
+        mut problems: Problems,
+    ) -> Result<Self, Problems> {
+        for edit in edits {
+            edit.apply(&mut folder.found).unwrap_or_else(|problem| problems.push(problem));
+        }
         let keys = &Keys::new(&folder.found);
         let mut binder = Binder::new(&folder.found, keys, problems);
         let mut tables = filled!(Tables {
@@ -122,6 +150,7 @@ impl TableFiles {
             tags: keys.tags.all().to_vec(),
         });
         binder.validate(&mut tables);
+        let origins = Origins { rows: binder.row_numbers().into(), scenario: None };
         let as_read = binder.as_read.into_iter();
         let as_read = as_read.map(|(name, rows)| (name, rows.into_iter().map(InOrder).collect()));
         let (tables, warnings) = binder.problems.finish(tables)?;
@@ -129,6 +158,7 @@ impl TableFiles {
             tables,
             warnings,
             files: folder.files.clone(),
+            origins,
             as_read: InOrder(as_read.collect()),
         })
     }

@@ -2,6 +2,8 @@
 
 use retick_battle_model::data::validation::TableKind;
 
+use crate::appearance::{COLOUR, LABEL, SHAPE};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Schema {
     pub(crate) name: &'static str,
@@ -18,6 +20,15 @@ pub(crate) struct Schema {
 impl Schema {
     pub(crate) fn columns(&self) -> Vec<&'static str> {
         self.names.split_whitespace().collect()
+    }
+
+    /// The columns that the battle reads and that a game may also be using for purposes of its own.
+    pub(super) fn shared_columns(&self) -> &'static [&'static str] {
+        match self.name {
+            "characters" => &[STEALTH, DETECTION, FLIES, COLOUR, SHAPE, LABEL],
+            "skills" => &[REACHES],
+            _ => &[],
+        }
     }
 
     pub(super) fn is_number(&self, column: &str) -> bool {
@@ -41,7 +52,6 @@ pub(super) const DETECTION: &str = "detection";
 pub(super) const FLIES: &str = "flies";
 pub(super) const REACHES: &str = "reaches";
 
-pub(super) const SKILLS: usize = TableKind::Skills as usize;
 pub(super) const TERRAIN: usize = TableKind::Terrain as usize;
 pub(super) const CHARACTERS: usize = TableKind::Characters as usize;
 pub(super) const BUFFS: usize = TableKind::Buffs as usize;
