@@ -9,9 +9,10 @@ use retick_battle::{Loader, Problem, Problems, Setup, SheetText, TableFiles};
 use serde::Serialize;
 
 use crate::console::{Console, count};
+use crate::diagnosis;
 use crate::failure::Failure;
 
-/// Read a folder of tables, and list every mistake in them
+/// List every mistake in a folder of tables or a scenario, and the fights in it that cannot work
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  retick check my-game/tables")]
 pub(crate) struct Args {
@@ -30,10 +31,9 @@ pub(crate) fn run(Args { path, cells }: Args, console: &Console) -> Result<(), F
         console.warn(&warnings);
         console.report(&Cells { sheets })
     } else if is_scenario(&path) || Setup::is_packed_file(&path) {
-        let mut findings = Problems::default();
+        let mut findings = Findings::default();
         let digests = check_scenario(&path, &mut findings);
-        let warnings = without_errors(findings, console)?;
-        console.report(&SoundScenario { digests, warnings: warnings.iter().collect() })
+        console.report(&SoundScenario { digests, warnings: findings.without_errors(console)? })
     } else {
         check_folder(&path, console)
     }
@@ -45,17 +45,17 @@ fn is_scenario(path: &Path) -> bool {
 
 fn check_folder(path: &Path, console: &Console) -> Result<(), Failure> {
     let files = TableFiles::load(path)?;
-    let (mut findings, mut scenarios) = (files.warnings.clone(), Vec::new());
+    let (of_files, of_fights) = (files.warnings.clone(), diagnosis::of_tables(&files, path));
+    let (mut findings, mut scenarios) = (Findings { of_files, of_fights }, Vec::new());
     for file in scenarios_in(&path.join("scenarios"))? {
         let digests = check_scenario(&file, &mut findings);
         scenarios.push(Listed { file: file.display().to_string(), digests });
     }
-    let warnings = without_errors(findings, console)?;
     console.report(&SoundTables {
         digest: format!("{:016x}", files.tables.digest()),
         tables: files.as_read(),
         scenarios,
-        warnings: warnings.iter().collect(),
+        warnings: findings.without_errors(console)?,
         bound: &files.tables,
     })
 }
@@ -75,26 +75,56 @@ fn scenarios_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
 }
 
 /// Adds a scenario's errors and warnings to `findings`. After an error the digests are blank.
-fn check_scenario(path: &Path, findings: &mut Problems) -> Digests {
+fn check_scenario(path: &Path, findings: &mut Findings) -> Digests {
     let checked = Loader::new().load(path).and_then(|setup| {
-        findings.merge(setup.warnings.clone());
+        findings.of_files.merge(setup.warnings.clone());
         let [digest, scenario_digest, map_digest] =
             [setup.tables.digest(), setup.scenario.digest(), setup.map.digest()]
                 .map(|digest| format!("{digest:016x}"));
         // Only placing the units shows whether the map has room for them.
-        setup.start().map_err(|error| Problem::in_file(path, error))?;
+        setup.clone().start().map_err(|error| Problem::in_file(path, error))?;
+        let of_fights = diagnosis::with_trial(&setup, path);
+        findings.of_fights.merge(of_fights.map_err(|error| Problem::in_file(path, error))?);
         Ok(Digests { digest, scenario_digest, map_digest })
     });
-    checked.map_err(|problems| findings.merge(problems)).unwrap_or_default()
+    checked.map_err(|problems| findings.of_files.merge(problems)).unwrap_or_default()
 }
 
-/// Fails if there is an error, and otherwise tells the warnings and gives them back.
-fn without_errors(findings: Problems, console: &Console) -> Result<Problems, Failure> {
-    if findings.error_count() > 0 {
-        return Err(findings.into());
+#[derive(Default)]
+struct Findings {
+    of_files: Problems,
+    /// What cannot work, though it can be read.
+    of_fights: Problems,
+}
+
+impl Findings {
+    /// Fails if there is an error, and otherwise tells the warnings and gives them back.
+    fn without_errors(self, console: &Console) -> Result<Warnings, Failure> {
+        let (mut all, cannot_work) = (self.of_files, self.of_fights.iter().count());
+        all.merge(self.of_fights);
+        if all.error_count() > 0 {
+            return Err(all.into());
+        }
+        console.warn(&all);
+        Ok(Warnings { warnings: all.iter().cloned().collect(), cannot_work })
     }
-    console.warn(&findings);
-    Ok(findings)
+}
+
+#[derive(Serialize)]
+struct Warnings {
+    warnings: Vec<Problem>,
+    /// How many of them are about fights that cannot work.
+    cannot_work: usize,
+}
+
+impl Warnings {
+    /// `whole` is what was checked.
+    fn verdict(&self, whole: &str) -> String {
+        match self.cannot_work {
+            0 => format!("No mistakes in {whole}."),
+            things => format!("{} cannot work in {whole}.", count(things, "thing")),
+        }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -117,7 +147,8 @@ struct SoundTables<'a, T> {
     digest: String,
     tables: T,
     scenarios: Vec<Listed>,
-    warnings: Vec<&'a Problem>,
+    #[serde(flatten)]
+    warnings: Warnings,
     #[serde(skip)]
     bound: &'a Tables,
 }
@@ -140,21 +171,22 @@ impl<T> fmt::Display for SoundTables<'_, T> {
         if !self.scenarios.is_empty() {
             sizes.push(count(self.scenarios.len(), "scenario"));
         }
-        write!(f, "No mistakes in {}.\ndigest {}", sizes.join(", "), self.digest)
+        write!(f, "{}\ndigest {}", self.warnings.verdict(&sizes.join(", ")), self.digest)
     }
 }
 
 #[derive(Serialize)]
-struct SoundScenario<'a> {
+struct SoundScenario {
     #[serde(flatten)]
     digests: Digests,
-    warnings: Vec<&'a Problem>,
+    #[serde(flatten)]
+    warnings: Warnings,
 }
 
-impl fmt::Display for SoundScenario<'_> {
+impl fmt::Display for SoundScenario {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Digests { digest, scenario_digest, map_digest } = &self.digests;
-        writeln!(f, "No mistakes in the scenario, its tables or its map.")?;
+        writeln!(f, "{}", self.warnings.verdict("the scenario, its tables or its map"))?;
         write!(f, "digests: scenario {scenario_digest}, tables {digest}, map {map_digest}")
     }
 }

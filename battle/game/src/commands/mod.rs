@@ -1,5 +1,6 @@
 //! The commands, each in a file with its arguments, its help and its report.
 
+mod balance;
 mod bot;
 mod check;
 mod diff;
@@ -24,6 +25,7 @@ pub(crate) enum Command {
     Verify(verify::Args),
     Init(init::Args),
     Check(check::Args),
+    Balance(balance::Args),
     Pack(pack::Args),
     Replay(replay::Args),
     Serve(serve::Args),
@@ -41,6 +43,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, console),
             Self::Init(args) => init::run(args, console),
             Self::Check(args) => check::run(args, console),
+            Self::Balance(args) => balance::run(args, console),
             Self::Pack(args) => pack::run(args, console),
             Self::Replay(args) => replay::run(args, console),
             Self::Serve(args) => serve::run(args, console),

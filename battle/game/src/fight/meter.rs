@@ -6,6 +6,8 @@ use std::time::Duration;
 use retick_battle::Battle;
 use serde::Serialize;
 
+use crate::totals::{Scorer, Totals};
+
 /// Squads take this many seconds to meet, so the share engaged is counted only after it.
 pub(super) const OPENING_SECONDS: f32 = 3.0;
 
@@ -47,9 +49,11 @@ pub(super) struct Meter {
     pub(super) fewest_alive: Option<u32>,
     /// The least share of the living who were engaged, once the opening was over.
     pub(super) least_engaged: Option<f64>,
+    pub(super) totals: Totals,
+    scorer: Scorer,
 }
 
-pub(super) fn game_seconds(battle: &Battle) -> f32 {
+pub(crate) fn game_seconds(battle: &Battle) -> f32 {
     let time = battle.world().time();
     time.now().seconds(time.rate())
 }
@@ -61,6 +65,7 @@ pub(super) fn share(part: u32, whole: u32) -> f64 {
 impl Meter {
     pub(super) fn after_tick(&mut self, battle: &Battle, took: Duration) {
         self.ticks.push(took);
+        self.scorer.score_step(battle, &mut self.totals);
         self.systems.resize(battle.schedule().systems().count(), Duration::ZERO);
         for (total, system) in self.systems.iter_mut().zip(battle.schedule().systems()) {
             *total += system.time();

@@ -13,9 +13,9 @@ mod setup;
 mod stream;
 
 pub(crate) use args::FightArgs;
-pub(crate) use meter::Spread;
+pub(crate) use meter::{Spread, game_seconds};
 pub(crate) use report::Report;
-pub(crate) use runner::Fight;
+pub(crate) use runner::{DEFAULT_TICKS, Fight, LONGEST_SECONDS};
 pub(crate) use setup::SetupArgs;
 pub(crate) use stream::Access;
 #[cfg(feature = "window")]

@@ -42,7 +42,7 @@ pub(crate) fn check_apart<'a>(
 }
 
 /// Refuses an output that would replace a file that the fight is read from.
-pub(super) fn check_unread(outputs: &[&Path], sources: &[PathBuf]) -> Result<(), Failure> {
+pub(crate) fn check_unread(outputs: &[&Path], sources: &[PathBuf]) -> Result<(), Failure> {
     let sources = sources.iter().map(|file| (file.as_path(), "is read for this fight"));
     check_apart(outputs.iter().copied(), sources)
 }

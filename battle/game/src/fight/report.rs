@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::meter::{Meter, OPENING_SECONDS, Spread, game_seconds, milliseconds, share};
 use super::stream::Streamed;
 use crate::console::count;
+use crate::totals::Breakdown;
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -25,6 +26,11 @@ pub(crate) struct Report {
     engaged_share: Share,
     hits: u64,
     kills: u64,
+    #[serde(flatten)]
+    breakdown: Breakdown,
+    /// Generated armies measure speed, so their report shows only the teams' figures.
+    #[serde(skip)]
+    has_armies: bool,
     per_second: Rates,
     checksum: String,
     tick_ms: Spread,
@@ -80,7 +86,10 @@ impl Report {
             let mean_ms = milliseconds(*total) / meter.ticks.len() as f64;
             SystemCost { name: system.name().to_owned(), mean_ms }
         });
+        let counted = meter.totals.with_survivors(battle);
         Self {
+            breakdown: Breakdown::new(&counted, 1, battle.scenario(), battle.tables()),
+            has_armies: armies.is_some(),
             scenario: battle.scenario().name.clone(),
             map: battle.map().name().to_owned(),
             threads,
@@ -132,6 +141,10 @@ impl Report {
             f,
             "{scenario} on {map}: {ticks} ticks, {game_seconds:.1} s of game time, {threads}\n"
         )?;
+        let tables = self.breakdown.tables().into_iter().take(if self.has_armies { 1 } else { 3 });
+        for (_, table) in tables.filter(|(_, table)| !table.rows.is_empty()) {
+            writeln!(f, "{table}")?;
+        }
 
         let mut row = |label: &str, text: &dyn fmt::Display| writeln!(f, "{label:<11} {text}");
         let percent = |share: f64| format!("{:.1}%", share * 100.0);

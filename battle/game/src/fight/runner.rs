@@ -16,11 +16,11 @@ use crate::failure::Failure;
 use crate::scene::picture;
 
 /// How long a fight that cannot end runs, unless `--ticks` is given.
-const DEFAULT_TICKS: u32 = 600;
+pub(crate) const DEFAULT_TICKS: u32 = 600;
 /// As that, for a frontier, whose first chunks take a while to be left behind.
 const FRONTIER_TICKS: u32 = 3600;
 /// How long a fight that can end is given to do so.
-const LONGEST_SECONDS: u32 = 600;
+pub(crate) const LONGEST_SECONDS: u32 = 600;
 
 pub(crate) struct Fight {
     pub(crate) session: Session<Battle>,

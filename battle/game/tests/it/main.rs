@@ -1,7 +1,10 @@
 //! Tests that run the `retick` program as a user does.
 
+mod balance;
 mod calls;
 mod content;
+mod dead_fights;
+mod duel;
 mod fights;
 mod online;
 mod outputs;
