@@ -106,7 +106,29 @@ echo 'sead = 1' >>yard.toml
 await '0:0[5-9]'
 sed -i -e '$d' -e '1i name = "mended"' yard.toml
 await '^mended'
-close "a save with a mistake keeps the fight, and a good one restarts it" '.scenario == "mended"'
+close "a save with a mistake keeps the fight, and a good one is taken up" '.scenario == "mended"'
+
+# The hero crawls under the edited table. Once that is put back, the same keys take it to the palisade.
+"$retick" init game >/dev/null
+sed '1i tables = "game/tables"' yard.toml >own.toml
+sed -i 's/^\(warden,.*,0.075,2\),5,/\1,0.2,/' game/tables/characters.csv
+open own.toml
+xdotool keydown d
+await '0:0[4-9]'
+xdotool keyup d key p
+tick=$(paused_tick)
+"$retick" init game --force >/dev/null
+await "what if, paused at tick $tick "
+close "a saved table plays the same keys again, up to the paused tick" ".ticks == $tick and .hero.x > 12"
+
+open own.toml
+xdotool key plus
+await 'speed 2'
+xdotool mousemove 300 18 click 1
+await '^(brawl|dungeon|stress) '
+xdotool mousemove 150 18 click 1
+await '^mended .*speed 2'
+close "one's own scenario keeps its tab, and the speed stays" '.scenario == "mended"'
 
 recorded=$("$retick" run brawl --ticks 150 --record brawl.replay --json | jq .checksum)
 open brawl.replay

@@ -15,8 +15,8 @@ use crate::play::{self, AppState, Launch};
 
 /// Open a window, to play a scenario or a match, or to watch a replay
 ///
-/// The keys are shown in the window. Saving the scenario, its map or one of its tables restarts the
-/// fight. On closing, it reports where the fight stood.
+/// The keys are shown in the window. Saving the scenario or one of its tables plays the fight again
+/// up to the tick shown, and tells how its totals changed. On closing, it reports where the fight stood.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   retick play dungeon

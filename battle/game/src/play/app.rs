@@ -58,6 +58,10 @@ impl<'a> App<'a> {
         if is_tapped(input, Key::Enter) {
             actions.push(UiAction::Restart);
         }
+        // A plus whose Shift is let go first is never released, and its next press counts as a repeat.
+        let taps = |key| if input.modifiers.command { 0 } else { input.num_presses(key) as isize };
+        let steps = taps(Key::Plus) + taps(Key::Equals) - taps(Key::Minus);
+        actions.extend((steps != 0).then_some(UiAction::Source(Request::Speed(steps))));
         self.sidebar.is_hidden ^= is_tapped(input, Key::I);
 
         let hero = source
@@ -80,7 +84,7 @@ impl<'a> App<'a> {
             timeline::show(ui, &state.source, actions);
             keys::show(ui, state);
         });
-        self.sidebar.show(ui, &state.source, self.field.selected, actions);
+        self.sidebar.show(ui, state, self.field.selected, actions);
         CentralPanel::no_frame().frame(Frame::new().fill(tint(NIGHT))).show(ui, |ui| {
             let over = ui.max_rect();
             let (response, painter) =
@@ -113,7 +117,10 @@ impl<'a> App<'a> {
             0 => String::new(),
             count => format!(", {count} selected"),
         };
-        let title = format!("{name} {time}{selected}{outcome}{flow} - Retick");
+        let speed =
+            if source.speed == 1.0 { String::new() } else { format!(", speed {}", source.speed) };
+        let what_if = if self.state.what_if.is_some() { ", what if" } else { "" };
+        let title = format!("{name} {time}{selected}{speed}{what_if}{outcome}{flow} - Retick");
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -126,6 +133,7 @@ impl eframe::App for App<'_> {
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
         self.state.advance(self.timer.lap(), context.input(|input| is_held(input, Key::R)));
         let is_idle = self.state.source.session.play_state() == PlayState::Paused
+            && self.state.rerun_share().is_none()
             && context.input(|input| input.keys_down.is_empty());
         context.request_repaint_after(if is_idle { IDLE_FRAME } else { Duration::ZERO });
     }

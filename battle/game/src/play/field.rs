@@ -6,13 +6,14 @@ use eframe::egui::{
 use retick::Entity;
 use retick_battle::data::{Kind, Rank};
 use retick_battle::math::Vec2;
-use retick_battle::{Battle, UnitView};
+use retick_battle::{Appearance, Battle, UnitView};
 use retick_rewind::PlayState;
 
 use super::army::{Army, Post, centre};
 use super::camera::Camera;
 use super::canvas::Canvas;
 use super::controls::{Mouse, heading, is_tapped};
+use super::intent::Intent;
 use super::minimap::Minimap;
 use super::source::Source;
 use super::state::{AppState, UiAction};
@@ -23,6 +24,9 @@ use crate::scene::{Glyph, Pose, Scene, Sight, View};
 /// Points a second, by the keys.
 const PAN_SPEED: f32 = 700.0;
 const NAME_ZOOM: f32 = 18.0;
+/// The least radius of a body that is labelled, in points.
+const LABEL_RADIUS: f32 = 6.0;
+const LONGEST_LABEL: usize = 16;
 
 pub(super) struct Field {
     canvas: Canvas,
@@ -33,17 +37,18 @@ pub(super) struct Field {
     pub(super) army: Army,
     /// Whether the player has had an army to command.
     has_commanded: bool,
+    intent: Intent,
 }
 
 impl Field {
     pub(super) fn new(context: &Context) -> Self {
-        let (camera, selected, mouse, army, has_commanded) = Default::default();
-        Self { canvas: Canvas::new(context), camera, selected, mouse, army, has_commanded }
+        let (camera, selected, mouse, army, has_commanded, intent) = Default::default();
+        Self { canvas: Canvas::new(context), camera, selected, mouse, army, has_commanded, intent }
     }
 
     /// Call it when another fight begins. On the same map, the view stays.
     pub(super) fn forget(&mut self, battle: &Battle) {
-        (self.selected, self.army) = (None, Army::default());
+        (self.selected, self.army, self.intent) = Default::default();
         self.camera.take_if(|(map, _)| *map != battle.map().digest());
     }
 
@@ -137,6 +142,12 @@ impl Field {
         }
         self.canvas.set_fog(painter.ctx(), sight);
         self.canvas.draw(painter, camera, battle.map(), &scene);
+        if let Some(unit) =
+            self.selected.and_then(|unit| battle.unit(unit)).filter(UnitView::is_alive)
+        {
+            self.intent.draw(painter, camera, (battle, sight), &unit, &place);
+        }
+        write_labels(painter, camera, battle, sight, &place);
         write_names(painter, camera, battle, sight, &place);
         feedback.marks.write(battle, source.hero().map(|hero| hero.id()), camera, sight, painter);
         if let Some(player) = commander {
@@ -177,6 +188,35 @@ fn steer(
             camera.zoom_by(factor, pointer);
         }
     });
+}
+
+/// Writes the `label` of each unit that is large enough: on its body if that fits, and else below it.
+fn write_labels(
+    painter: &Painter,
+    camera: &Camera,
+    battle: &Battle,
+    sight: Sight,
+    place: &dyn Fn(&UnitView) -> Vec2,
+) {
+    let (view, zoom) = (camera.view(), camera.zoom());
+    let is_shown =
+        |it: &UnitView| it.radius() * zoom >= LABEL_RADIUS && view.shows(it.position(), 2.0);
+    for unit in battle.units().filter(|unit| is_shown(unit) && sight.shows(unit.id())) {
+        let Some(label) = Appearance::of(unit.row()).label else { continue };
+        let label = retick::printable(&String::from_iter(label.chars().take(LONGEST_LABEL)));
+        let (at, radius) = (camera.on_screen(place(&unit)), unit.radius() * zoom);
+        let (size, down) = match label.chars().count() {
+            ..=2 => (radius.clamp(9.0, 18.0).round(), 0.0),
+            _ => (11.0, radius + 7.0),
+        };
+        shadowed(
+            painter,
+            at + vec2(0.0, down + 0.6 * size),
+            label,
+            FontId::proportional(size),
+            WHITE,
+        );
+    }
 }
 
 /// Names the NPCs, the bosses and, where there are several, the players.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use eframe::egui::{FontId, Painter};
+use eframe::egui::{Align2, FontId, Painter, vec2};
 use retick::prelude::*;
 use retick_battle::crowd::Position;
 use retick_battle::data::{ItemId, SkillId};
@@ -11,15 +11,15 @@ use retick_battle::{Battle, BattleEvent};
 use retick_rewind::Notice;
 
 use super::camera::Camera;
-use super::theme::shadowed;
-use crate::scene::palette::{GOLD, GREEN, GREY, ORANGE, RED, VIOLET, WHITE};
+use super::numbers::{self, Number, Sort};
+use super::theme::tint;
+use crate::scene::palette::{Colour, GOLD, GREEN, GREY, NIGHT, ORANGE, RED, VIOLET, WHITE};
 use crate::scene::{Area, Glyph, Pose, Scene, Sight, View, outline};
 
 const TEXT_SECONDS: f32 = 0.9;
 const FLASH_SECONDS: f32 = 0.25;
 const MOST_MARKS: usize = 100_000;
-/// More numbers than this could not be read, and nor could any at a lesser zoom.
-const MOST_TEXTS: usize = 150;
+/// From further out, numbers would hide the fight.
 const TEXT_ZOOM: f32 = 14.0;
 
 enum MarkKind {
@@ -149,30 +149,50 @@ impl Marks {
         if camera.zoom() < TEXT_ZOOM {
             return;
         }
-        let texts = self.recent(battle.world(), camera.view(), sight, TEXT_SECONDS).filter_map(
-            |(mark, age)| {
-                let (text, size, colour) = match mark.kind {
-                    MarkKind::Hit { amount: 0, .. } => ("0".to_owned(), 12.0, GREY),
-                    MarkKind::Hit { amount, critical: true, .. } => {
-                        (format!("{amount}!"), 18.0, GOLD)
-                    }
-                    MarkKind::Hit { target, amount, .. } => {
-                        (amount.to_string(), 13.0, if Some(target) == hero { RED } else { WHITE })
-                    }
-                    MarkKind::Healed(amount) => (format!("+{amount}"), 13.0, GREEN),
-                    MarkKind::Found(item) => {
-                        (battle.tables().items.get(item)?.name.clone(), 13.0, GOLD)
-                    }
-                    _ => return None,
-                };
-                // Numbers over one unit fan out, by their ticks.
-                let aside = (mark.tick.0 * 3 % 7) as f32 / 6.0 - 0.5;
-                let at = mark.at + Vec2::new(aside * (0.6 + age), -0.7 - age * (2.0 - age));
-                Some((at, text, size, colour.faded((3.0 - 3.0 * age).min(1.0))))
-            },
-        );
-        for (at, text, size, colour) in texts.take(MOST_TEXTS) {
-            shadowed(painter, camera.on_screen(at), text, FontId::monospace(size), colour);
+        let recent = || self.recent(battle.world(), camera.view(), sight, TEXT_SECONDS);
+        let write = |at, text, size, colour: Colour, age: f32| {
+            let left = (3.0 - 3.0 * age).min(1.0);
+            let text =
+                painter.layout_no_wrap(text, FontId::monospace(size), tint(colour.faded(left)));
+            let place = Align2::CENTER_BOTTOM.anchor_size(camera.on_screen(at), text.size());
+            painter.rect_filled(place.expand2(vec2(2.0, 0.0)), 4, tint(NIGHT.faded(0.8 * left)));
+            painter.galley(place.min, text, tint(colour));
+        };
+        let hits = recent().filter_map(|(mark, age)| {
+            let (sort, amount, is_critical) = match mark.kind {
+                MarkKind::Hit { target, amount, critical } => (
+                    if Some(target) == hero { Sort::Wound } else { Sort::Damage },
+                    amount,
+                    critical,
+                ),
+                MarkKind::Healed(amount) => (Sort::Healing, amount, false),
+                _ => return None,
+            };
+            let beat = (mark.time.seconds(battle.scenario().tick_rate) / TEXT_SECONDS) as u64;
+            Some(Number { sort, at: mark.at, amount: amount.into(), is_critical, beat, age })
+        });
+        for number in numbers::merge(hits, camera.zoom()) {
+            let colour = match number.sort {
+                _ if number.amount == 0 => GREY,
+                Sort::Wound => RED,
+                Sort::Healing => GREEN,
+                Sort::Damage if number.is_critical => GOLD,
+                Sort::Damage => WHITE,
+            };
+            write(
+                number.at,
+                number.text(),
+                if number.is_critical { 15.0 } else { 13.0 },
+                colour,
+                number.age,
+            );
+        }
+        for (mark, age) in recent() {
+            if let MarkKind::Found(item) = mark.kind
+                && let Some(item) = battle.tables().items.get(item)
+            {
+                write(mark.at - Vec2::Y * (1.2 + age), item.name.clone(), 13.0, GOLD, age);
+            }
         }
     }
 }

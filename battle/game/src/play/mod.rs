@@ -12,14 +12,18 @@ mod canvas;
 mod controls;
 mod feedback;
 mod field;
+mod intent;
 mod marks;
 mod minimap;
+mod numbers;
 mod panels;
+mod scoreboard;
 mod source;
 mod state;
 mod theme;
 mod toasts;
 mod watcher;
+mod what_if;
 
 use std::fmt::Display;
 

@@ -25,6 +25,13 @@ impl<'a> Sight<'a> {
         self.team.is_none_or(|team| self.battle.unit(unit).is_some_and(|it| it.is_seen_by(team)))
     }
 
+    /// Whether the viewer may know all about a team: its totals, and what its units mean to do.
+    #[cfg(feature = "window")]
+    pub(crate) fn is_open(self, team: TeamId) -> bool {
+        let own = self.team.filter(|_| self.vision.is_some());
+        own.is_none_or(|own| crate::scenario::are_allied(self.battle.scenario(), own, team))
+    }
+
     pub(crate) fn shows_point(self, point: Vec2) -> bool {
         self.vision.is_none_or(|vision| vision.visible().contains_point(point))
     }

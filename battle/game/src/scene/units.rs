@@ -4,7 +4,7 @@ use retick::Entity;
 use retick_battle::crowd::Position;
 use retick_battle::data::{Aim, CharacterRow, Kind, Rank, Shape, SkillRow};
 use retick_battle::math::Vec2;
-use retick_battle::{Animation, Buffs, Clip, Facing, HealthBar, Unit};
+use retick_battle::{Animation, Appearance, BodyShape, Buffs, Clip, Facing, HealthBar, Unit};
 
 use super::palette::{self, Colour, GOLD, GREEN, GREY, NIGHT, RED, WHITE};
 use super::{Area, Context, Glyph, Pose, Scene, Sprite, outline};
@@ -22,7 +22,9 @@ struct Figure<'a> {
     row: &'a CharacterRow,
     pose: Pose,
     radius: f32,
+    /// Its team's.
     colour: Colour,
+    look: Appearance<'a>,
     animation: Animation,
     bar: HealthBar,
 }
@@ -32,12 +34,15 @@ pub(super) fn add(context: &Context, scene: &mut Scene) {
     let units =
         battle.world().query::<(Entity, &Unit, &Position, &Facing, &Animation, &HealthBar)>();
     let seen = units.iter().filter(|unit| view.shows(unit.2.0, MARGIN) && sight.shows(unit.0));
+    let mut looks = vec![None; battle.tables().characters.len()];
     let figures = seen.filter_map(|(entity, unit, at, facing, &animation, &bar)| {
         let row = battle.tables().characters.get(unit.character())?;
         let pose = pose(entity, Pose { at: at.0, facing: facing.0 });
         let (radius, colour) =
             (row.radius.max(LEAST_RADIUS / view.zoom), teams.colour(unit.team(), unit.owner()));
-        Some(Figure { entity, row, pose, radius, colour, animation, bar })
+        let look =
+            *looks[usize::from(unit.character().0)].get_or_insert_with(|| Appearance::of(row));
+        Some(Figure { entity, row, pose, radius, colour, look, animation, bar })
     });
     let (dead, mut living): (Vec<_>, Vec<_>) =
         figures.partition(|it| it.animation.clip == Clip::Dead);
@@ -71,7 +76,17 @@ pub(super) fn add(context: &Context, scene: &mut Scene) {
 
 impl Figure<'_> {
     fn glyph(&self) -> Glyph {
-        match (self.row.kind, self.row.rank) {
+        let own = self.look.shape.map(|shape| match shape {
+            BodyShape::Triangle => Glyph::Arrowhead,
+            BodyShape::Square => Glyph::Block,
+            BodyShape::Diamond => Glyph::Diamond,
+            BodyShape::Pentagon => Glyph::Shield,
+            BodyShape::Hexagon => Glyph::Hexagon,
+            BodyShape::Star => Glyph::Star,
+            BodyShape::Gear => Glyph::Burr,
+            _ => Glyph::Disc,
+        });
+        own.unwrap_or(match (self.row.kind, self.row.rank) {
             (Kind::Building, _) => Glyph::Block,
             (Kind::Tower, _) => Glyph::Hexagon,
             (Kind::Legion, _) => Glyph::Shield,
@@ -79,7 +94,12 @@ impl Figure<'_> {
             (Kind::Monster, Rank::Elite) => Glyph::Diamond,
             (Kind::Monster, Rank::Boss) => Glyph::Burr,
             _ => Glyph::Disc,
-        }
+        })
+    }
+
+    /// Its character's own colour. The team's then stays as a rim, so that the sides can be told apart.
+    fn own_colour(&self) -> Option<Colour> {
+        self.look.colour.map(|[red, green, blue]| Colour([red, green, blue, 255]))
     }
 
     /// What tells a flyer: a shadow on the ground, and pale wings.
@@ -100,26 +120,37 @@ impl Figure<'_> {
         let Self { pose: Pose { at, facing }, radius, colour, .. } = *self;
         let (kind, glyph) = (self.row.kind, self.glyph());
         if kind == Kind::Building {
-            scene.dot(glyph, at, radius, colour.toward(NIGHT, 0.25));
-            scene.dot(glyph, at, radius - 0.12, colour.toward(NIGHT, 0.6));
+            scene.dot(Glyph::Block, at, radius, colour.toward(NIGHT, 0.25));
+            scene.dot(
+                glyph,
+                at,
+                radius - 0.12,
+                self.own_colour().unwrap_or(colour.toward(NIGHT, 0.6)),
+            );
             return;
         }
-        let fill = match self.animation.clip {
+        let shaded = |colour: Colour| match self.animation.clip {
             Clip::KnockedBack | Clip::Dash => colour.toward(WHITE, 0.5),
             Clip::Stunned => colour.toward(GREY, 0.7),
             _ => colour,
         };
-        let size =
-            if matches!(glyph, Glyph::Disc | Glyph::Shield) { radius } else { 1.15 * radius };
+        let size = match glyph {
+            Glyph::Block => 0.85 * radius,
+            Glyph::Disc | Glyph::Shield => radius,
+            _ => 1.15 * radius,
+        };
         if kind == Kind::Hero {
             scene.dot(Glyph::Glow, at, 2.8 * radius, colour.faded(0.4));
         }
         scene.put(glyph, self.pose, size + 0.07, if kind == Kind::Hero { WHITE } else { NIGHT });
-        scene.put(glyph, self.pose, size - 0.02, fill);
+        scene.put(glyph, self.pose, size - 0.02, shaded(colour));
+        if let Some(own) = self.own_colour() {
+            scene.put(glyph, self.pose, 0.68 * size, shaded(own));
+        }
         if kind == Kind::Npc {
             scene.dot(Glyph::Ring, at, radius + 0.25, colour.faded(0.7));
         }
-        if glyph != Glyph::Arrowhead {
+        if glyph != Glyph::Arrowhead && self.look.colour.is_none() && self.look.label.is_none() {
             let nose = Pose { at: at + facing * (0.25 * radius), facing };
             scene.put(Glyph::Arrowhead, nose, 0.52 * radius, colour.toward(NIGHT, 0.75));
         }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tiny_skia::Pixmap;
 
+use crate::duel::duel;
 use crate::program::Program;
 
 #[test]
@@ -30,4 +31,33 @@ fn a_picture_shows_each_unit_in_its_place_and_in_its_teams_colour() {
 fn a_picture_that_cannot_be_written_is_refused_before_the_fight() {
     let refusal = Program::new().refusal(1, "run --ticks 4000000000 --png nowhere/end.png");
     assert!(refusal.contains("nowhere/end.png: cannot be written"), "{refusal}");
+}
+
+#[test]
+fn a_characters_colour_and_shape_are_drawn_and_change_no_fight() {
+    let header = ("characters", "id,kind", "shape,colour,label,id,kind");
+    let dressed = |knight| {
+        let others =
+            [("characters", "\norc,", "\n,,,orc,"), ("characters", "\npost,", "\n,,,post,")];
+        duel(&[header, ("characters", "\nknight,", knight), others[0], others[1]])
+    };
+    let green_pixels = |program: &Program| {
+        let checksum = program.json("run duel.toml --ticks 5 --png it.png")["checksum"].clone();
+        let picture = tiny_skia::Pixmap::load_png(program.path("it.png")).unwrap();
+        let is_green = |it: &&tiny_skia::PremultipliedColorU8| {
+            [it.red(), it.green(), it.blue()] == [0, 0x99, 0x11]
+        };
+        (picture.pixels().iter().filter(is_green).count(), checksum)
+    };
+    let (star, square) = (dressed("\nstar,#009911,K,knight,"), dressed("\nSquare,009911,,knight,"));
+    assert_eq!(star.json("check duel.toml")["warnings"], serde_json::json!([]));
+    let [plain, star, square] = [&duel(&[]), &star, &square].map(green_pixels);
+    assert!(plain.0 == 0 && 0 < star.0 && star.0 < square.0, "{plain:?} {star:?} {square:?}");
+    assert_eq!([&star.1, &square.1], [&plain.1; 2]);
+
+    let said = dressed("\nblob,mauve,,knight,").run("check duel.toml").errors;
+    assert!(
+        said.contains("row 2, column `colour`") && said.contains("not one of circle"),
+        "{said}"
+    );
 }

@@ -12,13 +12,14 @@ pub(in crate::play) fn show(ui: &mut Ui, state: &AppState, actions: &mut Vec<UiA
     ui.horizontal(|ui| {
         ui.label(RichText::new("RETICK").size(17.0).extra_letter_spacing(3.0).color(tint(BLUE)));
         ui.add_space(12.0);
-        let choices = || built_in_scenarios().filter(|_| state.can_restart());
-        if !choices().any(|choice| choice == name) {
-            let _ = ui.selectable_label(true, name);
+        let own = state.own_tab().or((!state.can_restart()).then_some((name.as_str(), true)));
+        if own.is_some_and(|(name, is_shown)| ui.selectable_label(is_shown, name).clicked()) {
+            actions.push(UiAction::Open(None));
         }
-        for choice in choices() {
-            if ui.selectable_label(choice == name, choice).clicked() {
-                actions.push(UiAction::Open(choice));
+        let is_built_in = own.is_none_or(|(_, is_shown)| !is_shown);
+        for choice in built_in_scenarios().filter(|_| state.can_restart()) {
+            if ui.selectable_label(is_built_in && choice == name, choice).clicked() {
+                actions.push(UiAction::Open(Some(choice)));
             }
         }
         ui.add_space(12.0);

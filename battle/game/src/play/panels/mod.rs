@@ -7,5 +7,6 @@ pub(super) mod keys;
 pub(super) mod overlays;
 mod sidebar;
 pub(super) mod timeline;
+pub(super) mod totals;
 
 pub(super) use sidebar::Sidebar;

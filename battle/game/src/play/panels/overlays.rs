@@ -7,10 +7,13 @@ use retick_battle::data::{Outcome, QuestGoal};
 use retick_battle::{BattleState, QuestProgress};
 use retick_rewind::PlayState;
 
+use super::totals;
+use crate::outcome::Sides;
 use crate::play::source::Source;
 use crate::play::state::AppState;
 use crate::play::theme::{DIM, caption, card, dim, shadowed, tint};
-use crate::scene::palette::{Colour, GOLD, GREEN, RED, VIOLET, WHITE};
+use crate::scenario::has_players;
+use crate::scene::palette::{BLUE, Colour, GOLD, GREEN, RED, VIOLET, WHITE};
 
 pub(in crate::play) fn show(ui: &Ui, over: Rect, state: &mut AppState) {
     let source = &state.source;
@@ -19,8 +22,12 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, state: &mut AppState) {
         let at = over.center_top() + vec2(0.0, down);
         shadowed(&painter, at, text.to_owned(), FontId::proportional(size), colour);
     };
+    let verdict = verdict(source);
+    let rerun = state.rerun_share().map(|share| format!("Playing it again: {:.0}%", 100.0 * share));
     let banner = match (source.session.play_state(), source.state()) {
+        _ if rerun.is_some() => rerun.as_deref().map(|title| (title, BLUE, "")),
         (PlayState::Rewinding, _) => Some(("Rewinding", VIOLET, "")),
+        _ if verdict.is_some() => verdict.as_deref().map(|it| (it, GOLD, "Enter starts again")),
         (_, BattleState::Won) => Some(("Victory", GOLD, "Enter starts again")),
         (_, BattleState::Lost) => Some(("Defeat", RED, "Hold R to undo it, or press Enter")),
         _ => None,
@@ -37,7 +44,21 @@ pub(in crate::play) fn show(ui: &Ui, over: Rect, state: &mut AppState) {
     if source.battle().objectives().any(|(objective, _)| !objective.name.is_empty()) {
         card(ui, "goals", over, Align2::LEFT_TOP, |ui| goals(ui, source));
     }
+    totals::cards(ui, over, state);
     alert(ui, over, state);
+}
+
+/// How a fight has ended that is nobody's own victory or defeat.
+fn verdict(source: &Source) -> Option<String> {
+    let (scenario, tables) = (source.battle().scenario(), source.battle().tables());
+    let verb = match source.state() {
+        BattleState::Won => "wins",
+        BattleState::Lost => "loses",
+        _ => return None,
+    };
+    let sides = Some(Sides::new(scenario, tables))
+        .filter(|it| !it.is_won_either_way && !has_players(scenario))?;
+    Some(format!("{} {verb}", scenario.teams.get(usize::from(sides.home_team.0))?.name))
 }
 
 /// A glow inside the edges of the map's view.

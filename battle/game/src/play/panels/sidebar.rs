@@ -1,4 +1,4 @@
-//! The panel at the right: the systems or a unit, above the rings' memory.
+//! The panel at the right: the teams' totals, a unit, or the systems above the rings' memory.
 
 use std::time::Duration;
 
@@ -6,32 +6,40 @@ use eframe::egui::{Align, Layout, Panel, ScrollArea, Ui};
 use retick::{Entity, SystemInfo};
 use retick_rewind::HistoryStats;
 
-use super::inspector;
+use super::{inspector, totals};
 use crate::play::source::{Request, Source};
-use crate::play::state::UiAction;
+use crate::play::state::{AppState, UiAction};
 use crate::play::theme::{self, caption, dim, gauge};
 use crate::scene::palette::{BLUE, VIOLET};
 
 /// How much of a system's time shown is that of the last frame.
 const SMOOTHING: f32 = 0.1;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Tab {
+    #[default]
+    Totals,
+    Unit,
+    Systems,
+}
+
 #[derive(Default)]
 pub(in crate::play) struct Sidebar {
     pub(in crate::play) is_hidden: bool,
-    shows_unit: bool,
+    tab: Tab,
     /// Each system's time in microseconds, smoothed so that it can be read.
     times: Vec<f32>,
 }
 
 impl Sidebar {
     pub(in crate::play) fn show_unit(&mut self) {
-        self.shows_unit = true;
+        self.tab = Tab::Unit;
     }
 
     pub(in crate::play) fn show(
         &mut self,
         ui: &mut Ui,
-        source: &Source,
+        state: &AppState,
         selected: Option<Entity>,
         actions: &mut Vec<UiAction>,
     ) {
@@ -41,20 +49,26 @@ impl Sidebar {
         let panel =
             Panel::right("sidebar").frame(theme::panel()).exact_size(290.0).resizable(false);
         panel.show(ui, |ui| {
-            let rings = source.rings();
-            if !rings.is_empty() {
+            let (source, rings) = (&state.source, state.source.rings());
+            if self.tab == Tab::Systems && !rings.is_empty() {
                 let frame = eframe::egui::Frame::new();
                 Panel::bottom("memory").frame(frame).show(ui, |ui| memory(ui, &rings));
             }
             ui.horizontal(|ui| {
-                ui.selectable_value(&mut self.shows_unit, false, "Systems");
-                ui.selectable_value(&mut self.shows_unit, true, "Unit");
+                ui.selectable_value(&mut self.tab, Tab::Totals, "Totals");
+                ui.selectable_value(&mut self.tab, Tab::Unit, "Unit");
+                ui.selectable_value(&mut self.tab, Tab::Systems, "Systems");
             });
             ui.add_space(4.0);
-            ScrollArea::vertical().id_salt(self.shows_unit).auto_shrink(false).show(ui, |ui| {
-                match self.shows_unit {
-                    true => inspector::show(ui, source.battle(), selected),
-                    false => self.systems(ui, source, actions),
+            ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| {
+                match self.tab {
+                    Tab::Totals => totals::panel(ui, state),
+                    Tab::Unit => {
+                        let battle =
+                            selected.map_or(source.battle(), |it| source.session.game_of(it));
+                        inspector::show(ui, battle, source.whole_sight(), selected);
+                    }
+                    Tab::Systems => self.systems(ui, source, actions),
                 }
             });
         });

@@ -1,8 +1,8 @@
-//! Pausing, stepping and scrubbing.
+//! Pausing, stepping, scrubbing and the speed of play.
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Align, Layout, Rect, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
+use eframe::egui::{Align, Layout, Rect, RichText, Sense, Shape, Stroke, Ui, lerp, pos2, vec2};
 use retick::Tick;
 use retick_rewind::PlayState;
 
@@ -19,6 +19,8 @@ const PAUSE: Sign = &[
     &[[-5.0, -6.0], [-1.5, -6.0], [-1.5, 6.0], [-5.0, 6.0]],
     &[[1.5, -6.0], [5.0, -6.0], [5.0, 6.0], [1.5, 6.0]],
 ];
+const MINUS: Sign = &[&[[-5.0, -1.0], [5.0, -1.0], [5.0, 1.0], [-5.0, 1.0]]];
+const PLUS: Sign = &[MINUS[0], &[[-1.0, -5.0], [1.0, -5.0], [1.0, 5.0], [-1.0, 5.0]]];
 const STEP: Sign = &[
     &[[-5.0, -5.0], [2.0, 0.0], [-5.0, 5.0]],
     &[[3.0, -5.0], [5.0, -5.0], [5.0, 5.0], [3.0, 5.0]],
@@ -39,6 +41,13 @@ pub(in crate::play) fn show(ui: &mut Ui, source: &Source, actions: &mut Vec<UiAc
                 actions.push(UiAction::Source(request));
             }
         }
+        ui.add_space(8.0);
+        let is_slower = button(ui, MINUS, 1.0, "Slower (the - key)");
+        let speed = RichText::new(format!("{:^5}", format!("×{}", source.speed))).monospace();
+        ui.label(if source.speed == 1.0 { speed } else { speed.color(tint(GOLD)) });
+        let steps =
+            isize::from(button(ui, PLUS, 1.0, "Faster (the + key)")) - isize::from(is_slower);
+        actions.extend((steps != 0).then_some(UiAction::Source(Request::Speed(steps))));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.label(dim(format!("{:>5}  tick {tick:<6}", clock(tick, rate))).monospace());
             let sought = track(ui, span, tick, rate, source.session.play_state());

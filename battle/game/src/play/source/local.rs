@@ -12,6 +12,7 @@ use retick_rewind::{
 };
 use tempfile::TempPath;
 
+use super::journal::Journal;
 use crate::failure::Failure;
 use crate::fight::{Store, Stream};
 
@@ -26,6 +27,7 @@ pub(super) struct Local {
     others: ScriptedPlayers,
     stream: Option<Stream>,
     recording: Option<WinRecording>,
+    pub(super) journal: Journal,
 }
 
 /// The recording of a fight in which time follows the player, to replay its win.
@@ -39,6 +41,7 @@ impl Hooks<Battle> for Local {
     type Error = Failure;
 
     fn before_step(&mut self, next: NextTick<'_, Battle>) -> Result<(), Failure> {
+        self.journal.note(next.game, next.inputs);
         let mut scripted = self.others.inputs(next.game);
         scripted.retain(|input| input.player != ME || !matches!(input.action, Action::Play(_)));
         next.inputs.splice(..0, scripted);
@@ -58,7 +61,8 @@ impl Local {
         let mut battle = setup.clone().start()?;
         battle.schedule_mut().set_threads(threads)?;
         let stream = store.serve(&mut battle)?;
-        let mut local = Self { others: ScriptedPlayers::new(&battle), stream, recording: None };
+        let (others, journal) = (ScriptedPlayers::new(&battle), Journal::new(&battle));
+        let mut local = Self { others, stream, recording: None, journal };
         let frames = SPAN.as_secs() as usize * battle.scenario().tick_rate as usize + 1;
         let mut session = SessionBuilder::new()
             .player(ME)

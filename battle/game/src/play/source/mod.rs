@@ -1,5 +1,6 @@
 //! The session that the window shows, with what the window adds to a local fight, a replay or a match.
 
+mod journal;
 mod local;
 mod outlook;
 
@@ -13,6 +14,7 @@ use retick_net::ClientState;
 use retick_rewind::{Delivery, HistoryStats, Pace, Player, PlayerId, Session, SessionError};
 use tempfile::TempPath;
 
+pub(super) use self::journal::Journal;
 use self::local::Local;
 use self::outlook::Outlook;
 use super::feedback::Feedback;
@@ -21,6 +23,7 @@ use crate::fight::Store;
 use crate::online::{self, Seat};
 use crate::scene::{Pose, Sight, View};
 
+const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 const LOCAL_REWIND_SPEED: f32 = 1.5;
 /// A frame of a replay that took longer counts for this long, so that a heavy replay slows down.
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
@@ -32,6 +35,8 @@ pub(super) enum Request {
     TogglePause,
     /// Pauses at a tick of the span, or plays the one tick after it.
     Seek(u64),
+    /// Plays faster or slower, by so many of the [`SPEEDS`].
+    Speed(isize),
     /// Switches a system on or off.
     Switch(String, bool),
 }
@@ -53,6 +58,8 @@ enum Mode {
 
 pub(super) struct Source {
     pub(super) session: Session<Battle>,
+    /// How fast it plays forwards.
+    pub(super) speed: f32,
     mode: Mode,
 }
 
@@ -61,7 +68,7 @@ impl Source {
         session.watch::<BattleEvent>(Delivery::Predicted);
         session.interpolate::<Position>();
         session.interpolate::<Facing>();
-        Self { session, mode }
+        Self { session, speed: 1.0, mode }
     }
 
     pub(super) fn local(setup: &Setup, threads: usize, store: &Store) -> Result<Self, Failure> {
@@ -177,7 +184,10 @@ impl Source {
         feedback: &mut Feedback,
     ) -> Result<(), Failure> {
         let rewind_speed = if let Mode::Local(_) = self.mode { LOCAL_REWIND_SPEED } else { 1.0 };
-        report_refusal(self.session.set_speed(if back { -rewind_speed } else { 1.0 }), feedback)?;
+        report_refusal(
+            self.session.set_speed(if back { -rewind_speed } else { self.speed }),
+            feedback,
+        )?;
         let played = match &mut self.mode {
             Mode::Local(local) => self.session.advance_with(elapsed, &mut **local)?,
             Mode::Replay { .. } => self.session.advance(elapsed.min(LONGEST_FRAME))?,
@@ -231,6 +241,10 @@ impl Source {
                 session.set_paused(false)?;
             }
             (Request::TogglePause, _) => session.set_paused(!session.is_paused())?,
+            (Request::Speed(steps), _) => {
+                let now = SPEEDS.partition_point(|&speed| speed < self.speed);
+                self.speed = SPEEDS[now.saturating_add_signed(steps).min(SPEEDS.len() - 1)];
+            }
             (Request::Seek(tick), _) => self.seek(Tick(tick), feedback)?,
             (Request::Switch(..), Some(_)) => {
                 feedback.toasts.show("A replay keeps the rules that it was made under");
@@ -257,6 +271,25 @@ impl Source {
             _ => false,
         };
         self.collect(stepped.into(), feedback)
+    }
+
+    /// What the player has done up to the tick shown, if the fight is played on this machine.
+    pub(super) fn journal(&self) -> Option<Journal> {
+        let Mode::Local(local) = &self.mode else { return None };
+        let mut journal = local.journal.clone();
+        journal.note(self.battle(), &[]);
+        Some(journal)
+    }
+
+    /// Does what was done at this tick of another fight and, if asked to, plays the tick.
+    pub(super) fn repeat(
+        &mut self,
+        journal: &Journal,
+        steps: bool,
+        feedback: &mut Feedback,
+    ) -> Result<(), Failure> {
+        journal.repeat(&mut self.session)?;
+        if steps { self.seek(Tick(self.session.tick().0 + 1), feedback) } else { Ok(()) }
     }
 
     /// Sends one of the player's commands.
