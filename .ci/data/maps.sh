@@ -4,7 +4,7 @@
 set -euo pipefail
 
 retick=target/release/retick
-data=../shared/data
+data=$1/data
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

@@ -5,7 +5,7 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/src"
-cp ../shared/first_program.rs "$work/src/main.rs"
+cp "$1/first_program.rs" "$work/src/main.rs"
 cp Cargo.lock "$work"
 cat >"$work/Cargo.toml" <<TOML
 [package]
