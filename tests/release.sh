@@ -11,7 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # The builds below verify the packages, and share their dependencies.
-cargo package --locked --workspace --exclude bench-harness --exclude retick-tests --no-verify
+cargo package --locked --workspace --exclude bench-harness --exclude retick-tests --exclude coins --no-verify
 mkdir -p "$work/packages" "$work/from-packages/.cargo" "$work/from-git"
 echo '[patch.crates-io]' >"$work/from-packages/.cargo/config.toml"
 for package in "$CARGO_TARGET_DIR"/package/*.crate; do
