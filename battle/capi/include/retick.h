@@ -14,6 +14,12 @@
 // - An operation, such as retick_world_kill, does a whole job or gives RETICK_ERROR_REFUSED. In a
 //   system without RETICK_USES_WORLD it waits for the end of the stage, and its result is 0.
 // - One thread at a time may use a battle. Different battles share nothing.
+//
+// Two promises hold from release to release, as docs/compatibility.md describes:
+// - A program that follows a release's manual keeps working. The ABI only grows: a struct without
+//   `size` never changes, and no function, constant or field goes or changes its meaning.
+// - Saves, replays, chunk databases, tables and scenarios open, whole, in every later release,
+//   unchanged or through tested migrations.
 
 #ifndef RETICK_H
 #define RETICK_H
