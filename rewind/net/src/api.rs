@@ -53,6 +53,9 @@ pub struct Ticket {
     pub relay: SocketAddr,
     /// A netcode connect token, in Base64. It holds the connection's keys.
     pub token: String,
+    /// Goes up each time that the match moves to another relay.
+    #[serde(default)]
+    pub epoch: u32,
 }
 
 impl fmt::Debug for Ticket {
@@ -260,6 +263,18 @@ impl Party {
     }
 }
 
+/// A referee's report that it is there, and its request for matches.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg(feature = "server")]
+pub(crate) struct RefereeCall {
+    pub(crate) game: String,
+    /// The most matches that it follows at once.
+    pub(crate) max_matches: u32,
+    /// Those that it follows now.
+    pub(crate) rooms: Vec<RoomId>,
+}
+
 /// A room as the hall shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -359,6 +374,15 @@ pub struct Refusal {
     pub error: RefusalKind,
     /// The cause, for a person.
     pub message: String,
+    /// Whether the cause is likely to pass in moments, so that the request should be made again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retry: bool,
+}
+
+impl Refusal {
+    pub(crate) fn new(error: RefusalKind, message: impl Into<String>) -> Self {
+        Self { error, message: message.into(), retry: false }
+    }
 }
 
 /// The kinds of [`Refusal`], each with its HTTP status.
@@ -386,7 +410,8 @@ pub enum RefusalKind {
     TooLarge,
     /// 429: too many requests.
     TooFast,
-    /// 503: the server is full or is shutting down, or the caller's address has all that it may.
+    /// 503: the server is full or is shutting down, its store or its relays cannot be reached, or
+    /// the caller's address has all that it may.
     Unavailable,
     /// A kind that a newer hall has.
     #[serde(other)]

@@ -2,16 +2,17 @@
 
 use std::{
     fmt,
+    io::ErrorKind,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
         mpsc::{self, Receiver, SyncSender, TryRecvError},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use serde::{Serialize, de::DeserializeOwned};
-use ureq::http::{Method, Request, Uri};
+use ureq::http::{Method, Request};
 
 use crate::{
     RoomId,
@@ -19,10 +20,12 @@ use crate::{
         Credentials, GuestLogin, Join, Login, NewRoom, Properties, Refusal, RefusalKind, Room,
         Search, Status, Ticket,
     },
-    limits,
+    http_client, limits,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(10);
+/// How long one hall is waited for, when there is another to ask.
+const TIMEOUT_AMONG_SEVERAL: Duration = Duration::from_secs(3);
 const QUEUED_REQUESTS: usize = 64;
 
 /// Why a request to the hall failed.
@@ -46,8 +49,10 @@ pub enum HallError {
 impl HallError {
     /// Whether the same request may succeed a little later.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Unreadable(500..))
-            || self.kind() == Some(RefusalKind::TooFast)
+        match self {
+            Self::Refused(refusal) => refusal.retry || refusal.error == RefusalKind::TooFast,
+            _ => matches!(self, Self::Unreachable(_) | Self::Unreadable(500..)),
+        }
     }
 
     /// The kind of refusal, if it is one.
@@ -95,6 +100,8 @@ type Job = Box<dyn FnOnce(&mut Http) + Send>;
 pub struct HallClient {
     jobs: SyncSender<Job>,
     cursor: Arc<AtomicU64>,
+    /// Set in a referee's client: the query that names the referee.
+    referee: Option<String>,
 }
 
 impl fmt::Debug for HallClient {
@@ -104,7 +111,8 @@ impl fmt::Debug for HallClient {
 }
 
 impl HallClient {
-    /// A client for the hall at `url`, such as `http://127.0.0.1:7700`. Nothing is sent yet.
+    /// A client for the hall at `url`, such as `http://127.0.0.1:7700`. Nothing is sent yet. Give
+    /// several halls of one cluster with commas between, and it turns to the next when one fails.
     ///
     /// # Errors
     /// The address is not an HTTP one, or is `https://` without the `tls` feature.
@@ -115,7 +123,7 @@ impl HallClient {
             .name("hall client".to_owned())
             .spawn(move || queue.into_iter().for_each(|job| job(&mut http)))
             .map_err(|error| HallError::Unreachable(format!("no thread to ask it on: {error}")))?;
-        Ok(Self { jobs, cursor: Arc::default() })
+        Ok(Self { jobs, cursor: Arc::default(), referee: None })
     }
 
     /// Makes later requests with a token that the game's backend got, or renewed.
@@ -224,7 +232,11 @@ impl HallClient {
     /// Gets a ticket to the relay of a running room. [`UdpTransport`](crate::transport::UdpTransport)
     /// does this by itself.
     pub fn ticket(&self, room: RoomId) -> Pending<Ticket> {
-        self.request(Method::POST, format!("/v1/rooms/{room}/ticket"), Vec::new())
+        let path = match &self.referee {
+            Some(query) => format!("/v1/referee/matches/{room}/ticket{query}"),
+            None => format!("/v1/rooms/{room}/ticket"),
+        };
+        self.request(Method::POST, path, Vec::new())
     }
 
     /// Starts searching for a match. [`HallClient::status`] tells how it ends.
@@ -260,76 +272,130 @@ impl HallClient {
     }
 }
 
+/// The requests that only a referee makes.
+#[cfg(feature = "server")]
+impl HallClient {
+    pub(crate) fn for_referee(
+        url: &str,
+        secret: &crate::secret::Secret,
+        referee: crate::id::ProcessId,
+    ) -> Result<Self, HallError> {
+        let client = Self { referee: Some(format!("?referee={referee}")), ..Self::new(url)? };
+        client.use_token(secret.text());
+        Ok(client)
+    }
+
+    pub(crate) fn new_matches(&self, call: &crate::api::RefereeCall) -> Pending<Vec<Room>> {
+        self.request(Method::POST, self.matches(""), json(call))
+    }
+
+    pub(crate) fn roster(&self, room: RoomId) -> Pending<Room> {
+        self.request(Method::GET, self.matches(&format!("/{room}")), Vec::new())
+    }
+
+    /// Like `roster`, but refused if the match has moved since this epoch.
+    pub(crate) fn roster_in(&self, room: RoomId, epoch: u32) -> Pending<Room> {
+        let path = format!("{}&epoch={epoch}", self.matches(&format!("/{room}")));
+        self.request(Method::GET, path, Vec::new())
+    }
+
+    pub(crate) fn sign_off(&self, room: RoomId) -> Pending<()> {
+        self.command(Method::DELETE, self.matches(&format!("/{room}")), Vec::new())
+    }
+
+    fn matches(&self, rest: &str) -> String {
+        format!("/v1/referee/matches{rest}{}", self.referee.as_deref().unwrap_or_default())
+    }
+}
+
 fn json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("requests have only string keys")
 }
 
 /// The blocking side, which lives on the client's thread.
 struct Http {
-    agent: ureq::Agent,
-    base: String,
+    /// Each hall's address and its connections. The first is the one to ask.
+    halls: Vec<(String, ureq::Agent)>,
     token: Option<String>,
 }
 
+/// Whether a request does no more when it is made twice.
+fn is_repeatable(method: &Method, path: &str) -> bool {
+    matches!(*method, Method::GET | Method::PUT)
+        || path.starts_with("/v1/referee/")
+        || ["/login", "/guest", "/join", "/ticket"].iter().any(|route| path.ends_with(route))
+}
+
 impl Http {
-    fn new(url: &str) -> Result<Self, HallError> {
-        let url = url.trim().trim_end_matches('/');
-        let base = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
-        let bad = |why: &str| HallError::Address(format!("the hall's address {url:?} {why}"));
-        let uri: Uri = base.parse().map_err(|_| bad("is not like http://127.0.0.1:7700"))?;
-        match uri.scheme_str() {
-            Some("http") => {}
-            Some("https") if cfg!(feature = "tls") => {}
-            Some("https") => return Err(bad("needs a build with the `tls` feature")),
-            _ => return Err(bad("must start with http:// or https://")),
-        }
-        let mut config = ureq::Agent::config_builder()
-            .timeout_global(Some(TIMEOUT))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            // Shorter than the time after which the hall closes an idle connection.
-            .max_idle_age(Duration::from_secs(5))
-            .input_buffer_size(16 << 10)
-            .output_buffer_size(16 << 10);
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost" || host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback()) {
-            config = config.proxy(None);
-        }
-        Ok(Self { agent: config.build().into(), base, token: None })
+    fn new(urls: &str) -> Result<Self, HallError> {
+        let timeout = if urls.contains(',') { TIMEOUT_AMONG_SEVERAL } else { TIMEOUT };
+        let hall = |url: &str| {
+            let url = url.trim().trim_end_matches('/');
+            let base = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+            let config = http_client::configure(&base, timeout)
+                .map_err(|why| HallError::Address(format!("the hall's address {url:?} {why}")))?;
+            Ok((base, config.build().into()))
+        };
+        Ok(Self { halls: urls.split(',').map(hall).collect::<Result<_, _>>()?, token: None })
     }
 
+    /// Tries each hall once, as long as that cannot do the same thing twice.
     fn call<T: DeserializeOwned>(
-        &self,
+        &mut self,
         method: Method,
         path: &str,
         secret: Option<&str>,
         body: Vec<u8>,
     ) -> Result<T, HallError> {
-        let unreachable =
-            |e: &dyn fmt::Display| HallError::Unreachable(format!("{}: {e}", self.base));
-        let mut request = Request::builder().method(&method).uri(format!("{}{path}", self.base));
-        if let Some(bearer) = secret.or(self.token.as_deref()) {
-            if !bearer.bytes().all(|byte| byte.is_ascii_graphic()) {
-                let message = "a token or a secret is printable ASCII with no space".to_owned();
-                let error = RefusalKind::Unauthorized;
-                return Err(HallError::Refused(Refusal { error, message }));
+        let bearer = secret.or(self.token.as_deref()).map(str::to_owned);
+        if bearer.as_ref().is_some_and(|it| !it.bytes().all(|byte| byte.is_ascii_graphic())) {
+            let message = "a token or a secret is printable ASCII with no space";
+            return Err(HallError::Refused(Refusal::new(RefusalKind::Unauthorized, message)));
+        }
+        let (began, mut untried) = (Instant::now(), self.halls.len());
+        loop {
+            let (error, was_sent) = match self.send(&method, path, bearer.as_deref(), &body) {
+                Ok((200..300, body)) => {
+                    return serde_json::from_slice(&body).map_err(|_| HallError::Unreadable(200));
+                }
+                Ok((status, body)) => {
+                    let refusal = serde_json::from_slice(&body);
+                    (refusal.map_or(HallError::Unreadable(status), HallError::Refused), true)
+                }
+                Err(error) => (
+                    HallError::Unreachable(format!("{}: {error}", self.halls[0].0)),
+                    !matches!(error, ureq::Error::Io(e) if e.kind() == ErrorKind::ConnectionRefused),
+                ),
+            };
+            if !error.is_transient() || error.kind() == Some(RefusalKind::TooFast) {
+                return Err(error);
             }
+            self.halls.rotate_left(1);
+            untried -= 1;
+            let is_late = began.elapsed() + TIMEOUT_AMONG_SEVERAL > TIMEOUT;
+            if untried == 0 || is_late || was_sent && !is_repeatable(&method, path) {
+                return Err(error);
+            }
+        }
+    }
+
+    /// Returns the answer's status and body.
+    fn send(
+        &self,
+        method: &Method,
+        path: &str,
+        bearer: Option<&str>,
+        body: &[u8],
+    ) -> Result<(u16, Vec<u8>), ureq::Error> {
+        let (base, agent) = &self.halls[0];
+        let mut request = Request::builder().method(method).uri(format!("{base}{path}"));
+        if let Some(bearer) = bearer {
             request = request.header("authorization", format!("Bearer {bearer}"));
         }
-        let response = if method == Method::GET || method == Method::DELETE {
-            self.agent.run(request.body(()).map_err(|error| unreachable(&error))?)
-        } else {
-            let request = request.header("content-type", "application/json").body(body);
-            self.agent.run(request.map_err(|error| unreachable(&error))?)
-        };
-        let mut response = response.map_err(|error| unreachable(&error))?;
-        let status = response.status();
-        let body = response.body_mut().read_to_vec().map_err(|error| unreachable(&error))?;
-        let unreadable = |_| HallError::Unreadable(status.as_u16());
-        if status.is_success() {
-            serde_json::from_slice(&body).map_err(unreadable)
-        } else {
-            Err(serde_json::from_slice(&body).map_or_else(unreadable, HallError::Refused))
-        }
+        let mut response = match *method {
+            Method::GET | Method::DELETE => agent.run(request.body(())?),
+            _ => agent.run(request.header("content-type", "application/json").body(body)?),
+        }?;
+        Ok((response.status().as_u16(), response.body_mut().read_to_vec()?))
     }
 }

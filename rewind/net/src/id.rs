@@ -5,10 +5,10 @@ use std::{fmt, num::ParseIntError, str::FromStr};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 macro_rules! hex_id {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $vis:vis $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub u64);
+        $vis struct $name($vis u64);
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -47,15 +47,26 @@ macro_rules! hex_id {
 
 hex_id! {
     /// A room, in the hall and on its relay.
-    RoomId
+    pub RoomId
 }
 hex_id! {
     /// A person, the same in every room. Within a match the game sees a `PlayerId` instead.
-    UserId
+    pub UserId
+}
+#[cfg(feature = "server")]
+hex_id! {
+    /// One run of a relay or of a referee. A restarted process is a new one.
+    pub(crate) ProcessId
 }
 hex_id! {
     /// The digest of a game's rules. Players meet only if theirs are equal.
-    Digest
+    pub Digest
+}
+
+/// An id that nobody can guess.
+#[cfg(feature = "server")]
+pub(crate) fn random() -> u64 {
+    u64::from_le_bytes(renetcode::generate_random_bytes())
 }
 
 impl Digest {

@@ -40,3 +40,5 @@ pub const ROOMS_PER_PAGE: usize = 50;
 pub const REQUEST_BYTES: usize = 16 << 10;
 /// How long a seat is held for a player who is not connected.
 pub const SEAT_HOLD: Duration = Duration::from_secs(60);
+/// The most matches that one referee follows at once.
+pub const REFEREE_MATCHES: u32 = 512;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
@@ -9,7 +10,7 @@ const MIN_BYTES: usize = 16;
 
 /// What a hall, its relays and a game's backend share. It never shows in `Debug` output.
 #[derive(Clone)]
-pub struct Secret(Hmac<Sha256>, [u8; 32]);
+pub struct Secret(Hmac<Sha256>, [u8; 32], String);
 
 /// A secret that cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,12 +41,14 @@ impl Secret {
 
     /// A secret that nobody knows, for a server with no backend.
     pub fn random() -> Self {
-        Self::from_bytes(&renetcode::generate_random_bytes::<32>())
+        Self::from_bytes(
+            BASE64_STANDARD.encode(renetcode::generate_random_bytes::<32>()).as_bytes(),
+        )
     }
 
     fn from_bytes(bytes: &[u8]) -> Self {
         let mac = Hmac::new_from_slice(bytes).expect("HMAC takes a key of any length");
-        let mut secret = Self(mac, [0; 32]);
+        let mut secret = Self(mac, [0; 32], String::from_utf8_lossy(bytes).into_owned());
         secret.1 = secret.sign("secret", bytes);
         secret
     }
@@ -66,6 +69,28 @@ impl Secret {
 
     pub(crate) fn verify(&self, purpose: &str, message: &[u8], signature: &[u8]) -> bool {
         self.mac(purpose, message).verify_slice(signature).is_ok()
+    }
+
+    /// Checks the first bytes of a signature.
+    pub(crate) fn verify_prefix(&self, purpose: &str, message: &[u8], prefix: &[u8]) -> bool {
+        self.mac(purpose, message).verify_truncated_left(prefix).is_ok()
+    }
+
+    /// A name for something that must not be told, such as a party's code.
+    pub(crate) fn pseudonym(&self, purpose: &str, message: &[u8]) -> String {
+        let signature = self.sign(purpose, message);
+        format!("{:032x}", u128::from_le_bytes(std::array::from_fn(|index| signature[index])))
+    }
+
+    /// A plain HMAC-SHA256, which a backend can check with any library. The text must hold no NUL,
+    /// which keeps it apart from all that is signed for a purpose.
+    pub(crate) fn sign_text(&self, text: &str) -> [u8; 32] {
+        self.0.clone().chain_update(text).finalize().into_bytes().into()
+    }
+
+    /// The secret itself, for a referee to show to a hall.
+    pub(crate) fn text(&self) -> &str {
+        &self.2
     }
 
     fn mac(&self, purpose: &str, message: &[u8]) -> Hmac<Sha256> {

@@ -18,8 +18,6 @@ use crate::fight::SetupArgs;
 use crate::online::{self, MatchArgs};
 use crate::timer::FrameTimer;
 
-const FRAME: Duration = Duration::from_millis(4);
-
 /// Join a match and play it with a scripted player
 ///
 /// All bots of one match print the same checksum. A bot that was killed takes its seat back when it
@@ -32,7 +30,7 @@ const FRAME: Duration = Duration::from_millis(4);
 pub(crate) struct Args {
     #[command(flatten)]
     setup: SetupArgs,
-    /// The hall's address
+    /// The hall's address, or several of one cluster with commas between
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:7700")]
     hall: String,
     /// The tick of the match to play up to
@@ -75,6 +73,7 @@ fn play(
     console: &Console,
 ) -> Result<Played, Failure> {
     let script = ScriptedPlayers::new(session.game());
+    let frame = Duration::from_secs(1) / (2 * session.game().scenario().tick_rate);
     let progress = ProgressBar::new(last.0).with_finish(ProgressFinish::AndClear);
     let (mut timer, mut decided_at, mut inputs) = (FrameTimer::start(), None, 0);
     while online::client(session).settled() < last {
@@ -97,7 +96,7 @@ fn play(
             inputs += u64::from(session.send(command).is_ok());
         }
         progress.set_position(tick.0);
-        sleep(FRAME);
+        sleep(frame);
     }
     let client = online::client(session);
     let stats = client.stats();

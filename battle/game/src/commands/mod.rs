@@ -4,11 +4,14 @@ mod balance;
 mod bot;
 mod check;
 mod diff;
+mod hall;
 mod init;
 mod pack;
 mod path;
 #[cfg(feature = "window")]
 mod play;
+mod referee;
+mod relay;
 mod replay;
 mod run;
 mod serve;
@@ -29,6 +32,9 @@ pub(crate) enum Command {
     Pack(pack::Args),
     Replay(replay::Args),
     Serve(serve::Args),
+    Hall(hall::Args),
+    Relay(relay::Args),
+    Referee(referee::Args),
     Bot(bot::Args),
     Diff(diff::Args),
     Path(path::Args),
@@ -47,6 +53,9 @@ impl Command {
             Self::Pack(args) => pack::run(args, console),
             Self::Replay(args) => replay::run(args, console),
             Self::Serve(args) => serve::run(args, console),
+            Self::Hall(args) => hall::run(args, console),
+            Self::Relay(args) => relay::run(args, console),
+            Self::Referee(args) => referee::run(args, console),
             Self::Bot(args) => bot::run(args, console),
             Self::Diff(args) => diff::run(args, console),
             Self::Path(args) => path::run(args, console),

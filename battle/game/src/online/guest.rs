@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use retick_net::api::Status;
 use retick_net::{HallClient, HallError};
 
+use super::patience::persist;
+
 const KEY_BYTES: usize = 32;
 
 pub(super) struct Guest(Option<(PathBuf, File)>);
@@ -34,8 +36,8 @@ impl Guest {
         for path in files.map(|entry| entry.path()) {
             let Some((file, key)) = claim(&path) else { continue };
             let guest = Self(Some((path, file)));
-            hall.guest(name, Some(&key)).wait()?;
-            let status = hall.status().wait()?;
+            log_in(hall, name, &key)?;
+            let status = persist(|| hall.status())?;
             match status.room {
                 Some(_) if is_wanted(&status) => return Ok(guest),
                 Some(_) => {}
@@ -46,7 +48,7 @@ impl Guest {
         // The standard library seeds its hashers from the system's randomness.
         let key: String =
             [0, 1].map(|n| format!("{:016x}", RandomState::new().hash_one(n))).concat();
-        hall.guest(name, Some(&key)).wait()?;
+        log_in(hall, name, &key)?;
         // With nowhere to keep the key one can still play, only not come back.
         Ok(Self(keep(&prefix, &key).ok()))
     }
@@ -55,6 +57,16 @@ impl Guest {
         if let Some((path, _locked)) = self.0 {
             let _ = fs::remove_file(path);
         }
+    }
+}
+
+/// A hall that cannot be reached at all is more likely a wrong address than an outage.
+fn log_in(hall: &HallClient, name: &str, key: &str) -> Result<(), HallError> {
+    match hall.guest(name, Some(key)).wait() {
+        Err(error @ HallError::Refused(_)) if error.is_transient() => {
+            persist(|| hall.guest(name, Some(key))).map(drop)
+        }
+        answer => answer.map(drop),
     }
 }
 

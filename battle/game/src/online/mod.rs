@@ -1,6 +1,7 @@
 //! Getting into a match, for the commands that play one.
 
 mod guest;
+mod patience;
 
 use std::path::PathBuf;
 use std::thread::sleep;
@@ -22,7 +23,10 @@ use crate::failure::Failure;
 use crate::fight::{SetupArgs, metadata, outputs};
 use crate::timer::FrameTimer;
 use guest::Guest;
+use patience::persist;
 
+/// The game type of the fight world's rooms.
+pub(crate) const GAME_TYPE: &str = "battle";
 /// A token from a game's backend, for a hall that admits no guests.
 const TOKEN_VARIABLE: &str = "RETICK_TOKEN";
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
@@ -130,7 +134,7 @@ fn has_wanted_seat(status: &Status, args: &MatchArgs, setup: &Setup) -> bool {
 /// The properties let a replay of the match be played, and keep other seeds and sizes apart.
 fn setup(battle: &Battle, players: u32, units: Option<u32>) -> Setup {
     let scenario = battle.scenario();
-    let mut setup = Setup::new("battle", Digest::of(battle), scenario.tick_rate, players);
+    let mut setup = Setup::new(GAME_TYPE, Digest::of(battle), scenario.tick_rate, players);
     setup.properties.insert("scenario".to_owned(), scenario.name.clone());
     setup.properties.insert("seed".to_owned(), scenario.seed.to_string());
     let units = scenario.armies.as_ref().map(|armies| armies.units).or(units);
@@ -145,9 +149,9 @@ fn find_room(
     rule_parts: RuleParts,
     console: &Console,
 ) -> Result<RoomId, Failure> {
-    let status = hall.status().wait()?;
+    let status = persist(|| hall.status())?;
     if status.searching {
-        hall.cancel().wait()?;
+        persist(|| hall.cancel())?;
     }
     match (status.room.as_ref().filter(|_| has_wanted_seat(&status, args, setup)), args.room) {
         (Some(room), _) => console.note(format_args!("Returning to room {}", room.id)),
@@ -155,18 +159,18 @@ fn find_room(
             let mut join = Join::new(setup.rules);
             (join.spectator, join.password) = (args.watch, args.password.clone());
             join.rule_parts = rule_parts;
-            hall.join(id, &join).wait()?;
+            persist(|| hall.join(id, &join))?;
         }
         (None, None) => {
             let mut search = Search::new(setup.clone());
             (search.fill, search.timeout_seconds) = (true, Some(args.search_timeout));
             search.rule_parts = rule_parts;
-            hall.search(&search).wait()?;
+            patience::search(hall, &search)?;
             console.note(format_args!("Searching for a match of {}", args.players));
         }
     }
     loop {
-        let status = hall.status().wait()?;
+        let status = persist(|| hall.status())?;
         if let Some(HallEvent::Refused(refusal)) = status.events.last() {
             return Err(Failure::Failed(format!("the search was ended: {refusal}")));
         }

@@ -55,8 +55,18 @@ impl Clock {
         self.tick_rate = tick_rate.into();
     }
 
-    pub(super) fn start(&mut self, at: Duration) {
-        self.start = Some(micros(at));
+    pub(super) fn tick_rate(&self) -> u32 {
+        self.tick_rate as u32
+    }
+
+    /// Notes that `tick` began when the relay's clock read `at`.
+    pub(super) fn start(&mut self, at: Duration, tick: u64) {
+        self.start = Some(micros(at) - micros(Duration::from_secs(tick) / self.tick_rate()));
+    }
+
+    /// Forgets the clock of a relay that the match has left.
+    pub(super) fn reset(&mut self) {
+        (self.start, self.lead) = (None, None);
     }
 
     pub(super) fn has_started(&self) -> bool {

@@ -12,6 +12,8 @@ const HELLO_INTERVAL: Duration = Duration::from_millis(100);
 /// How long an attempt may take to be answered, and an answered connection may be silent.
 const ATTEMPT: Duration = Duration::from_secs(8);
 const SILENCE: Duration = Duration::from_secs(3);
+/// After this much silence, and as often again, the transport is asked whether the match has moved.
+const SUSPICION: Duration = Duration::from_millis(500);
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// How long to go on trying before the first answer. After it, as long as the seat is held.
 const FIRST_PATIENCE: Duration = Duration::from_secs(15);
@@ -41,6 +43,7 @@ pub(super) struct Connection {
     /// When the relay was last heard, or else when the first attempt began.
     heard_at: Option<Duration>,
     ever_linked: bool,
+    suspected_at: Duration,
     budget: usize,
     pub(super) bytes_sent: u64,
     pub(super) bytes_received: u64,
@@ -53,6 +56,7 @@ impl Connection {
             stage: Stage::Resting { until: Duration::ZERO },
             heard_at: None,
             ever_linked: false,
+            suspected_at: Duration::ZERO,
             budget: EVENTS_PER_UPDATE,
             bytes_sent: 0,
             bytes_received: 0,
@@ -93,6 +97,7 @@ impl Connection {
         if matches!(self.stage, Stage::Resting { until } if now >= until) {
             self.transport.open(now);
             self.stage = Stage::Greeting { since: now, next_hello: now };
+            self.suspected_at = now;
         }
         let deadline = match self.stage {
             Stage::Resting { .. } | Stage::Closed(_) => return None,
@@ -110,11 +115,21 @@ impl Connection {
             Some(TransportEvent::Lost(cause)) => {
                 return self.retry(now, Reason::Unreachable(cause));
             }
-            None if now < deadline => return None,
+            None if now < deadline => {
+                if now >= heard_at.max(self.suspected_at) + SUSPICION {
+                    self.suspect_move(now);
+                }
+                return None;
+            }
             None => return self.retry(now, Reason::Unreachable("it does not answer".to_owned())),
         };
         self.close(reason);
         None
+    }
+
+    pub(super) fn suspect_move(&mut self, now: Duration) {
+        self.suspected_at = now;
+        self.transport.suspect_move();
     }
 
     fn read(&mut self, now: Duration, datagram: &[u8]) -> Result<Option<Timing>, Reason> {

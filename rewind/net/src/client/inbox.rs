@@ -5,10 +5,12 @@ use std::time::Duration;
 use retick::Tick;
 use retick_rewind::{Game, PlayerId};
 
-use super::{Client, ClientEvent, Seat, SyncState, connection::Arrival, outbox::Outbox};
+use super::{
+    Client, ClientEvent, Seat, SyncState, connection::Arrival, outbox::Outbox, tail::Tail,
+};
 use crate::{
     Reason, limits,
-    wire::{Assembly, Down, Entry, Up},
+    wire::{Assembly, Down, Entry, Up, Welcome},
 };
 
 const EVENTS_KEPT: usize = 256;
@@ -43,7 +45,13 @@ impl<G: Game> Client<G> {
             if let Some(piece) = link.next_piece()? {
                 self.download.insert(piece)?;
             } else if let Some(record) = link.next_record()? {
-                let record = Down::decode(record)?;
+                let (bytes, record) = (record, Down::decode(record)?);
+                let rate = self.clock.tick_rate();
+                if let Down::Sealed { checkpoint, .. } = &record {
+                    self.tail.push(self.next_frame, bytes.to_vec(), checkpoint.is_some(), rate);
+                } else if bytes.is_empty() {
+                    self.tail.push(self.next_frame, Vec::new(), false, rate);
+                }
                 self.take_record(record)?;
             } else {
                 break;
@@ -54,21 +62,14 @@ impl<G: Game> Client<G> {
 
     fn take_record(&mut self, record: Down) -> Result<(), Reason> {
         match record {
-            Down::Frame(entries) => self.take_frame(entries)?,
-            Down::Welcome { player, spectator, tick_rate, checksum_every, inputs } => {
-                if !(1..=limits::TICK_RATE).contains(&tick_rate) || checksum_every == 0 {
-                    return Err(Reason::malformed("an impossible tick rate"));
-                }
-                self.clock.set_tick_rate(tick_rate);
-                self.seat.get_or_insert_with(|| Seat {
-                    player: PlayerId(player),
-                    spectator,
-                    checksum_every: checksum_every.into(),
-                    outbox: Outbox::new(inputs),
-                });
-                self.resend(player, inputs)?;
+            Down::Frame(entries) | Down::Sealed { entries, .. } => self.take_frame(entries)?,
+            Down::Welcome(welcome) => self.take_welcome(welcome)?,
+            Down::Offer => {
+                let link = self.connection.link().ok_or(Reason::NoSeat)?;
+                self.tail.offer().iter().for_each(|part| link.push(&part.encode()));
             }
-            Down::Started { at_ms } => self.clock.start(Duration::from_millis(at_ms)),
+            Down::Doubt => self.connection.suspect_move(self.now),
+            Down::Started { at_ms, tick } => self.clock.start(Duration::from_millis(at_ms), tick),
             Down::Resume => {
                 match self.sync {
                     SyncState::Fresh => {
@@ -84,7 +85,7 @@ impl<G: Game> Client<G> {
             }
             Down::Seek { tick, checksum, inputs } => {
                 self.seat.iter_mut().for_each(|seat| seat.outbox.confirm(self.now, inputs));
-                self.next_frame = tick;
+                (self.next_frame, self.tail) = (tick, Tail::default());
                 self.sync = SyncState::Loading { tick, checksum, frames: Vec::new() };
                 (self.flowing, self.save_at) = (true, None);
             }
@@ -102,6 +103,43 @@ impl<G: Game> Client<G> {
             }
         }
         Ok(())
+    }
+
+    /// The epoch of the relay that last welcomed this client.
+    #[cfg(feature = "server")]
+    pub(crate) fn epoch(&self) -> Option<u32> {
+        self.seat.as_ref().map(|seat| seat.epoch)
+    }
+
+    fn take_welcome(&mut self, welcome: Welcome) -> Result<(), Reason> {
+        let Welcome { player, spectator, tick_rate, checksum_every, inputs, epoch, .. } = welcome;
+        if !(1..=limits::TICK_RATE).contains(&tick_rate) || checksum_every == 0 {
+            return Err(Reason::malformed("an impossible tick rate"));
+        }
+        self.clock.set_tick_rate(tick_rate);
+        let seat = self.seat.get_or_insert_with(|| Seat {
+            player: PlayerId(player),
+            spectator,
+            checksum_every: checksum_every.into(),
+            epoch,
+            outbox: Outbox::new(inputs),
+        });
+        if std::mem::replace(&mut seat.epoch, epoch) != epoch {
+            // The match stood still while this client's clock ran on, so its guesses are too late.
+            for tick in seat.outbox.guesses(self.rollback.confirmed().0 - self.base).into_keys() {
+                let _ = self.rollback.predict(Tick(self.base.saturating_add(tick)), Vec::new());
+            }
+            seat.outbox.follow_move(inputs, welcome.tick);
+            self.clock.reset();
+            if let Some(tick) = welcome.forked_at {
+                let tick = Tick(self.base.saturating_add(tick));
+                self.with_recording(|recording, _| recording.fork(tick));
+            }
+        }
+        if welcome.forked_at.is_some() {
+            (self.sync, self.tail) = (SyncState::Stale, Tail::default());
+        }
+        self.resend(player, inputs)
     }
 
     /// Sends on a new connection what the relay never got on the old one.

@@ -10,6 +10,7 @@ mod outbox;
 mod recorder;
 mod session;
 mod simulation;
+mod tail;
 mod types;
 
 use std::{collections::VecDeque, fmt, time::Duration};
@@ -24,7 +25,7 @@ pub use types::{ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusa
 
 use self::{
     checkpoints::Checkpoints, clock::Clock, connection::Connection, loading::Load, outbox::Outbox,
-    recorder::Recording,
+    recorder::Recording, tail::Tail,
 };
 use crate::{
     Reason,
@@ -34,8 +35,10 @@ use crate::{
 
 /// How long a leaving client waits to hear that the relay knows.
 const LEAVING_TIME: Duration = Duration::from_secs(2);
-/// A client sends at every tick, and at least this often.
+/// A client with something to say sends at every tick, and at least this often.
 const SEND_INTERVAL: Duration = Duration::from_millis(33);
+/// A client that has only frames to acknowledge sends this often, which spares the relay.
+const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Plays a [`Game`] in a match. It owns the game, since nothing but the relay's frames may change it.
 ///
@@ -60,6 +63,7 @@ pub struct Client<G: Game> {
     flowing: bool,
     /// The match's tick whose frame comes next on this connection.
     next_frame: u64,
+    tail: Tail,
     download: Assembly,
     load: Option<Load>,
     /// Why the game could not load the last snapshot, if that was the trouble with it.
@@ -79,6 +83,8 @@ struct Seat<I> {
     player: PlayerId,
     spectator: bool,
     checksum_every: u64,
+    /// The epoch of the relay that last welcomed it.
+    epoch: u32,
     outbox: Outbox<I>,
 }
 
@@ -131,6 +137,7 @@ impl<G: Game> Client<G> {
             welcomed: false,
             flowing: false,
             next_frame: 0,
+            tail: Tail::default(),
             download: Assembly::default(),
             load: None,
             load_error: None,
@@ -162,8 +169,9 @@ impl<G: Game> Client<G> {
     }
 
     /// Sends an input of the local player, and returns the tick that it is meant for. It will be in
-    /// exactly one frame, that one or a later one, even if the connection is lost for a while. It goes
-    /// through [`Game::prepare_input`] first.
+    /// exactly one frame, that one or a later one, even if the connection is lost for a while. A match
+    /// stands still while it moves to another relay, so an input sent then goes into the first frames
+    /// there. It goes through [`Game::prepare_input`] first.
     ///
     /// # Errors
     /// The client has no seat to play from, the input exceeds a limit, or so much has been sent
@@ -171,7 +179,8 @@ impl<G: Game> Client<G> {
     pub fn send(&mut self, input: &G::Input) -> Result<Tick, SendError> {
         let input = &self.rollback.prepare_input(input.clone());
         let is_out = self.leave_by.is_some() || self.connection.reason().is_some();
-        let tick = self.clock.input_tick(self.now).max(self.rollback.tick().0 - self.base);
+        let simulated = if self.is_sound() { self.rollback.tick().0 - self.base } else { 0 };
+        let tick = self.clock.input_tick(self.now).max(simulated);
         let seat = self.seat.as_mut().filter(|_| !is_out).ok_or(SendError::NotSeated)?;
         if seat.spectator {
             return Err(SendError::Spectator);
@@ -352,16 +361,25 @@ impl<G: Game> Client<G> {
         }
     }
 
+    /// Whether the world is one that the match's frames can be applied to.
+    fn is_sound(&self) -> bool {
+        matches!(self.sync, SyncState::Fresh | SyncState::Synced)
+    }
+
     fn flush(&mut self) {
         // Somewhat under a tick, so that a host whose frames are as long as ticks sends in each.
         let interval = self.clock.tick_length().min(SEND_INTERVAL);
-        let wait = if self.has_news { interval / 4 } else { interval * 7 / 8 };
+        let wait = match self.connection.link() {
+            _ if self.has_news => interval / 4,
+            Some(link) if link.is_idle() && self.clock.has_started() => IDLE_INTERVAL,
+            _ => interval * 7 / 8,
+        };
         let due = self.now >= self.sent_at + wait;
         if due {
             (self.sent_at, self.has_news) = (self.now, false);
         }
-        let is_sound = matches!(self.sync, SyncState::Fresh | SyncState::Synced);
-        let next_frame = is_sound.then(|| self.rollback.confirmed().0 - self.base);
-        self.connection.send(self.now, Hello { rules: self.rules, next_frame }, due);
+        let next_frame = self.is_sound().then(|| self.rollback.confirmed().0 - self.base);
+        let hello = Hello { rules: self.rules, next_frame, seal: self.tail.seal(next_frame) };
+        self.connection.send(self.now, hello, due);
     }
 }

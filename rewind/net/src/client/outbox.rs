@@ -22,6 +22,9 @@ pub(super) struct Outbox<I> {
     first: u64,
     waiting: VecDeque<Sent<I>>,
     bytes: usize,
+    /// The last of those that came back, and their bytes. A relay that had lost the match without
+    /// knowing it may have framed them, and then they must be sent again.
+    framed: (VecDeque<Sent<I>>, usize),
     /// The tick of the last input, and how many were sent for it.
     run: (u64, usize),
     /// The relay's pace for this seat, as far as the frames have shown it.
@@ -32,7 +35,8 @@ impl<I> Outbox<I> {
     /// `first` counts what the relay has from this seat, perhaps from an earlier process.
     pub(super) fn new(first: u64) -> Self {
         let pace = TokenBucket::new(limits::INPUT_BYTES_PER_SECOND, limits::INPUT_BURST_BYTES);
-        Self { first, waiting: VecDeque::new(), bytes: 0, run: (0, 0), pace }
+        let framed = (VecDeque::new(), 0);
+        Self { first, waiting: VecDeque::new(), bytes: 0, framed, run: (0, 0), pace }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -77,6 +81,41 @@ impl<I> Outbox<I> {
             self.bytes -= sent.size;
             self.pace.charge(now, sent.size + limits::INPUT_OVERHEAD_BYTES);
             self.first += 1;
+            self.framed.1 += sent.size;
+            self.framed.0.push_back(sent);
+        }
+        while (self.framed.0.len() > limits::WAITING_INPUTS
+            || self.framed.1 > limits::WAITING_INPUT_BYTES)
+            && let Some(oldest) = self.framed.0.pop_front()
+        {
+            self.framed.1 -= oldest.size;
+        }
+    }
+
+    /// Follows a match to a relay that has `count` of these inputs, and whose open frame is `open`.
+    /// All the others are sent again, for the first frames there, as far as the limits allow.
+    pub(super) fn follow_move(&mut self, count: u64, open: u64) {
+        while self.first > count
+            && self.len() < limits::WAITING_INPUTS
+            && let Some(sent) = (self.framed.0)
+                .pop_back_if(|sent| self.bytes + sent.size <= limits::WAITING_INPUT_BYTES)
+        {
+            (self.bytes, self.framed.1) = (self.bytes + sent.size, self.framed.1 - sent.size);
+            self.waiting.push_front(sent);
+            self.first -= 1;
+        }
+        if self.first > count {
+            (self.first, self.framed) = (count, (VecDeque::new(), 0));
+        }
+        self.run = (open, 0);
+        for sent in &mut self.waiting {
+            let (tick, run) = self.run;
+            let is_full = run == limits::INPUTS_PER_TICK;
+            self.run = if is_full { (tick.saturating_add(1), 1) } else { (tick, run + 1) };
+            if let Ok(Up::Input { bytes, .. }) = Up::decode(&sent.record) {
+                sent.tick = self.run.0;
+                sent.record = Up::Input { tick: sent.tick, bytes }.encode();
+            }
         }
     }
 

@@ -160,6 +160,13 @@ impl Recording {
         Ok(())
     }
 
+    /// Strikes out the frames from `tick` on, which came from a relay that had lost the match.
+    pub(super) fn fork(&mut self, tick: Tick) -> Result<(), ReplayError> {
+        self.diverge(Tick(tick.0.saturating_add(1)))?;
+        self.frames.truncate(tick.0.saturating_sub(self.first) as usize);
+        Ok(())
+    }
+
     /// Ends the file at the settled tick. `world` is the game's, which may be ahead of that.
     pub(super) fn finish(mut self, settled: Tick, world: &World) -> Result<(), ReplayError> {
         if self.file.is_some() && world.tick() == settled && !self.diverged {

@@ -80,7 +80,7 @@ pub struct ClientStats {
     pub ping: Duration,
     /// The mean deviation of the round trip.
     pub jitter: Duration,
-    /// The share of recent packets that were not acknowledged, from 0 to 1.
+    /// The share of the relay's recent packets that were lost, from 0 to 1.
     pub packet_loss: f64,
     /// The input delay now, in ticks.
     pub input_delay: u32,

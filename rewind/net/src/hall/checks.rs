@@ -8,7 +8,12 @@ use crate::{
 };
 
 pub(crate) fn refuse<T>(error: RefusalKind, message: impl Into<String>) -> Result<T, Refusal> {
-    Err(Refusal { error, message: message.into() })
+    Err(Refusal::new(error, message))
+}
+
+/// Refuses for a cause that will pass.
+pub(crate) fn put_off<T>(message: &str) -> Result<T, Refusal> {
+    Err(Refusal { retry: true, ..Refusal::new(RefusalKind::Unavailable, message) })
 }
 
 pub(super) fn word(field: &str, text: &str) -> Result<(), Refusal> {

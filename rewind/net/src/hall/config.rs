@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct HallConfig {
     /// The most rooms, started or not. Default 256.
     pub max_rooms: usize,
-    /// The most people in rooms and searches. Default 1,000, since a UDP relay has 1,024 connections.
+    /// The most people in rooms and searches. Default 1,000, which one relay can hold.
     pub max_players: usize,
     /// The most rooms that the guests of one address may have to themselves. Default 32.
     pub rooms_per_address: usize,
@@ -23,6 +23,9 @@ pub struct HallConfig {
     pub strangers_per_second: u64,
     /// The most wrong secrets, tokens and passwords in a minute from one address. Default 30.
     pub guesses_per_minute: u64,
+    /// Whether every request comes through a proxy that names its client in `X-Forwarded-For`.
+    /// Default off, and then only a proxy on the hall's own machine is believed.
+    pub behind_proxy: bool,
     /// How long someone who searches, or waits in a room, may make no request. Default 10 s.
     pub silence: Duration,
     /// How long a room with nobody in it is kept. Default 30 s.
@@ -40,6 +43,7 @@ impl Default for HallConfig {
             guesses_per_minute: 30,
             requests_per_second: 20,
             strangers_per_second: 50,
+            behind_proxy: false,
             silence: Duration::from_secs(10),
             empty_room: Duration::from_secs(30),
         }

@@ -1,23 +1,46 @@
 //! One room as the hall keeps it: who has which seat.
 
-use std::time::Duration;
+use std::{net::SocketAddr, time::Duration};
+
+use serde::{Deserialize, Serialize};
 
 use super::{
     checks::refuse,
-    sessions::Sessions,
+    sessions::{Notice, Place},
     tokens::{Caller, Origin},
 };
 use crate::{
     PlayerId, RoomId, UserId,
     api::{HallEvent, Member, Refusal, RefusalKind, Room, RuleParts, Setup},
+    id::ProcessId,
     limits,
     relay::Entrant,
 };
 
+/// How many of the players who have left a match its referee is told of.
+const DEPARTED_KEPT: usize = 256;
 /// Spectators' seats are numbered from here, out of the players' way.
 const FIRST_SPECTATOR: u32 = 1 << 31;
 
-#[derive(Debug)]
+/// The relay that has a match.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Host {
+    pub(crate) id: ProcessId,
+    pub(crate) address: SocketAddr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Refereeing {
+    /// No referee has the match. The relay keeps a seat for one only if one is expected.
+    Open {
+        expected: bool,
+    },
+    By(ProcessId),
+    /// Its referee has finished with it, or cannot build its game.
+    Done,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Lobby {
     pub(super) room: Room,
     /// Each member's data and origin, in the order of `room.members`.
@@ -37,6 +60,22 @@ pub(super) struct Lobby {
     /// The lowest seat that the match has never seen on each team, since the game may remember one.
     unused: Vec<u32>,
     next_spectator: u32,
+    /// When silent members, an empty room or a match with no relay must next be looked at.
+    pub(super) check_at: Option<Duration>,
+    /// The pool of the searches that it was made from.
+    pub(super) pool: Option<String>,
+    pub(super) host: Option<Host>,
+    /// Goes up with each new host. Only the host of this epoch is believed.
+    pub(super) epoch: u32,
+    /// Whether some host has made frames that would be missed.
+    pub(super) began: bool,
+    /// Until this time one hall is asking Agones for a host, and the others leave it to that one.
+    pub(super) allocating_until: Duration,
+    pub(super) refereeing: Refereeing,
+    pub(super) departed: Vec<Member>,
+    /// What the members have yet to be told.
+    #[serde(skip)]
+    pub(super) notices: Vec<(UserId, Notice)>,
 }
 
 impl Lobby {
@@ -61,6 +100,15 @@ impl Lobby {
             creator: None,
             occupied_at: now,
             next_spectator: FIRST_SPECTATOR,
+            check_at: None,
+            pool: None,
+            host: None,
+            epoch: 0,
+            began: false,
+            allocating_until: Duration::ZERO,
+            refereeing: Refereeing::Open { expected: false },
+            departed: Vec::new(),
+            notices: Vec::new(),
         }
     }
 
@@ -83,8 +131,9 @@ impl Lobby {
         room
     }
 
-    pub(super) fn members_from(&self, origin: Origin) -> usize {
-        self.data.iter().filter(|(_, from)| *from == Some(origin)).count()
+    /// Where each member who is a guest logged in from.
+    pub(super) fn origins(&self) -> impl Iterator<Item = Origin> {
+        self.data.iter().filter_map(|(_, origin)| *origin)
     }
 
     pub(super) fn players(&self) -> impl Iterator<Item = &Member> {
@@ -114,20 +163,17 @@ impl Lobby {
     }
 
     pub(super) fn check_spectators(&self) -> Result<(), Refusal> {
-        if self.room.members.len() - self.players().count() < limits::ROOM_SPECTATORS as usize {
+        // Counting on would reach the referee's seat.
+        if self.room.members.len() - self.players().count() < limits::ROOM_SPECTATORS as usize
+            && self.next_spectator < Entrant::REFEREE.0
+        {
             return Ok(());
         }
         refuse(RefusalKind::Full, format!("the room has {} spectators", limits::ROOM_SPECTATORS))
     }
 
     /// Seats someone on a team that has room, or with none as a spectator.
-    pub(super) fn seat(
-        &mut self,
-        sessions: &mut Sessions,
-        caller: Caller,
-        team: Option<u32>,
-        data: Vec<u8>,
-    ) -> Entrant {
+    pub(super) fn seat(&mut self, caller: Caller, team: Option<u32>, data: Vec<u8>) {
         let mut seat = team.map_or(self.next_spectator, |team| self.unused[team as usize]);
         while self.players().any(|member| member.player.0 == seat) {
             seat += self.unused.len() as u32;
@@ -141,54 +187,55 @@ impl Lobby {
             spectator: team.is_none(),
             present: true,
         };
-        self.tell(sessions, &HallEvent::Joined(member.clone()));
-        sessions.set_room(member.user, Some(self.room.id));
+        self.tell(&HallEvent::Joined(member.clone()));
+        self.notices.push((member.user, Notice::Place(Place::Room(self.room.id))));
         self.room.members.push(member);
         self.data.push((data, caller.origin));
         if self.room.running {
             self.spend_seats();
         }
-        self.entrant(self.data.len() - 1)
+        self.find_owner();
     }
 
-    pub(super) fn unseat(&mut self, sessions: &mut Sessions, player: PlayerId) {
+    pub(super) fn unseat(&mut self, player: PlayerId) {
         let Some(index) = self.room.members.iter().position(|m| m.player == player) else { return };
         let member = self.room.members[index].clone();
-        self.tell(sessions, &HallEvent::Left(member.clone()));
+        self.tell(&HallEvent::Left(member.clone()));
         self.room.members.remove(index);
         self.data.remove(index);
-        sessions.set_room(member.user, None);
+        self.notices.push((member.user, Notice::Place(Place::Nowhere)));
         if self.room.owner == Some(member.user) {
             self.room.owner = None;
-            self.find_owner(sessions);
+            self.find_owner();
+        }
+        if self.room.running && !member.spectator && self.departed.len() < DEPARTED_KEPT {
+            self.departed.push(Member { present: false, ..member });
         }
     }
 
     /// Hands a room that has lost its owner to the player who has been in it longest.
-    pub(super) fn find_owner(&mut self, sessions: &mut Sessions) {
+    fn find_owner(&mut self) {
         let heir = self.players().next().map(|member| member.user);
         if self.room.owner.is_none() && self.creator.is_some() && heir.is_some() {
             self.room.owner = heir;
-            self.tell(sessions, &HallEvent::Changed);
+            self.tell(&HallEvent::Changed);
         }
     }
 
-    pub(super) fn set_present(&mut self, sessions: &mut Sessions, player: PlayerId, present: bool) {
+    pub(super) fn set_present(&mut self, player: PlayerId, present: bool) {
         let changed = |member: &&mut Member| member.player == player && member.present != present;
         if let Some(member) = self.room.members.iter_mut().find(changed) {
             member.present = present;
             let event = if present { HallEvent::Returned } else { HallEvent::Dropped };
             let event = event(member.clone());
-            self.tell(sessions, &event);
+            self.tell(&event);
         }
     }
 
-    /// Marks the room as running, and lists those whom the relay is to expect.
-    pub(super) fn start(&mut self, sessions: &mut Sessions) -> Vec<Entrant> {
+    pub(super) fn start(&mut self) {
         self.room.running = true;
         self.spend_seats();
-        self.tell(sessions, &HallEvent::Started);
-        (0..self.data.len()).map(|index| self.entrant(index)).collect()
+        self.tell(&HallEvent::Started);
     }
 
     fn spend_seats(&mut self) {
@@ -199,12 +246,21 @@ impl Lobby {
         }
     }
 
-    fn entrant(&self, index: usize) -> Entrant {
-        let Member { player, spectator, ref name, .. } = self.room.members[index];
-        Entrant { player, spectator, name: name.clone(), data: self.data[index].0.clone() }
+    /// Those whom the relay is to expect.
+    pub(super) fn entrants(&self) -> Vec<Entrant> {
+        let members = self.room.members.iter().zip(&self.data).map(|(member, (data, _))| {
+            let Member { player, spectator, ref name, .. } = *member;
+            Entrant { player, spectator, name: name.clone(), data: data.clone() }
+        });
+        members.chain(self.has_referee_seat().then(Entrant::referee)).collect()
     }
 
-    pub(super) fn tell(&self, sessions: &mut Sessions, event: &HallEvent) {
-        self.room.members.iter().for_each(|member| sessions.tell(member.user, event));
+    pub(super) fn has_referee_seat(&self) -> bool {
+        matches!(self.refereeing, Refereeing::Open { expected: true } | Refereeing::By(_))
+    }
+
+    pub(super) fn tell(&mut self, event: &HallEvent) {
+        let users = self.room.members.iter().map(|member| member.user);
+        self.notices.extend(users.map(|user| (user, Notice::Event(event.clone()))));
     }
 }

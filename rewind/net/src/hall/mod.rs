@@ -1,178 +1,192 @@
-//! The hall: logins, rooms and matching. Like the relay, it is a state machine that is handed the
-//! time. All that it knows of a relay is the orders that it gives and the reports that it takes.
+//! The hall: logins, rooms and matching. It is handed the time, and keeps all that matters in the
+//! store, so any hall can answer any request. It meets its relays only there.
 
+pub(crate) mod agent;
 pub(crate) mod checks;
 mod config;
+mod directory;
+mod due;
 mod lobby;
 mod matcher;
+mod matchmaking;
+mod names;
+pub(crate) mod placement;
 mod quotas;
+mod records;
+mod referees;
 mod rooms;
 mod searches;
 mod sessions;
-#[cfg(test)]
+#[cfg(all(test, feature = "cluster"))]
 mod tests;
 pub(crate) mod tokens;
+mod upkeep;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 pub use config::HallConfig;
+pub(crate) use lobby::Host;
 pub use matcher::{Candidate, FirstCome, Group, Matcher, Pool, Vacancy};
 
 use self::{
-    checks::refuse, lobby::Lobby, quotas::Refusals, searches::Searcher, sessions::Sessions,
+    checks::put_off,
+    directory::Directory,
+    lobby::Lobby,
+    matchmaking::Matchmaking,
+    placement::Relays,
+    quotas::Refusals,
+    sessions::{Place, Session, Visit},
 };
 use crate::{
-    RoomId, UserId,
-    api::{HallEvent, Refusal, RefusalKind, Status},
-    limits,
-    relay::{Order, Report},
+    UserId,
+    api::{Refusal, Status},
+    lock,
     secret::Secret,
+    store::{Store, StoreError, Transaction},
 };
 
 pub(crate) struct Hall {
-    config: HallConfig,
-    secret: Secret,
-    matcher: Box<dyn Matcher>,
-    now: Duration,
-    closed: bool,
-    sessions: Sessions,
-    lobbies: BTreeMap<RoomId, Lobby>,
-    /// Oldest first.
-    searchers: Vec<Arc<Searcher>>,
-    orders: Vec<Order>,
-    full: Refusals,
-    over_quota: Refusals,
+    pub(crate) config: HallConfig,
+    pub(crate) secret: Secret,
+    store: Store,
+    relays: Relays,
+    directory: Mutex<Directory>,
+    matchmaking: Mutex<Matchmaking>,
+    closed: AtomicBool,
+    full: Mutex<Refusals>,
+    over_quota: Mutex<Refusals>,
 }
 
-/// How many there are now.
+/// One attempt at a change to the store. A refusal must come before any write that it would undo.
+pub(crate) struct Request<'a, 'b> {
+    hall: &'a Hall,
+    tx: &'a mut Transaction<'b>,
+    now: Duration,
+}
+
+/// How many there are now, at all the halls together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counts {
     pub(crate) rooms: usize,
     pub(crate) members: usize,
     pub(crate) searchers: usize,
-    /// Refusals so far because the server was full, and because one address had its share.
-    pub(crate) full_refusals: u64,
-    pub(crate) quota_refusals: u64,
+    /// Whether no more rooms or no more people are taken.
+    pub(crate) is_full: bool,
 }
 
 impl Hall {
-    pub(crate) fn new(config: HallConfig, secret: Secret, matcher: Box<dyn Matcher>) -> Self {
+    pub(crate) fn new(
+        config: HallConfig,
+        secret: Secret,
+        store: Store,
+        relays: Relays,
+        matcher: Box<dyn Matcher>,
+    ) -> Self {
         Self {
             config,
             secret,
-            matcher,
-            now: Duration::ZERO,
-            closed: false,
-            sessions: Sessions::default(),
-            lobbies: BTreeMap::new(),
-            searchers: Vec::new(),
-            orders: Vec::new(),
-            full: Refusals::default(),
-            over_quota: Refusals::default(),
+            store,
+            relays,
+            directory: Mutex::default(),
+            matchmaking: Mutex::new(Matchmaking::new(matcher)),
+            closed: AtomicBool::new(false),
+            full: Mutex::default(),
+            over_quota: Mutex::default(),
         }
     }
 
-    /// Comes before each request of a user.
-    pub(crate) fn receive(&mut self, now: Duration, user: UserId) -> Result<(), Refusal> {
-        if self.closed {
-            return refuse(RefusalKind::Unavailable, "the server is shutting down");
+    /// Carries out a user's request. `work` runs again if another hall came between.
+    pub(crate) fn serve<T>(
+        &self,
+        now: Duration,
+        user: UserId,
+        work: impl Fn(&mut Request) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        self.transact(now, |request| match request.receive(user).and_then(|()| work(request)) {
+            Err(refusal) if refusal.retry => Err(refusal),
+            // Any other refused request counts too.
+            answer => Ok(answer),
+        })?
+    }
+
+    fn transact<T>(
+        &self,
+        now: Duration,
+        mut work: impl FnMut(&mut Request) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        if self.is_closed() {
+            return put_off("the server is shutting down");
         }
-        self.now = self.now.max(now);
-        self.sessions.see(self.now, user, &self.config)?;
+        self.store.transact(|tx| work(&mut Request { hall: self, tx, now }))
+    }
+
+    /// Whether this user has made a request lately, or has a seat.
+    pub(crate) fn knows(&self, user: UserId) -> Result<bool, StoreError> {
+        Ok(self.store.peek_one::<Visit>(user)?.is_some()
+            || self.store.peek_one::<Session>(user)?.is_some())
+    }
+
+    /// Refuses all from now on.
+    pub(crate) fn close(&self) {
+        self.closed.store(true, Ordering::Release);
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn counts(&self) -> Result<Counts, StoreError> {
+        let (rooms, people) = (self.store.count(names::ROOMS)?, self.store.count(names::PEOPLE)?);
+        let searchers = self.store.count(names::SEARCHERS)?;
+        let is_full = rooms >= self.config.max_rooms || people >= self.config.max_players;
+        Ok(Counts { rooms, members: people.saturating_sub(searchers), searchers, is_full })
+    }
+
+    /// This hall's refusals because the server was full, and because one address had its share.
+    pub(crate) fn refusals(&self) -> [u64; 2] {
+        [&self.full, &self.over_quota].map(|refusals| lock(refusals).total)
+    }
+}
+
+impl Request<'_, '_> {
+    fn receive(&mut self, user: UserId) -> Result<(), Refusal> {
+        sessions::see(self.tx, self.now, user, &self.hall.config)?;
         // Once the match runs, it is the relay that knows who is there.
-        if let Some(lobby) = self.sessions.room(user).and_then(|id| self.lobbies.get_mut(&id))
-            && !lobby.room.running
-            && let Some(member) = lobby.member(user)
+        if let Some(mut lobby) = self.lobby_of(user)?.filter(|lobby| !lobby.room.running)
+            && let Some(member) = lobby.member(user).filter(|member| !member.present)
         {
-            lobby.set_present(&mut self.sessions, member.player, true);
+            lobby.set_present(member.player, true);
+            self.save(&mut lobby)?;
         }
         Ok(())
     }
 
-    /// Whether this user has made a request lately, or has a seat.
-    pub(crate) fn knows(&self, user: UserId) -> bool {
-        self.sessions.has(user)
-    }
-
-    pub(crate) fn status(&self, user: UserId, after: u64) -> Status {
-        let lobby = self.sessions.room(user).and_then(|id| self.lobbies.get(&id));
-        let room = lobby.map(|lobby| lobby.view(user));
-        let (events, cursor) = self.sessions.events(user, after);
-        Status { user, room, searching: self.is_searching(user), events, cursor }
-    }
-
-    /// Matches those who search, and expires what has waited too long.
-    pub(crate) fn update(&mut self, now: Duration) {
-        self.now = self.now.max(now);
-        if self.closed {
-            return;
-        }
-        self.match_searchers();
-        for lobby in self.lobbies.values_mut().filter(|lobby| !lobby.room.running) {
-            let members = lobby.room.members.iter().map(|member| (member.player, member.user));
-            for (player, user) in members.collect::<Vec<_>>() {
-                lobby.occupied_at = self.now;
-                let silence = self.sessions.silent_for(self.now, user);
-                if silence > self.config.silence.saturating_add(limits::SEAT_HOLD) {
-                    lobby.unseat(&mut self.sessions, player);
-                } else if silence > self.config.silence {
-                    lobby.set_present(&mut self.sessions, player, false);
-                }
-            }
-        }
-        self.lobbies.retain(|_, lobby| {
-            lobby.room.running
-                || !lobby.room.members.is_empty()
-                || self.now < lobby.occupied_at.saturating_add(self.config.empty_room)
-        });
-        self.sessions.forget_idle(self.now);
-    }
-
-    pub(crate) fn hear(&mut self, report: &Report) {
-        let (id, player, present) = match *report {
-            Report::Connected(id, player) => (id, player, Some(true)),
-            Report::Dropped(id, player, _) => (id, player, Some(false)),
-            Report::Left(id, player, _) => (id, player, None),
-            Report::Ended(id) => return self.end_room(id, &HallEvent::Ended),
-            Report::Void(id, _) => {
-                let lobby = self.lobbies.get(&id);
-                return lobby
-                    .into_iter()
-                    .for_each(|l| l.tell(&mut self.sessions, &HallEvent::Void));
-            }
-            Report::Footage(..) => return,
-        };
-        match (self.lobbies.get_mut(&id), present) {
-            (Some(lobby), Some(present)) => lobby.set_present(&mut self.sessions, player, present),
-            (Some(lobby), None) => lobby.unseat(&mut self.sessions, player),
-            (None, _) => {}
+    fn lobby_of(&mut self, user: UserId) -> Result<Option<Lobby>, StoreError> {
+        match Session::of(self.tx, user)?.place {
+            Place::Room(id) => self.tx.get(id),
+            _ => Ok(None),
         }
     }
 
-    pub(crate) fn take_orders(&mut self) -> Vec<Order> {
-        std::mem::take(&mut self.orders)
-    }
-
-    /// Refuses all from now on.
-    pub(crate) fn close(&mut self) {
-        self.closed = true;
-    }
-
-    pub(crate) fn counts(&self) -> Counts {
-        let members = self.lobbies.values().map(|lobby| lobby.room.members.len()).sum();
-        Counts {
-            rooms: self.lobbies.len(),
-            members,
-            searchers: self.searchers.len(),
-            full_refusals: self.full.total,
-            quota_refusals: self.over_quota.total,
+    fn save(&mut self, lobby: &mut Lobby) -> Result<(), StoreError> {
+        if !lobby.room.running {
+            let config = &self.hall.config;
+            let soonest = self.now.saturating_add(config.silence.min(config.empty_room));
+            lobby.check_at = Some(lobby.check_at.map_or(soonest, |at| at.min(soonest)));
         }
+        lobby.save(self.tx, self.now)
     }
 
-    fn end_room(&mut self, id: RoomId, event: &HallEvent) {
-        if let Some(lobby) = self.lobbies.remove(&id) {
-            lobby.tell(&mut self.sessions, event);
-            lobby.room.members.iter().for_each(|member| self.sessions.set_room(member.user, None));
-        }
+    pub(crate) fn status(&mut self, user: UserId, after: u64) -> Result<Status, Refusal> {
+        let (session, lobby) = (Session::of(self.tx, user)?, self.lobby_of(user)?);
+        let ((events, cursor), searching) =
+            (session.events(after), session.place == Place::Searching);
+        Ok(Status { user, room: lobby.map(|lobby| lobby.view(user)), searching, events, cursor })
     }
 }

@@ -3,11 +3,16 @@
 use std::time::Duration;
 
 use super::{
-    Hall,
+    Request,
     checks::refuse,
+    names,
+    sessions::{Place, Session},
     tokens::{Caller, Origin},
 };
-use crate::api::{Refusal, RefusalKind};
+use crate::{
+    api::{Refusal, RefusalKind},
+    lock,
+};
 
 /// Refusals of one kind are logged no more often than this, since anyone can cause them.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -30,33 +35,23 @@ impl Refusals {
     }
 }
 
-impl Hall {
-    /// Whether no more rooms or no more people are taken.
-    pub(crate) fn is_full(&self) -> bool {
-        let counts = self.counts();
-        counts.rooms >= self.config.max_rooms
-            || counts.members + counts.searchers >= self.config.max_players
-    }
-
+impl Request<'_, '_> {
     /// Whether a user may take a seat or start a search.
     pub(super) fn check_newcomer(&mut self, caller: &Caller) -> Result<(), Refusal> {
-        let (counts, config) = (self.counts(), &self.config);
-        let guests_from = |origin| {
-            let searchers = self.searchers.iter().filter(|s| s.caller.origin == Some(origin));
-            searchers.count() + self.lobbies.values().map(|l| l.members_from(origin)).sum::<usize>()
-        };
-        if let Some(id) = self.sessions.room(caller.user) {
+        let (hall, place) = (self.hall, Session::of(self.tx, caller.user)?.place);
+        let (players, guests) = (hall.config.max_players, hall.config.guests_per_address);
+        if let Place::Room(id) = place {
             refuse(RefusalKind::Conflict, format!("you are in room {id}; leave it first"))
-        } else if self.is_searching(caller.user) {
+        } else if place == Place::Searching {
             refuse(RefusalKind::Conflict, "you are searching; cancel that first")
-        } else if counts.members + counts.searchers >= config.max_players {
-            let limit = config.max_players;
-            self.full
-                .refuse(self.now, format!("the server is full, at its limit of {limit} players"))
-        } else if caller.origin.map(guests_from) >= Some(config.guests_per_address) {
-            let limit = config.guests_per_address;
-            self.over_quota
-                .refuse(self.now, format!("one address may bring at most {limit} guests"))
+        } else if !self.tx.has_room(names::PEOPLE, 1, players)? {
+            let message = format!("the server is full, at its limit of {players} players");
+            lock(&hall.full).refuse(self.now, message)
+        } else if let Some(origin) = caller.origin
+            && !self.tx.has_room(&names::guests_of(origin), 1, guests)?
+        {
+            let message = format!("one address may bring at most {guests} guests");
+            lock(&hall.over_quota).refuse(self.now, message)
         } else {
             Ok(())
         }
@@ -64,14 +59,16 @@ impl Hall {
 
     /// Whether one more room may be made, for the guests of `origin` alone if there is one.
     pub(super) fn check_room_quota(&mut self, origin: Option<Origin>) -> Result<(), Refusal> {
-        let rooms_of = |origin| self.lobbies.values().filter(|l| l.origin == Some(origin)).count();
-        if self.lobbies.len() >= self.config.max_rooms {
-            let limit = self.config.max_rooms;
-            self.full.refuse(self.now, format!("the server is full, at its limit of {limit} rooms"))
-        } else if origin.map(rooms_of) >= Some(self.config.rooms_per_address) {
-            let limit = self.config.rooms_per_address;
-            let message = format!("the guests of one address may have at most {limit} rooms");
-            self.over_quota.refuse(self.now, message)
+        let hall = self.hall;
+        let (rooms, share) = (hall.config.max_rooms, hall.config.rooms_per_address);
+        if !self.tx.has_room(names::ROOMS, 1, rooms)? {
+            let message = format!("the server is full, at its limit of {rooms} rooms");
+            lock(&hall.full).refuse(self.now, message)
+        } else if let Some(origin) = origin
+            && !self.tx.has_room(&names::rooms_of(origin), 1, share)?
+        {
+            let message = format!("the guests of one address may have at most {share} rooms");
+            lock(&hall.over_quota).refuse(self.now, message)
         } else {
             Ok(())
         }

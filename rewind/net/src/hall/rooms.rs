@@ -1,31 +1,42 @@
 //! The requests about rooms.
 
 use super::{
-    Hall,
+    Request,
     checks::{self, refuse},
-    lobby::Lobby,
-    tokens::{Caller, Origin},
+    lobby::{Lobby, Refereeing},
+    names,
+    records::rooms_in,
+    tokens::Caller,
 };
 use crate::{
-    Reason, RoomId, UserId,
-    api::{HallEvent, Join, NewRoom, Properties, Refusal, RefusalKind, Room, Setup},
-    limits,
-    relay::{Match, Order},
-    transport::Pass,
+    PlayerId, RoomId, UserId,
+    api::{HallEvent, Join, NewRoom, Properties, Refusal, RefusalKind, Room},
+    id, limits,
+    store::StoreError,
 };
 
-impl Hall {
+impl Request<'_, '_> {
     /// One page of the public rooms, in the order of their ids.
-    pub(crate) fn list(&self, game: Option<&str>, after: Option<RoomId>) -> Vec<Room> {
-        (self.lobbies.values().map(|lobby| &lobby.room))
-            .filter(|room| !room.private && Some(room.id) > after)
-            .filter(|room| game.is_none_or(|game| game == room.setup.game))
-            .take(limits::ROOMS_PER_PAGE)
-            .cloned()
-            .collect()
+    pub(crate) fn list(
+        &self,
+        game: Option<&str>,
+        after: Option<RoomId>,
+    ) -> Result<Vec<Room>, Refusal> {
+        let (store, mut rooms) = (self.tx.store, Vec::new());
+        let mut after = after.map(|id| id.to_string()).unwrap_or_default();
+        // A short page means the end, so rooms that have just gone are made up for.
+        while let wanted @ 1.. = limits::ROOMS_PER_PAGE - rooms.len()
+            && let ids = store.range(&names::public(game), &after, wanted)?
+            && let Some(last) = ids.last()
+        {
+            after.clone_from(last);
+            let lobbies = store.peek::<Lobby>(&ids)?.into_iter().flatten();
+            rooms.extend(lobbies.map(|lobby| lobby.room).filter(|room| !room.private));
+        }
+        Ok(rooms)
     }
 
-    pub(crate) fn look(&self, user: UserId, id: RoomId) -> Result<Room, Refusal> {
+    pub(crate) fn look(&mut self, user: UserId, id: RoomId) -> Result<Room, Refusal> {
         Ok(self.lobby(id)?.view(user))
     }
 
@@ -35,33 +46,36 @@ impl Hall {
         request.password.iter().try_for_each(|password| checks::word("password", password))?;
         self.check_newcomer(&caller)?;
         // Else one user could take all the rooms, by creating and leaving.
-        self.lobbies.retain(|_, l| !l.room.members.is_empty() || l.creator != Some(caller.user));
+        let abandoned = rooms_in(self.tx.store, &names::abandoned_by(caller.user), usize::MAX)?;
+        for lobby in self.tx.get_all::<Lobby>(abandoned)?.into_iter().flatten() {
+            if lobby.room.members.is_empty() {
+                lobby.end(self.tx, self.now, &HallEvent::Ended)?;
+            }
+        }
         self.check_room_quota(caller.origin)?;
-        let mut lobby = self.new_lobby(request.setup, caller.origin);
-        lobby.rule_parts = request.rule_parts;
-        lobby.password = request.password.map(|text| self.secret.sign("password", text.as_bytes()));
+        let mut lobby = Lobby::new(RoomId(id::random()), request.setup, self.now);
+        (lobby.origin, lobby.rule_parts) = (caller.origin, request.rule_parts);
+        let sign = |text: String| self.hall.secret.sign("password", text.as_bytes());
+        lobby.password = request.password.map(sign);
         lobby.room.private = lobby.password.is_some();
         (lobby.creator, lobby.room.owner) = (Some(caller.user), Some(caller.user));
-        lobby.seat(&mut self.sessions, caller, Some(0), request.data);
-        Ok(self.lobbies.entry(lobby.room.id).or_insert(lobby).room.clone())
-    }
-
-    pub(super) fn new_lobby(&self, setup: Setup, origin: Option<Origin>) -> Lobby {
-        let id = RoomId(u64::from_le_bytes(renetcode::generate_random_bytes()));
-        let mut lobby = Lobby::new(id, setup, self.now);
-        lobby.origin = origin;
-        lobby
+        lobby.seat(caller, Some(0), request.data);
+        self.save(&mut lobby)?;
+        Ok(lobby.room)
     }
 
     pub(crate) fn join(&mut self, caller: Caller, id: RoomId, join: Join) -> Result<Room, Refusal> {
         checks::data(&join.data)?;
-        let (user, lobby) = (caller.user, self.lobby(id)?);
+        let (user, mut lobby) = (caller.user, self.lobby(id)?);
         if lobby.member(user).is_some() {
             return Ok(lobby.view(user));
         }
         let guess = join.password.unwrap_or_default();
         let rules = lobby.room.setup.rules;
-        if lobby.password.is_some_and(|p| !self.secret.verify("password", guess.as_bytes(), &p)) {
+        if lobby
+            .password
+            .is_some_and(|p| !self.hall.secret.verify("password", guess.as_bytes(), &p))
+        {
             let message = match lobby.invitation {
                 Some(_) => {
                     "this match is private: give one of its players' invitation as the password"
@@ -89,25 +103,20 @@ impl Hall {
             false => Some(lobby.choose_team(join.team)?),
         };
         self.check_newcomer(&caller)?;
-        self.seat(id, caller, team, join.data);
-        self.look(user, id)
-    }
-
-    pub(super) fn seat(&mut self, id: RoomId, caller: Caller, team: Option<u32>, data: Vec<u8>) {
-        let Some(lobby) = self.lobbies.get_mut(&id) else { return };
-        let entrant = lobby.seat(&mut self.sessions, caller, team, data);
-        lobby.find_owner(&mut self.sessions);
-        self.orders.extend(lobby.room.running.then_some(Order::Admit(id, entrant)));
+        lobby.seat(caller, team, join.data);
+        self.save(&mut lobby)?;
+        Ok(lobby.view(user))
     }
 
     pub(crate) fn leave(&mut self, user: UserId, id: RoomId) -> Result<(), Refusal> {
-        let player = self.seat_of(user, id)?.player;
-        if let Some(lobby) = self.lobbies.get_mut(&id) {
-            lobby.unseat(&mut self.sessions, player);
-            lobby.occupied_at = self.now;
-            self.orders.extend(lobby.room.running.then_some(Order::Remove(id, player)));
+        let mut lobby = self.lobby(id)?;
+        lobby.unseat(seat_of(&lobby, user)?);
+        lobby.occupied_at = self.now;
+        // A relay would end a deserted match, but this one has none.
+        if lobby.room.running && lobby.host.is_none() && lobby.players().next().is_none() {
+            return Ok(lobby.end(self.tx, self.now, &HallEvent::Ended)?);
         }
-        Ok(())
+        Ok(self.save(&mut lobby)?)
     }
 
     pub(crate) fn set_properties(
@@ -117,66 +126,57 @@ impl Hall {
         properties: Properties,
     ) -> Result<Room, Refusal> {
         checks::properties("properties", &properties)?;
-        self.check_unstarted(user, id)?;
-        if let Some(lobby) = self.lobbies.get_mut(&id) {
-            lobby.room.setup.properties = properties;
-            lobby.tell(&mut self.sessions, &HallEvent::Changed);
-        }
-        self.look(user, id)
+        let mut lobby = self.unstarted(user, id)?;
+        lobby.room.setup.properties = properties;
+        lobby.tell(&HallEvent::Changed);
+        self.save(&mut lobby)?;
+        Ok(lobby.view(user))
     }
 
     pub(crate) fn start(&mut self, user: UserId, id: RoomId) -> Result<Room, Refusal> {
-        self.check_unstarted(user, id)?;
-        self.start_match(id);
-        self.look(user, id)
+        let mut lobby = self.unstarted(user, id)?;
+        self.start_match(&mut lobby)?;
+        Ok(lobby.view(user))
     }
 
-    pub(super) fn start_match(&mut self, id: RoomId) {
-        let Some(lobby) = self.lobbies.get_mut(&id) else { return };
-        let mut terms = Match::new(lobby.room.setup.rules, lobby.room.setup.tick_rate);
-        terms.properties = lobby.room.setup.properties.clone();
-        self.orders.push(Order::Open(id, terms, lobby.start(&mut self.sessions)));
+    /// The match is given to a relay when its first ticket is asked for.
+    pub(super) fn start_match(&mut self, lobby: &mut Lobby) -> Result<(), StoreError> {
+        let referees = self.tx.store.range(&names::free_referees(&lobby.room.setup.game), "", 1)?;
+        lobby.refereeing = Refereeing::Open { expected: !referees.is_empty() };
+        lobby.check_at = None;
+        lobby.start();
+        self.save(lobby)
     }
 
     pub(crate) fn dismiss(&mut self, user: UserId, id: RoomId) -> Result<(), Refusal> {
-        let running = self.owned(user, id)?.running;
-        self.orders.extend(running.then_some(Order::Close(id, Reason::Dismissed)));
-        self.end_room(id, &HallEvent::Dismissed);
-        Ok(())
+        Ok(self.owned(user, id)?.end(self.tx, self.now, &HallEvent::Dismissed)?)
     }
 
-    /// What a ticket for this user is to say.
-    pub(crate) fn pass(&self, user: UserId, id: RoomId) -> Result<Pass, Refusal> {
-        let pass = self.seat_of(user, id)?;
-        match self.lobby(id)?.room.running {
-            true => Ok(pass),
-            false => refuse(RefusalKind::Conflict, "the match has not started"),
-        }
-    }
-
-    fn lobby(&self, id: RoomId) -> Result<&Lobby, Refusal> {
+    pub(super) fn lobby(&mut self, id: RoomId) -> Result<Lobby, Refusal> {
         let missing = || refuse(RefusalKind::NotFound, format!("there is no room {id}"));
-        self.lobbies.get(&id).map_or_else(missing, Ok)
+        self.tx.get(id)?.map_or_else(missing, Ok)
     }
 
-    fn seat_of(&self, user: UserId, id: RoomId) -> Result<Pass, Refusal> {
-        match self.lobby(id)?.member(user) {
-            Some(member) => Ok(Pass::new(id, member.player)),
-            None => refuse(RefusalKind::Forbidden, format!("you have no seat in room {id}")),
-        }
-    }
-
-    fn owned(&self, user: UserId, id: RoomId) -> Result<&Room, Refusal> {
-        match &self.lobby(id)?.room {
-            room if room.owner == Some(user) => Ok(room),
+    fn owned(&mut self, user: UserId, id: RoomId) -> Result<Lobby, Refusal> {
+        match self.lobby(id)? {
+            lobby if lobby.room.owner == Some(user) => Ok(lobby),
             _ => refuse(RefusalKind::Forbidden, "only the room's owner may do that"),
         }
     }
 
-    fn check_unstarted(&self, user: UserId, id: RoomId) -> Result<(), Refusal> {
-        match self.owned(user, id)?.running {
-            true => refuse(RefusalKind::Conflict, "the match has already started"),
-            false => Ok(()),
+    fn unstarted(&mut self, user: UserId, id: RoomId) -> Result<Lobby, Refusal> {
+        match self.owned(user, id)? {
+            lobby if !lobby.room.running => Ok(lobby),
+            _ => refuse(RefusalKind::Conflict, "the match has already started"),
+        }
+    }
+}
+
+pub(super) fn seat_of(lobby: &Lobby, user: UserId) -> Result<PlayerId, Refusal> {
+    match lobby.member(user) {
+        Some(member) => Ok(member.player),
+        None => {
+            refuse(RefusalKind::Forbidden, format!("you have no seat in room {}", lobby.room.id))
         }
     }
 }

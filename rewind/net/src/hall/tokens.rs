@@ -3,6 +3,7 @@
 use std::{net::IpAddr, time::Duration};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use serde::{Deserialize, Serialize};
 
 use super::checks::{self, refuse};
 use crate::{
@@ -16,7 +17,7 @@ const MAX_TTL_SECONDS: u64 = 30 * 24 * 3600;
 const USER_BYTES: u64 = 256;
 
 /// Whom a valid token names.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Caller {
     pub(crate) user: UserId,
     pub(crate) name: String,
@@ -43,7 +44,7 @@ pub(crate) fn log_in_guest(
 ) -> Result<Credentials, Refusal> {
     let user = match &login.key {
         Some(key) => checks::word("key", key).map(|()| user_id(secret, "guest", key.as_bytes()))?,
-        None => UserId(u64::from_le_bytes(renetcode::generate_random_bytes())),
+        None => UserId(crate::id::random()),
     };
     let origin = Some(hash(secret, "origin", address.to_string().as_bytes()));
     issue(secret, &Caller { user, name: login.name, origin }, now.as_secs() + DEFAULT_TTL_SECONDS)

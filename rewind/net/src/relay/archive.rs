@@ -204,7 +204,9 @@ fn write_frames(
     checksum: Option<u64>,
 ) -> Result<(), ReplayError> {
     for frame in frames {
-        let Ok(Down::Frame(entries)) = Down::decode(frame) else { continue };
+        let Ok(Down::Frame(entries) | Down::Sealed { entries, .. }) = Down::decode(frame) else {
+            continue;
+        };
         let keep_encoded = |entry: Entry| entry.into_input(Some);
         let inputs: Vec<_> = entries.into_iter().filter_map(keep_encoded).collect();
         writer.inputs(writer.end(), &inputs)?;

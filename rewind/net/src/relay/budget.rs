@@ -13,9 +13,9 @@ use crate::RoomId;
 const MEASURE_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
-pub(super) struct Folder {
-    pub(super) path: PathBuf,
-    pub(super) budget: u64,
+pub(crate) struct Folder {
+    pub(crate) path: PathBuf,
+    pub(crate) budget: u64,
     /// What the files took when last measured, and what was set aside since.
     used: Option<u64>,
     /// What was set aside for files that are still being written, and may not be on disk yet.
@@ -24,12 +24,12 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    pub(super) fn new(path: PathBuf, budget: u64) -> Self {
+    pub(crate) fn new(path: PathBuf, budget: u64) -> Self {
         Self { path, budget, used: None, unfinished: BTreeMap::new(), found_full_at: None }
     }
 
     /// Sets `bytes` aside for a file of this room, if they fit.
-    pub(super) fn reserve(&mut self, room: RoomId, bytes: usize) -> bool {
+    pub(crate) fn reserve(&mut self, room: RoomId, bytes: usize) -> bool {
         let with =
             |used: u64| Some(used.saturating_add(bytes as u64)).filter(|&u| u <= self.budget);
         if self.used.and_then(with).is_none()
@@ -48,7 +48,7 @@ impl Folder {
     }
 
     /// Notes that all of a room's files are on disk.
-    pub(super) fn finish(&mut self, room: RoomId) {
+    pub(crate) fn finish(&mut self, room: RoomId) {
         self.unfinished.remove(&room);
     }
 }

@@ -10,6 +10,10 @@ pub(super) struct Frames {
 }
 
 impl Frames {
+    pub(super) fn starting_at(first: u64) -> Self {
+        Self { first, ..Self::default() }
+    }
+
     pub(super) fn first(&self) -> u64 {
         self.first
     }

@@ -11,20 +11,25 @@ mod order;
 mod outbox;
 mod peer;
 mod room;
+mod seals;
 mod seat;
+mod station;
 mod stats;
 #[cfg(test)]
 mod tests;
 mod votes;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, btree_map::Entry},
     time::Duration,
 };
 
 pub use archive::{Archive, ArchiveError, Footage};
+pub(crate) use budget::Folder;
 pub use config::RelayConfig;
+pub(crate) use order::Handover;
 pub use order::{Entrant, Match, Order, OrderError, Report};
+pub(crate) use station::Station;
 pub use stats::{Lateness, RelayStats};
 
 use self::{
@@ -33,11 +38,18 @@ use self::{
 };
 use crate::{
     Reason, RoomId,
+    secret::Secret,
     transport::{ConnectionId, Listener, ListenerEvent, Pass},
+    wire::Down,
 };
 
 /// The most events that one update takes from the listener, so that a flood cannot stop the ticks.
 const EVENTS_PER_UPDATE: usize = 8192;
+/// How long a hall's ticket may come before the order for its seat.
+const ORDER_DELAY: Duration = Duration::from_secs(2);
+/// A relay that has not heard for this long that its rooms are its own tells its clients so.
+const DOUBT_AFTER: Duration = Duration::from_secs(2);
+const DOUBT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Runs any number of rooms over one listener.
 #[derive(Debug)]
@@ -46,6 +58,11 @@ pub struct Relay<L> {
     listener: L,
     rooms: BTreeMap<RoomId, Room>,
     passes: HashMap<ConnectionId, Pass>,
+    /// Connections that wait for the order for their seat, and until when.
+    early: BTreeMap<ConnectionId, Duration>,
+    /// What frames are sealed with, if matches can move.
+    secret: Option<Secret>,
+    doubt_at: Duration,
     out: Outbox,
     now: Duration,
 }
@@ -53,8 +70,32 @@ pub struct Relay<L> {
 impl<L: Listener> Relay<L> {
     /// A relay with no rooms.
     pub fn new(config: RelayConfig, listener: L) -> Self {
-        let (rooms, passes) = (BTreeMap::new(), HashMap::new());
-        Self { config, listener, rooms, passes, out: Outbox::default(), now: Duration::ZERO }
+        Self {
+            config,
+            listener,
+            rooms: BTreeMap::new(),
+            passes: HashMap::new(),
+            early: BTreeMap::new(),
+            secret: None,
+            doubt_at: Duration::MAX,
+            out: Outbox::default(),
+            now: Duration::ZERO,
+        }
+    }
+
+    /// Seals all frames, so that a match can move between the relays that have this secret.
+    pub(crate) fn seal_with(&mut self, secret: Secret) {
+        self.secret = Some(secret);
+    }
+
+    /// Notes that at this time the store still had the rooms as this relay's.
+    pub(crate) fn reassure(&mut self, at: Duration) {
+        self.doubt_at = at + DOUBT_AFTER;
+    }
+
+    /// Sends every room's clients to another relay, once they have the frames so far.
+    pub(crate) fn hand_on(&mut self, now: Duration) {
+        self.rooms.values_mut().for_each(|room| room.close(now, Reason::Moved));
     }
 
     /// Carries out an order.
@@ -68,13 +109,18 @@ impl<L: Listener> Relay<L> {
         | Order::Admit(id, _)
         | Order::Remove(id, _)
         | Order::Close(id, _)) = order;
+        if let (Order::Open(_, terms, _), Entry::Occupied(room)) = (&order, self.rooms.entry(id))
+            && room.get().epoch() < terms.epoch
+        {
+            room.remove().hang_up(&mut cx, &Reason::Moved);
+        }
         let is_full = self.rooms.len() >= self.config.max_rooms;
         match (order, self.rooms.get_mut(&id)) {
             (Order::Open(..), Some(_)) => return Err(OrderError::RoomExists(id)),
             (Order::Open(..), None) if is_full => return Err(OrderError::TooManyRooms),
             (Order::Open(_, terms, entrants), None) => {
                 terms.check()?;
-                let mut room = Room::new(id, terms, cx.now, cx.config);
+                let mut room = Room::new(id, terms, &cx, self.secret.as_ref());
                 entrants.into_iter().try_for_each(|entrant| room.admit(cx.now, entrant))?;
                 self.rooms.insert(id, room);
             }
@@ -105,9 +151,26 @@ impl<L: Listener> Relay<L> {
             self.handle(event);
         }
         let mut cx = Context { now: self.now, config: &self.config, out: &mut self.out };
+        self.early.retain(|&connection, &mut until| {
+            let Some(pass) = self.passes.get(&connection) else { return false };
+            let is_ready =
+                |room: &&mut Room| room.epoch() == pass.epoch && room.expects(pass.player);
+            match self.rooms.get_mut(&pass.room).filter(is_ready) {
+                Some(room) => room.connect(&mut cx, pass.player.0, connection),
+                None if cx.now < until => return true,
+                // The hall knows whether the seat is elsewhere or gone.
+                None => cx.out.hang_up(connection, &Reason::Moved),
+            }
+            false
+        });
+        if self.now >= self.doubt_at {
+            self.doubt_at = self.now + DOUBT_INTERVAL;
+            self.rooms.values_mut().for_each(|room| room.tell_all(&Down::Doubt));
+        }
         let listener = &mut self.listener;
         self.rooms.retain(|_, room| cx.now < room.due() || room.update(&mut cx, listener));
         self.out.say_farewells(self.now, listener, |closed| _ = self.passes.remove(&closed));
+        listener.flush();
     }
 
     fn handle(&mut self, event: ListenerEvent) {
@@ -116,6 +179,7 @@ impl<L: Listener> Relay<L> {
             ListenerEvent::Connected(connection, pass) => {
                 self.passes.insert(connection, pass);
                 match self.rooms.get_mut(&pass.room) {
+                    _ if pass.epoch > 0 => _ = self.early.insert(connection, cx.now + ORDER_DELAY),
                     Some(room) => room.connect(cx, pass.player.0, connection),
                     None => cx.out.hang_up(connection, &Reason::NoSeat),
                 }

@@ -36,6 +36,32 @@ pub enum Report {
     Footage(RoomId, Footage),
     /// The players' states differed by this tick, and none had a majority. The room ends shortly.
     Void(RoomId, u64),
+    /// A match that can move has run for a second, so it must never start anew.
+    Began(RoomId),
+    /// A room is gone from this relay, and its match goes on at another.
+    Moved(RoomId),
+}
+
+impl Report {
+    pub(crate) fn room(&self) -> RoomId {
+        let (Self::Connected(room, _)
+        | Self::Dropped(room, ..)
+        | Self::Left(room, ..)
+        | Self::Ended(room)
+        | Self::Footage(room, _)
+        | Self::Void(room, _)
+        | Self::Began(room)
+        | Self::Moved(room)) = *self;
+        room
+    }
+}
+
+/// What the store knows of a match that another relay had.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Handover {
+    pub(crate) began: bool,
+    /// Those who may hold the latest frames.
+    pub(crate) awaited: Vec<PlayerId>,
 }
 
 /// The terms of a match.
@@ -50,13 +76,25 @@ pub struct Match {
     pub checksum_every: u32,
     /// The room's properties. The relay only copies them into its replay.
     pub properties: Properties,
+    /// Counts the relays that a hall has given the match to.
+    #[serde(default)]
+    pub(crate) epoch: u32,
+    #[serde(default)]
+    pub(crate) handover: Option<Handover>,
 }
 
 impl Match {
     /// A match that compares checksums four times a second.
     pub fn new(rules: Digest, tick_rate: u32) -> Self {
         let checksum_every = tick_rate.div_ceil(4);
-        Self { rules, tick_rate, checksum_every, properties: Properties::new() }
+        Self {
+            rules,
+            tick_rate,
+            checksum_every,
+            properties: Properties::new(),
+            epoch: 0,
+            handover: None,
+        }
     }
 
     pub(super) fn check(&self) -> Result<(), OrderError> {
@@ -81,6 +119,18 @@ pub struct Entrant {
 }
 
 impl Entrant {
+    /// The seat of the referee.
+    pub const REFEREE: PlayerId = PlayerId(u32::MAX);
+
+    /// The operator's own client. It only watches, but its checksum is the right one.
+    pub fn referee() -> Self {
+        Self::spectator(Self::REFEREE)
+    }
+
+    pub(super) fn is_referee(&self) -> bool {
+        self.spectator && self.player == Self::REFEREE
+    }
+
     /// Someone who plays.
     pub fn player(player: PlayerId, name: impl Into<String>, data: impl Into<Vec<u8>>) -> Self {
         Self { player, name: name.into(), data: data.into(), spectator: false }

@@ -7,7 +7,7 @@ use crate::{
     Reason, limits,
     token_bucket::TokenBucket,
     transport::ConnectionId,
-    wire::{Assembly, Down, Link},
+    wire::{Assembly, Down, Hello, Link},
 };
 
 /// Room for an input's record around the input.
@@ -17,6 +17,8 @@ const RECORD_BYTES: usize = limits::INPUT_BYTES + 32;
 pub(super) enum Phase {
     /// It has not said hello yet.
     Greeting,
+    /// It has said this hello to a relay that is still collecting the match's frames.
+    Offering(Hello),
     /// It needs a state of tick `from` or later. `own` is how far its own state goes, if sound.
     Waiting {
         from: u64,
@@ -53,6 +55,8 @@ pub(super) struct Peer {
     /// The first tick whose checksum it has yet to report.
     pub(super) next_vote: u64,
     pub(super) upload: Option<Upload>,
+    /// What has come of the tail of frames that it was asked for.
+    pub(super) offer: Option<Vec<u8>>,
     /// How many more pieces of snapshots it may send, counting those of abandoned requests.
     piece_credit: usize,
     /// Set from when it is found wrong until it is sent a snapshot.
@@ -80,6 +84,7 @@ impl Peer {
             next_frame: None,
             next_vote: 0,
             upload: None,
+            offer: None,
             piece_credit: 0,
             diverged: false,
             resyncs: VecDeque::new(),
@@ -157,6 +162,7 @@ impl Peer {
         }
         match self.phase {
             Phase::Greeting => (age > config.silence).then_some(Reason::Silent),
+            Phase::Offering(_) => None,
             Phase::Waiting { .. } => (age > config.snapshot_timeout).then_some(Reason::NoSnapshot),
             Phase::Loading { .. } => (age > config.snapshot_timeout).then_some(Reason::Behind),
             Phase::Playing => {

@@ -49,9 +49,24 @@ impl Seat {
         self.framed + self.waiting.len() as u64
     }
 
-    /// The connection of a player, not a spectator, whose state is taken to be right.
+    /// How many of its inputs are in frames, if the game knows this player.
+    pub(super) fn progress(&self) -> Option<u64> {
+        self.entered.then_some(self.framed)
+    }
+
+    /// Takes up a player who entered the game at another relay.
+    pub(super) fn restore(&mut self, framed: u64) {
+        (self.entered, self.framed) = (true, framed);
+    }
+
+    /// Whether it is a player's or the referee's.
+    pub(super) fn has_vote(&self) -> bool {
+        !self.entrant.spectator || self.entrant.is_referee()
+    }
+
+    /// The connection of someone with a vote, whose state is taken to be right.
     pub(super) fn voter(&self) -> Option<&Peer> {
-        self.peer.as_ref().filter(|peer| !self.entrant.spectator && peer.is_playing())
+        self.peer.as_ref().filter(|peer| self.has_vote() && peer.is_playing())
     }
 
     pub(super) fn is_gone(&self) -> bool {
@@ -92,7 +107,7 @@ impl Seat {
         stats: &mut RelayStats,
     ) {
         let player = self.entrant.player.0;
-        if !self.entered && self.voter().is_some() {
+        if !self.entered && !self.entrant.spectator && self.voter().is_some() {
             self.entered = true;
             let (name, data) = (self.entrant.name.clone(), self.entrant.data.clone());
             frame.push(match tick {

@@ -32,6 +32,8 @@ pub struct RelayStats {
     pub desyncs: u64,
     /// Matches that were void, since no checksum had a majority.
     pub void_matches: u64,
+    /// Matches that were taken over from another relay.
+    pub takeovers: u64,
     /// Connections ended for garbage or for exceeding a limit.
     pub expulsions: u64,
     /// How long after their time the frames were made.

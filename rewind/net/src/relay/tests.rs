@@ -22,7 +22,7 @@ fn run(misbehave: impl FnOnce(&mut Link)) -> (Option<Reason>, Vec<Vec<Entry>>) {
     let mut ends = [0, 1].map(|seat| {
         let mut transport = network.transport(Pass::new(ROOM, PlayerId(seat)));
         transport.open(Duration::ZERO);
-        transport.send(&Datagram::hello(Hello { rules: 0, next_frame: Some(0) }));
+        transport.send(&Datagram::hello(Hello { rules: 0, next_frame: Some(0), seal: None }));
         (transport, Link::new(Duration::ZERO, Duration::ZERO, 1 << 20))
     });
     let (mut misbehave, mut reason, mut frames) = (Some(misbehave), None, Vec::new());
@@ -94,4 +94,8 @@ fn a_client_that_speaks_out_of_turn_is_dropped_with_what_it_did() {
     assert_expelled(say(Up::Checksum { tick: 15_000, checksum: 0 }), "the wrong tick");
     assert_expelled(say(Up::Loaded { matches: true }), "a snapshot that was not sent");
     assert_expelled(|link| link.send_snapshot(0, Arc::from([1, 2])), "not asked for");
+    assert_expelled(
+        say(Up::Tail { bytes: vec![0], is_last: true }),
+        "frames that were not asked for",
+    );
 }

@@ -1,9 +1,13 @@
-//! Agreeing on the checksum of a tick. Only a majority can overrule a player.
+//! Agreeing on the checksum of a tick. Only the referee or a majority can overrule a player.
 
 use std::{collections::BTreeMap, time::Duration};
 
+use super::Entrant;
+
 /// How long after the first vote a tick is decided without those who have not voted.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// How long after the first vote a tick is decided without a referee who is expected.
+const REFEREE_PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Vote {
@@ -31,6 +35,11 @@ struct Poll {
 impl Poll {
     fn voters(&self) -> impl Iterator<Item = &Vote> {
         self.votes.iter().filter(|vote| vote.counts)
+    }
+
+    /// The referee's checksum.
+    fn ruling(&self) -> Option<u64> {
+        self.voters().find(|vote| vote.player == Entrant::REFEREE.0).map(|vote| vote.checksum)
     }
 
     fn backers(&self, checksum: u64) -> usize {
@@ -67,6 +76,10 @@ impl Votes {
             poll.opened_at = poll.opened_at.or(vote.counts.then_some(now));
             return None;
         }
+        // A referee who is behind overrules the others at the first open tick that it reaches.
+        if vote.player == Entrant::REFEREE.0 {
+            return None;
+        }
         // Those who agree on the latest tick stand behind all that led to it.
         let (_, (latest, poll)) = self.agreed.last_key_value()?;
         let latest_backers = poll.backers(*latest);
@@ -75,7 +88,8 @@ impl Votes {
             poll.votes.push(vote);
         }
         let (checksum, backers) = (*checksum, poll.backers(*checksum));
-        let holds = backers.max(latest_backers) > poll.voters().count() - backers;
+        let holds = poll.ruling().is_some()
+            || backers.max(latest_backers) > poll.voters().count() - backers;
         (vote.checksum != checksum).then(|| match holds {
             true => Verdict::Agreed { tick, checksum, wrong: vec![vote.player] },
             false => poll.split(tick),
@@ -89,7 +103,20 @@ impl Votes {
         }
     }
 
-    /// Decides the oldest tick, if it can be. `awaited` counts the players yet to vote on a tick.
+    /// Decides the oldest tick that the referee has voted on.
+    pub(super) fn decide_by_referee(&mut self) -> Option<Verdict> {
+        let (tick, checksum) =
+            self.open.iter().find_map(|(&tick, poll)| Some((tick, poll.ruling()?)))?;
+        self.close(tick, checksum)
+    }
+
+    /// Whether the oldest open tick has waited long enough for the referee.
+    pub(super) fn is_overdue(&self, now: Duration) -> bool {
+        let oldest = self.open.values().find_map(|poll| poll.opened_at);
+        oldest.is_some_and(|opened_at| now >= opened_at + REFEREE_PATIENCE)
+    }
+
+    /// Decides the oldest tick by a majority, if it can be. `awaited` counts the players yet to vote on a tick.
     pub(super) fn decide(
         &mut self,
         now: Duration,
@@ -102,10 +129,15 @@ impl Votes {
         if 2 * poll.backers(checksum) <= poll.voters().count() + counted_against {
             return (awaited == 0).then(|| poll.split(tick));
         }
+        self.close(tick, checksum)
+    }
+
+    fn close(&mut self, tick: u64, checksum: u64) -> Option<Verdict> {
+        let poll = self.open.remove(&tick)?;
         let wrong = poll.votes.iter().filter(|vote| vote.checksum != checksum);
         let wrong = wrong.map(|vote| vote.player).collect();
         self.undecided = tick + 1;
-        self.agreed.insert(tick, (checksum, self.open.remove(&tick)?));
+        self.agreed.insert(tick, (checksum, poll));
         self.open = self.open.split_off(&self.undecided);
         Some(Verdict::Agreed { tick, checksum, wrong })
     }

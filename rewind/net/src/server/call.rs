@@ -12,7 +12,7 @@ use axum::{
     http::{HeaderMap, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     guesses::{Guess, Subject},
@@ -23,10 +23,11 @@ use crate::{
     RoomId,
     api::{Refusal, RefusalKind},
     hall::{
-        Hall,
+        self,
         checks::refuse,
         tokens::{self, Caller},
     },
+    id::ProcessId,
     limits,
     text::printable_json,
 };
@@ -96,18 +97,18 @@ impl Call {
     }
 
     pub(super) fn address(&self) -> IpAddr {
-        origin::address(self.peer(), &self.head.headers)
+        origin::address(self.peer(), &self.head.headers, self.shared.hall.config.behind_proxy)
     }
 
     pub(super) fn guess_at(&self, subject: Subject) -> Guess {
         let address = self.address();
-        let is_forwarded = address != origin::address(self.peer(), &HeaderMap::new());
+        let is_forwarded = address != origin::address(self.peer(), &HeaderMap::new(), false);
         Guess { subject, address, is_forwarded }
     }
 
     pub(super) fn check_secret(&self) -> Result<(), Refusal> {
         self.shared.check_guesses(self.guess_at(Subject::Secret))?;
-        if self.shared.secret.is(self.bearer()) {
+        if self.shared.hall.secret.is(self.bearer()) {
             return Ok(());
         }
         if !self.bearer().is_empty() {
@@ -119,11 +120,13 @@ impl Call {
 
     /// Reads the token. Forging one is a way to guess the secret, so an address that has guessed
     /// too often is served only for the users that the hall already knows.
-    fn authenticate(&self, now: Duration) -> Result<Caller, Refusal> {
+    pub(super) fn authenticate(&self) -> Result<Caller, Refusal> {
         let (shared, address) = (&self.shared, self.address());
-        let caller = tokens::verify(&shared.secret, now, self.bearer());
-        if !caller.as_ref().is_ok_and(|caller| shared.with_hall(|hall| hall.knows(caller.user))) {
-            shared.check_guesses(self.guess_at(Subject::Token))?;
+        let caller = tokens::verify(&shared.hall.secret, shared.now(), self.bearer());
+        if let Err(refusal) = shared.check_guesses(self.guess_at(Subject::Token))
+            && !caller.as_ref().is_ok_and(|caller| shared.hall.knows(caller.user).unwrap_or(false))
+        {
+            return Err(refusal);
         }
         caller.or_else(|refusal| {
             if refusal.error == RefusalKind::Unauthorized && !self.bearer().is_empty() {
@@ -133,37 +136,45 @@ impl Call {
         })
     }
 
-    pub(super) fn answer<T: Serialize>(
-        &self,
-        work: impl FnOnce() -> Result<T, Refusal>,
-    ) -> Response {
-        answer(&self.shared, work())
+    /// Checks the secret, and tells which referee is calling.
+    pub(super) fn referee(&self) -> Result<ProcessId, Refusal> {
+        #[derive(Deserialize)]
+        struct Name {
+            referee: ProcessId,
+        }
+        self.check_secret()?;
+        Ok(self.query::<Name>()?.referee)
     }
 
-    /// Answers a request that takes a user's token.
-    pub(super) fn for_user<T: Serialize>(
+    /// Carries out a request that takes a user's token. `work` may run more than once.
+    pub(super) fn for_user<T>(
         &self,
-        work: impl FnOnce(&mut Hall, Caller) -> Result<T, Refusal>,
+        work: impl Fn(&mut hall::Request, Caller) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let (caller, now) = (self.authenticate()?, self.shared.now());
+        self.shared.hall.serve(now, caller.user, |request| work(request, caller.clone()))
+    }
+
+    /// Answers from another thread, since `work` may wait for the store.
+    pub(super) async fn respond(
+        self,
+        work: impl FnOnce(&Self) -> Response + Send + 'static,
     ) -> Response {
-        self.answer(|| {
-            let now = self.shared.now();
-            let caller = self.authenticate(now)?;
-            self.shared.with_hall(|hall| {
-                hall.receive(now, caller.user)?;
-                work(hall, caller)
-            })
-        })
+        let response = tokio::task::spawn_blocking(move || work(&self)).await;
+        response.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     }
 }
 
-fn answer<T: Serialize>(shared: &Shared, result: Result<T, Refusal>) -> Response {
+pub(super) fn answer<T: Serialize>(shared: &Shared, result: Result<T, Refusal>) -> Response {
     let (status, body) = match &result {
         Ok(value) => (StatusCode::OK, serde_json::to_string(value)),
         Err(refusal) => (status(refusal.error), serde_json::to_string(refusal)),
     };
     shared.refusals.fetch_add(u64::from(result.is_err()), Ordering::Relaxed);
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
-    (status, headers, printable_json(&body.expect("answers have only string keys"))).into_response()
+    let retry = result.is_err_and(|refusal| refusal.retry).then_some([(header::RETRY_AFTER, "1")]);
+    let body = printable_json(&body.expect("answers have only string keys"));
+    (status, headers, retry, body).into_response()
 }
 
 fn status(kind: RefusalKind) -> StatusCode {

@@ -24,10 +24,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{
-    routes,
-    shared::{Shared, lock},
-};
+use crate::lock;
 
 /// How many connections the system holds until they are accepted.
 const BACKLOG: i32 = 4096;
@@ -36,7 +33,9 @@ const HEADER_BYTES: usize = 16 << 10;
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 /// After this a connection closes when next idle, and is cut if that does not come.
 const CONNECTION_LIFE: Duration = Duration::from_secs(60);
-const TEND_INTERVAL: Duration = Duration::from_millis(100);
+const PAUSE: Duration = Duration::from_millis(100);
+/// How many requests may wait for the store at once, each on a thread and a connection of its own.
+const WORKERS: usize = 32;
 
 /// The open connections, by when each was accepted or last began a request.
 #[derive(Default)]
@@ -61,22 +60,25 @@ impl Connections {
     }
 }
 
-/// Does all that can fail, and returns the work of the hall's thread.
+/// Does all that can fail, and returns the work of the thread that serves `router`.
 pub(super) fn prepare(
     tcp: std::net::TcpListener,
-    shared: Arc<Shared>,
+    router: Router,
     max_connections: usize,
+    is_over: impl Fn() -> bool + Send + 'static,
 ) -> io::Result<impl FnOnce() + Send + 'static> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(WORKERS)
+        .enable_all()
+        .build()?;
     tcp.set_nonblocking(true)?;
     socket2::SockRef::from(&tcp).listen(BACKLOG)?;
     let listener = runtime.block_on(async { TcpListener::from_std(tcp) })?;
     Ok(move || {
-        runtime.spawn(accept(listener, routes::router(shared.clone()), max_connections.max(1)));
+        runtime.spawn(accept(listener, router, max_connections.max(1)));
         runtime.block_on(async {
-            while !shared.is_shut_down() {
-                shared.tend();
-                sleep(TEND_INTERVAL).await;
+            while !is_over() {
+                sleep(PAUSE).await;
             }
         });
     })
@@ -104,7 +106,7 @@ async fn accept(listener: TcpListener, router: Router, max_connections: usize) {
                 let limit = (lock(&open).tasks.len() * 3 / 4).max(1);
                 tracing::warn!(%error, limit, "the hall keeps fewer connections for a minute");
                 shortage = Some((limit, Instant::now() + CONNECTION_LIFE));
-                sleep(TEND_INTERVAL).await;
+                sleep(PAUSE).await;
                 continue;
             }
         };

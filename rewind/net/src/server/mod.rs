@@ -1,40 +1,55 @@
-//! The hall and the relay, together in one process.
+//! The hall and the relay: together in one process, or with the `cluster` feature on many machines.
 
+#[cfg(feature = "cluster")]
+mod agones;
 mod call;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod config;
 mod guesses;
+mod hall_threads;
 mod http;
 mod metrics;
 mod origin;
+mod relay_threads;
 mod routes;
 mod shared;
+pub(crate) mod threads;
 mod throttle;
 
 use std::{
     fmt, io,
     net::{SocketAddr, TcpListener},
-    sync::{Arc, atomic::Ordering, mpsc},
-    thread::{self, JoinHandle},
-    time::Duration,
 };
 
+#[cfg(feature = "cluster")]
+pub use agones::Allocator;
+#[cfg(feature = "cluster")]
+pub use cluster::{HallServer, HallServerConfig, RelayServer, RelayServerConfig};
 pub use config::ServerConfig;
 
-use self::shared::Shared;
-use crate::{
-    RoomId,
-    relay::{Archive, ArchiveError, Footage, Order, Relay, Report},
-    transport::UdpListener,
+use self::{
+    hall_threads::HallThreads,
+    relay_threads::RelayThreads,
+    shared::{Access, Shared},
 };
+#[cfg(feature = "cluster")]
+pub use crate::store::{BadStoreUrl, StoreUrl};
 pub use crate::{
     hall::{Candidate, FirstCome, Group, HallConfig, Matcher, Pool, Vacancy},
     secret::{BadSecret, Secret},
 };
-
-/// How long the relay sleeps between updates while it has rooms, and while it has none.
-const NAP: Duration = Duration::from_millis(1);
-const IDLE_NAP: Duration = Duration::from_millis(10);
-const STATS_INTERVAL: Duration = Duration::from_millis(100);
+use crate::{
+    hall::{
+        Hall, Host,
+        agent::{Agent, Announcement},
+        placement::Relays,
+    },
+    id::{self, ProcessId},
+    relay::{Archive, ArchiveError, Relay},
+    store::Store,
+    transport::UdpListener,
+};
 
 /// Why a server did not start.
 #[derive(Debug, thiserror::Error)]
@@ -52,14 +67,18 @@ pub enum ServerError {
     /// The system refused a thread.
     #[error("the server cannot start a thread: {0}")]
     Thread(io::Error),
+    /// Agones's SDK server or its allocator cannot be used.
+    #[error("{0}")]
+    Agones(String),
 }
 
 /// A running hall and relay. Dropping it ends the rooms cleanly, which takes up to 2 s.
 pub struct Server {
-    shared: Arc<Shared>,
+    // The relay ends first. Until it has, the hall stays to say that it is closing.
+    relay: RelayThreads,
+    hall: HallThreads,
     hall_address: SocketAddr,
     relay_address: SocketAddr,
-    threads: Vec<JoinHandle<()>>,
 }
 
 impl fmt::Debug for Server {
@@ -99,33 +118,25 @@ impl Server {
         config.relay.max_rooms =
             config.relay.max_rooms.max(config.hall.max_rooms.saturating_mul(2));
 
-        let (orders, order_queue) = mpsc::channel();
-        let (reports, report_queue) = mpsc::channel();
-        let (footage, footage_queue) = mpsc::channel();
-        let office = udp.ticket_office();
-        let shared =
-            Arc::new(Shared::new(&config, Box::new(matcher), office, orders, report_queue));
-        let serve_http =
-            http::prepare(tcp, shared.clone(), config.hall.max_connections).map_err(hall_error)?;
-        let relay = Relay::new(config.relay, udp);
-
-        let mut server =
-            Self { shared: shared.clone(), hall_address, relay_address, threads: vec![] };
-        server.spawn("relay", move || run_relay(relay, &shared, order_queue, reports, footage))?;
-        let shared = server.shared.clone();
-        server.spawn("archive", move || run_archive(archive, &shared, footage_queue))?;
-        server.spawn("hall", serve_http)?;
-        Ok(server)
-    }
-
-    fn spawn(
-        &mut self,
-        name: &str,
-        work: impl FnOnce() + Send + 'static,
-    ) -> Result<(), ServerError> {
-        let thread = thread::Builder::new().name(name.to_owned()).spawn(work);
-        self.threads.push(thread.map_err(ServerError::Thread)?);
-        Ok(())
+        let access = Access {
+            guests: config.admits_guests(),
+            remote_guests: config.guests == Some(true),
+            is_on_loopback: hall_address.ip().is_loopback(),
+        };
+        let (store, host) =
+            (Store::in_memory(), Host { id: ProcessId(id::random()), address: relay_address });
+        let agent = Agent::new(
+            store.clone(),
+            Announcement::new(host, config.hall.max_rooms, config.hall.max_players),
+        );
+        let relay = RelayThreads::start(Relay::new(config.relay, udp), agent, archive, false)
+            .map_err(ServerError::Thread)?;
+        let max_connections = config.hall.max_connections;
+        let hall =
+            Hall::new(config.hall, config.secret, store, Relays::Own(host), Box::new(matcher));
+        let shared = Shared::new(hall, access, Some(relay.state.clone()));
+        let hall = HallThreads::start(tcp, shared, max_connections).map_err(hall_error)?;
+        Ok(Self { relay, hall, hall_address, relay_address })
     }
 
     /// Where the hall listens, which tells the port if 0 was asked for.
@@ -140,71 +151,12 @@ impl Server {
 
     /// False if one of the server's threads has died, so that the process should be restarted.
     pub fn is_running(&self) -> bool {
-        !self.threads.iter().any(JoinHandle::is_finished)
+        self.relay.threads.are_running() && self.hall.threads.are_running()
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.shared.begin_shutdown();
-        for thread in self.threads.drain(..) {
-            if thread.join().is_err() {
-                tracing::error!("a thread of the server had panicked");
-            }
-            // The relay is first. Until it has ended, the hall stays to say that it is closing.
-            self.shared.end_shutdown();
-        }
-    }
-}
-
-fn run_relay(
-    mut relay: Relay<UdpListener>,
-    shared: &Shared,
-    orders: mpsc::Receiver<Order>,
-    reports: mpsc::Sender<Report>,
-    footage: mpsc::Sender<(RoomId, Footage)>,
-) {
-    let mut published_at = Duration::ZERO;
-    loop {
-        let (now, closing) = (shared.now(), shared.is_shutting_down());
-        for order in orders.try_iter() {
-            let undone = match &order {
-                Order::Open(room, ..) => Some(Report::Ended(*room)),
-                _ => None,
-            };
-            // Any other refused order has only crossed with a report that is on its way.
-            if let (Err(error), Some(report)) = (relay.order(now, order), undone) {
-                tracing::warn!(%error, "the relay refused a room");
-                let _ = reports.send(report);
-            }
-        }
-        if closing {
-            relay.shut_down(now);
-        }
-        relay.update(now);
-        for report in relay.take_reports() {
-            match report {
-                Report::Footage(room, part) => _ = footage.send((room, part)),
-                report => _ = reports.send(report),
-            }
-        }
-        if now >= published_at + STATS_INTERVAL {
-            published_at = now;
-            shared.publish(now, relay.stats());
-        }
-        match relay.is_idle() {
-            true if closing => return,
-            true => thread::sleep(IDLE_NAP),
-            false => thread::sleep(NAP.saturating_sub(shared.now() - now)),
-        }
-    }
-}
-
-fn run_archive(mut archive: Archive, shared: &Shared, footage: mpsc::Receiver<(RoomId, Footage)>) {
-    for (room, footage) in footage {
-        if let Err(error) = archive.keep(room, footage) {
-            shared.lost_footage.fetch_add(1, Ordering::Relaxed);
-            tracing::error!(%room, %error, "a replay or a save was not kept");
-        }
+        self.hall.shared.hall.close();
     }
 }

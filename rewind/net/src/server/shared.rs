@@ -1,102 +1,73 @@
-//! What the server's threads share. The relay's thread never takes the hall's lock, so that no
-//! request can delay a tick.
+//! What a hall's threads share. The limits on strangers and guesses are kept by each hall alone.
 
 use std::{
     net::IpAddr,
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, AtomicU64, Ordering},
-        mpsc::{Receiver, Sender},
     },
-    time::{Duration, Instant, SystemTime},
+    time::Duration,
 };
 
 use super::{
-    ServerConfig,
     guesses::{Guess, Guesses},
+    relay_threads::RelayState,
+    threads::Clock,
     throttle::Throttle,
 };
 use crate::{
     api::{Refusal, RefusalKind},
-    hall::{Hall, Matcher, checks::refuse},
-    relay::{Order, RelayStats, Report},
-    secret::Secret,
-    transport::TicketOffice,
+    hall::{Hall, checks::refuse},
+    lock,
 };
 
-pub(super) struct Shared {
-    pub(super) secret: Secret,
-    pub(super) office: TicketOffice,
+/// Who may log in, and read the metrics, without the secret.
+#[derive(Clone, Copy)]
+pub(super) struct Access {
     pub(super) guests: bool,
     /// Whether guests may come from anywhere, and not only from this machine.
     pub(super) remote_guests: bool,
     pub(super) is_on_loopback: bool,
-    pub(super) lost_footage: AtomicU64,
+}
+
+pub(super) struct Shared {
+    pub(super) hall: Hall,
+    pub(super) access: Access,
+    /// The relay in the same process, if there is one.
+    pub(super) relay: Option<Arc<RelayState>>,
     pub(super) requests: AtomicU64,
     pub(super) refusals: AtomicU64,
-    started: (Instant, Duration),
-    hall: Mutex<(Hall, Receiver<Report>)>,
-    orders: Sender<Order>,
+    clock: Clock,
     strangers: Mutex<Throttle>,
     guesses: Mutex<Guesses>,
-    relay: Mutex<(Duration, RelayStats)>,
-    shutting_down: AtomicBool,
     shut_down: AtomicBool,
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Shared {
-    pub(super) fn new(
-        config: &ServerConfig,
-        matcher: Box<dyn Matcher>,
-        office: TicketOffice,
-        orders: Sender<Order>,
-        reports: Receiver<Report>,
-    ) -> Self {
-        let hall = Hall::new(config.hall.clone(), config.secret.clone(), matcher);
-        let epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    pub(super) fn new(hall: Hall, access: Access, relay: Option<Arc<RelayState>>) -> Self {
         let (strangers, guesses) =
-            (config.hall.strangers_per_second, config.hall.guesses_per_minute);
+            (hall.config.strangers_per_second, hall.config.guesses_per_minute);
         Self {
-            secret: config.secret.clone(),
-            office,
-            guests: config.admits_guests(),
-            remote_guests: config.guests == Some(true),
-            is_on_loopback: config.hall_address.ip().is_loopback(),
-            lost_footage: AtomicU64::new(0),
+            hall,
+            access,
+            clock: relay.as_ref().map_or_else(Clock::start, |relay| relay.clock),
+            relay,
             requests: AtomicU64::new(0),
             refusals: AtomicU64::new(0),
-            started: (Instant::now(), epoch),
-            hall: Mutex::new((hall, reports)),
-            orders,
             strangers: Mutex::new(Throttle::new(strangers, 1, strangers.saturating_mul(2))),
             guesses: Mutex::new(Guesses::new(guesses)),
-            relay: Mutex::new((epoch, RelayStats::default())),
-            shutting_down: AtomicBool::new(false),
             shut_down: AtomicBool::new(false),
         }
     }
 
-    /// The time since the Unix epoch, by a clock that never jumps.
     pub(super) fn now(&self) -> Duration {
-        self.started.1 + self.started.0.elapsed()
-    }
-
-    /// Works on the hall once it has heard the relay's reports, and passes its orders on.
-    pub(super) fn with_hall<T>(&self, work: impl FnOnce(&mut Hall) -> T) -> T {
-        let (hall, reports) = &mut *lock(&self.hall);
-        reports.try_iter().for_each(|report| hall.hear(&report));
-        let result = work(hall);
-        hall.take_orders().into_iter().for_each(|order| _ = self.orders.send(order));
-        result
+        self.clock.now()
     }
 
     pub(super) fn tend(&self) {
         let now = self.now();
-        self.with_hall(|hall| hall.update(now));
+        // The store logs its own failures, and the next round does what this one left.
+        let _ = self.hall.update(now);
         lock(&self.strangers).forget_idle(now);
         lock(&self.guesses).forget_idle(now);
     }
@@ -119,25 +90,8 @@ impl Shared {
         lock(&self.guesses).count_wrong(self.now(), guess);
     }
 
-    pub(super) fn publish(&self, now: Duration, stats: RelayStats) {
-        *lock(&self.relay) = (now, stats);
-    }
-
-    /// When the relay last reported, and what.
-    pub(super) fn relay_stats(&self) -> (Duration, RelayStats) {
-        lock(&self.relay).clone()
-    }
-
-    pub(super) fn begin_shutdown(&self) {
-        self.with_hall(Hall::close);
-        self.shutting_down.store(true, Ordering::Release);
-    }
-
-    pub(super) fn is_shutting_down(&self) -> bool {
-        self.shutting_down.load(Ordering::Acquire)
-    }
-
-    pub(super) fn end_shutdown(&self) {
+    pub(super) fn shut_down(&self) {
+        self.hall.close();
         self.shut_down.store(true, Ordering::Release);
     }
 

@@ -1,18 +1,17 @@
-//! Keeps renetcode 2.0 from sending two packets under one key and nonce.
+//! The handshakes under way, kept so that no two packets are sent under one key and nonce.
 //!
 //! A packet's nonce is its sequence number, and its key comes from the ticket. renetcode numbers
-//! its answers to a handshake from a counter of the whole server, and the connection's packets from
-//! 0, so the two meet. It also takes a ticket again once its connection has ended, and then numbers
-//! from 0 again. So a connection withholds the packets whose numbers its handshake used, which
-//! costs what losing them would, and a ticket begins only one handshake.
+//! its answers to a handshake from a counter of the whole server, so a connection's own numbers
+//! begin after those. It also takes a ticket again once its connection has ended, so here a ticket
+//! begins only one handshake.
 
 use std::{collections::BTreeMap, net::SocketAddr};
 
-use super::netcode::{self, MAC_BYTES};
+use super::{cipher::Cipher, netcode::MAC_BYTES};
 
 pub(super) const TICKET_SECONDS: u64 = 30;
 /// A client asks four times a second, for 5 s.
-const MAX_ANSWERS: usize = 64;
+const MAX_ANSWERS: u32 = 64;
 
 /// What a connection request shows in the clear. Both are authenticated with the ticket.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,14 +33,13 @@ impl Request {
     }
 }
 
-#[derive(Debug)]
 pub(super) struct Handshakes {
     /// A ticket from before this second may have been used with an earlier process.
     started_at: u64,
     /// Every unexpired ticket that was answered, and who brought it.
     tickets: BTreeMap<Request, SocketAddr>,
-    /// The handshakes under way, with the sequence numbers of their answers.
-    open: BTreeMap<SocketAddr, (Request, Vec<u64>)>,
+    /// The handshakes under way, with how many answers each has had.
+    open: BTreeMap<SocketAddr, (Request, u32, Cipher)>,
 }
 
 impl Handshakes {
@@ -54,7 +52,7 @@ impl Handshakes {
         self.started_at = self.started_at.min(now);
         while let Some(oldest) = self.tickets.first_entry().filter(|e| e.key().expires_at < now) {
             let (request, from) = oldest.remove_entry();
-            if self.open.get(&from).is_some_and(|(open, _)| *open == request) {
+            if self.open.get(&from).is_some_and(|(open, ..)| *open == request) {
                 self.open.remove(&from);
             }
         }
@@ -62,7 +60,7 @@ impl Handshakes {
 
     pub(super) fn admits(&self, from: SocketAddr, request: Request) -> bool {
         match self.open.get(&from) {
-            Some((open, answers)) => *open == request && answers.len() < MAX_ANSWERS,
+            Some((open, answers, _)) => *open == request && *answers < MAX_ANSWERS,
             None => {
                 request.expires_at >= self.started_at + TICKET_SECONDS
                     && !self.tickets.contains_key(&request)
@@ -70,19 +68,20 @@ impl Handshakes {
         }
     }
 
-    /// Notes an answer to `request`, or with none to a later step of the handshake.
-    pub(super) fn answer(&mut self, to: SocketAddr, request: Option<Request>, packet: &[u8]) {
-        if let Some(request) = request {
-            self.tickets.insert(request, to);
-            self.open.entry(to).or_insert((request, Vec::new()));
-        }
-        if let Some((_, answers)) = self.open.get_mut(&to) {
-            answers.extend(netcode::sequence(packet));
+    /// Notes that a request has a valid ticket, with these keys.
+    pub(super) fn begin(&mut self, from: SocketAddr, request: Request, cipher: Cipher) {
+        self.tickets.insert(request, from);
+        self.open.entry(from).or_insert((request, 0, cipher));
+    }
+
+    pub(super) fn answer(&mut self, to: SocketAddr, packet: &[u8]) {
+        if let Some((_, answers, cipher)) = self.open.get_mut(&to) {
+            *answers += 1;
+            cipher.skip_past(packet);
         }
     }
 
-    /// Ends a handshake, and returns the sequence numbers that its connection must not use.
-    pub(super) fn finish(&mut self, from: SocketAddr) -> Vec<u64> {
-        self.open.remove(&from).map(|(_, answers)| answers).unwrap_or_default()
+    pub(super) fn finish(&mut self, from: SocketAddr) -> Option<Cipher> {
+        self.open.remove(&from).map(|(.., cipher)| cipher)
     }
 }

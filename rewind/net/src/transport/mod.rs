@@ -5,6 +5,8 @@
 //! at the other end: the relay believes what it says.
 
 #[cfg(feature = "server")]
+mod cipher;
+#[cfg(feature = "server")]
 mod handshakes;
 mod memory;
 mod netcode;
@@ -38,6 +40,10 @@ pub trait Transport: Send {
 
     /// Ends the connection.
     fn close(&mut self);
+
+    /// Says that the match may be at another relay by now. A transport that can find out does so,
+    /// and if it is, reports the connection as [lost](TransportEvent::Lost).
+    fn suspect_move(&mut self) {}
 }
 
 /// What happened at a client's end.
@@ -62,6 +68,9 @@ pub trait Listener {
 
     /// Ends a connection, if it still exists.
     fn close(&mut self, connection: ConnectionId);
+
+    /// Sends whatever was held back to go in one batch. The relay calls it after each update.
+    fn flush(&mut self) {}
 }
 
 /// What happened at a relay's end.
@@ -88,11 +97,14 @@ pub struct Pass {
     pub room: RoomId,
     /// The seat.
     pub player: PlayerId,
+    /// The room's epoch when a hall gave this pass, or 0 if no hall did.
+    #[serde(default)]
+    pub(crate) epoch: u32,
 }
 
 impl Pass {
     /// The right to be `player` in `room`.
     pub fn new(room: RoomId, player: PlayerId) -> Self {
-        Self { room, player }
+        Self { room, player, epoch: 0 }
     }
 }

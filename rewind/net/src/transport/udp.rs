@@ -13,7 +13,7 @@ use renetcode::{
 
 use super::{Transport, TransportEvent, netcode};
 use crate::{
-    RoomId,
+    Reason, RoomId,
     api::Ticket,
     hall_client::{HallClient, Pending},
 };
@@ -26,6 +26,12 @@ const DISCARDS_PER_POLL: usize = 256;
 pub struct UdpTransport {
     tickets: Tickets,
     state: State,
+    /// The epoch of the last ticket that was used.
+    epoch: u32,
+    /// A request for a ticket that is made only to learn where the match is.
+    inquiry: Option<Pending<Ticket>>,
+    /// A ticket to the relay that the match has moved to.
+    onward: Option<Ticket>,
 }
 
 #[derive(Debug)]
@@ -45,15 +51,20 @@ enum State {
 impl UdpTransport {
     /// Connects to the relay of `room`, asking the hall for a ticket each time.
     pub fn new(hall: HallClient, room: RoomId) -> Self {
-        Self { tickets: Tickets::Hall(hall, room), state: State::Closed }
+        Self::with(Tickets::Hall(hall, room))
     }
 
     /// Connects with a ticket got in some other way. A ticket is good once, so this cannot reconnect.
     pub fn with_ticket(ticket: Ticket) -> Self {
-        Self { tickets: Tickets::Single(Some(ticket)), state: State::Closed }
+        Self::with(Tickets::Single(Some(ticket)))
     }
 
-    fn connect(ticket: &Ticket, now: Duration) -> State {
+    fn with(tickets: Tickets) -> Self {
+        Self { tickets, state: State::Closed, epoch: 0, inquiry: None, onward: None }
+    }
+
+    fn connect(&mut self, ticket: &Ticket, now: Duration) -> State {
+        self.epoch = ticket.epoch;
         let Some(netcode) = read_token(&ticket.token, now) else {
             return State::Failed(TransportEvent::Refused("the ticket is unreadable".to_owned()));
         };
@@ -76,9 +87,12 @@ impl Transport for UdpTransport {
     fn open(&mut self, now: Duration) {
         self.close();
         self.state = match &mut self.tickets {
-            Tickets::Hall(hall, room) => State::Asking(hall.ticket(*room)),
+            Tickets::Hall(hall, room) => match self.onward.take() {
+                Some(ticket) => self.connect(&ticket, now),
+                None => State::Asking(self.inquiry.take().unwrap_or_else(|| hall.ticket(*room))),
+            },
             Tickets::Single(ticket) => match ticket.take() {
-                Some(ticket) => Self::connect(&ticket, now),
+                Some(ticket) => self.connect(&ticket, now),
                 None => State::Failed(TransportEvent::Refused("the ticket is spent".to_owned())),
             },
         };
@@ -87,12 +101,20 @@ impl Transport for UdpTransport {
     fn poll(&mut self, now: Duration) -> Option<TransportEvent> {
         if let State::Asking(pending) = &mut self.state {
             self.state = match pending.poll()? {
-                Ok(ticket) => Self::connect(&ticket, now),
+                Ok(ticket) => self.connect(&ticket, now),
                 Err(error) if error.is_transient() => {
                     State::Failed(TransportEvent::Lost(error.to_string()))
                 }
                 Err(error) => State::Failed(TransportEvent::Refused(error.to_string())),
             };
+        }
+        if let Some(answer) = self.inquiry.as_mut().and_then(Pending::poll) {
+            self.inquiry = None;
+            self.onward = answer.ok().filter(|ticket| ticket.epoch > self.epoch);
+            if self.onward.is_some() {
+                self.close();
+                self.state = State::Failed(TransportEvent::Lost(Reason::Moved.to_string()));
+            }
         }
         match &mut self.state {
             State::Closed | State::Asking(_) => None,
@@ -120,6 +142,12 @@ impl Transport for UdpTransport {
             && let Ok((_, packet)) = socket.netcode.disconnect()
         {
             send(&socket.udp, packet);
+        }
+    }
+
+    fn suspect_move(&mut self) {
+        if let (Tickets::Hall(hall, room), State::Open(_)) = (&self.tickets, &self.state) {
+            self.inquiry.get_or_insert_with(|| hall.ticket(*room));
         }
     }
 }

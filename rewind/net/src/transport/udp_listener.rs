@@ -1,7 +1,7 @@
 //! A relay's end of the encrypted UDP transport, and the tickets that it accepts.
 
 use std::{
-    collections::{BTreeSet, HashMap, VecDeque},
+    collections::{BTreeMap, HashMap, hash_map::Entry},
     fmt, io,
     net::SocketAddr,
     time::{Duration, SystemTime},
@@ -10,22 +10,19 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use renetcode::{
     ConnectToken, NETCODE_MAX_PACKET_BYTES, NETCODE_USER_DATA_BYTES, NetcodeServer,
-    ServerAuthentication, ServerConfig, ServerResult, generate_random_bytes,
+    ServerAuthentication, ServerConfig, ServerResult,
 };
 
 use super::{
     ConnectionId, Listener, ListenerEvent, Pass,
+    cipher::{Cipher, DISCONNECT, KEEP_ALIVE, PAYLOAD, PROTOCOL},
     handshakes::{Handshakes, Request, TICKET_SECONDS},
     netcode,
     socket::{Route, Socket},
 };
 use crate::{api::Ticket, secret::Secret};
 
-/// The same in every version of the protocol: netcode would refuse another silently, whereas the
-/// relay refuses a greeting of another version with a reason.
-const NETCODE_PROTOCOL: u64 = u64::from_le_bytes(*b"retick\0\0");
-/// renetcode panics when asked for more.
-const MAX_CONNECTIONS: usize = 1024;
+const MAX_CONNECTIONS: usize = 16_384;
 const TIMEOUT_SECONDS: i32 = 5;
 const HANDSHAKE_INTERVAL: Duration = Duration::from_millis(100);
 /// The most datagrams that one poll discards, so that a flood cannot hold up the ticks.
@@ -48,12 +45,12 @@ impl TicketOffice {
     pub fn issue(&self, now: Duration, pass: Pass) -> Ticket {
         let mut user_data = [0; NETCODE_USER_DATA_BYTES];
         postcard::to_slice(&pass, &mut user_data).expect("a pass takes a few bytes");
-        // netcode ignores a client whose id is still connected, as a crashed player's would be.
-        let connection = u64::from_le_bytes(generate_random_bytes());
+        // The id of a crashed player's connection may still be in use.
+        let connection = crate::id::random();
         let mut bytes = Vec::new();
         ConnectToken::generate(
             now,
-            NETCODE_PROTOCOL,
+            PROTOCOL,
             TICKET_SECONDS,
             connection,
             TIMEOUT_SECONDS,
@@ -64,22 +61,24 @@ impl TicketOffice {
         .expect("a token with one address can be made")
         .write(&mut bytes)
         .expect("a vector takes any write");
-        Ticket { relay: self.relay, token: BASE64_STANDARD.encode(bytes) }
+        Ticket { relay: self.relay, token: BASE64_STANDARD.encode(bytes), epoch: pass.epoch }
     }
 }
 
 /// The way to one client.
 struct Connection {
     route: Route,
-    /// The sequence numbers that the handshake has already used under this connection's key.
-    spent: Vec<u64>,
+    cipher: Cipher,
 }
 
 impl Connection {
-    fn send(&self, socket: &Socket, packet: &[u8]) {
-        if netcode::sequence(packet).is_some_and(|sequence| !self.spent.contains(&sequence)) {
-            socket.send(self.route, packet);
-        }
+    fn send(&mut self, socket: &mut Socket, kind: u8, payload: &[u8]) {
+        socket.send(self.route, |out| self.cipher.seal(kind, payload, out));
+    }
+
+    /// Ends the handshake. It carries a client's index and their limit, which mean nothing here.
+    fn confirm(&mut self, socket: &mut Socket) {
+        self.send(socket, KEEP_ALIVE, &[0, 0, 0, 0, 1, 0, 0, 0]);
     }
 }
 
@@ -88,12 +87,16 @@ pub struct UdpListener {
     socket: Socket,
     handshakes: Handshakes,
     connections: HashMap<u64, Connection>,
+    ids: HashMap<SocketAddr, u64>,
+    /// It only does the handshakes.
     netcode: Box<NetcodeServer>,
     office: TicketOffice,
-    /// Connections that have sent no data yet, and so may have missed the end of the handshake.
-    greeting: BTreeSet<u64>,
+    /// Connections that have sent no data yet, and so may have missed the end of the handshake,
+    /// with when each is given up.
+    greeting: BTreeMap<u64, Duration>,
     greeted_at: Duration,
-    timed_out: VecDeque<u64>,
+    timed_out: Vec<u64>,
+    buffer: Box<[u8; NETCODE_MAX_PACKET_BYTES]>,
 }
 
 // Derived, this would print the keys.
@@ -122,8 +125,8 @@ impl UdpListener {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let netcode = Box::new(NetcodeServer::new(ServerConfig {
             current_time: Duration::ZERO,
-            max_clients: MAX_CONNECTIONS,
-            protocol_id: NETCODE_PROTOCOL,
+            max_clients: 1,
+            protocol_id: PROTOCOL,
             public_addresses: vec![public],
             authentication: ServerAuthentication::Secure { private_key: secret.relay_key() },
         }));
@@ -131,11 +134,13 @@ impl UdpListener {
             socket,
             handshakes: Handshakes::new(now.as_secs()),
             connections: HashMap::new(),
+            ids: HashMap::new(),
             netcode,
             office: TicketOffice::new(secret, public),
-            greeting: BTreeSet::new(),
+            greeting: BTreeMap::new(),
             greeted_at: Duration::ZERO,
-            timed_out: VecDeque::new(),
+            timed_out: Vec::new(),
+            buffer: Box::new([0; NETCODE_MAX_PACKET_BYTES]),
         })
     }
 
@@ -149,50 +154,71 @@ impl UdpListener {
         self.office.clone()
     }
 
-    /// Only these connections need netcode's upkeep, which costs a search of all connections each.
-    /// The relay sends to the others at every tick, and times them out itself.
-    fn repeat_handshakes(&mut self) {
-        for &id in &self.greeting {
-            match self.netcode.update_client(id) {
-                ServerResult::PacketToSend { payload, .. } => {
-                    self.connections[&id].send(&self.socket, payload);
-                }
-                ServerResult::ClientDisconnected { .. } => self.timed_out.push_back(id),
-                _ => {}
+    /// The relay sends to all other connections at every tick, and times them out itself.
+    fn repeat_handshakes(&mut self, now: Duration) {
+        for (id, &deadline) in &self.greeting {
+            match self.connections.get_mut(id) {
+                Some(connection) if now < deadline => connection.confirm(&mut self.socket),
+                _ => self.timed_out.push(*id),
             }
         }
     }
 
-    fn process(&mut self, route: Route, datagram: &mut [u8]) -> Option<ListenerEvent> {
+    fn process(&mut self, now: Duration, route: Route, length: usize) -> Option<ListenerEvent> {
+        let Some(&id) = self.ids.get(&route.remote) else {
+            return self.shake_hands(now, route, length);
+        };
+        match self.connections.get_mut(&id)?.cipher.open(&self.buffer[..length])? {
+            (PAYLOAD, payload) => {
+                self.greeting.remove(&id);
+                Some(ListenerEvent::Datagram(ConnectionId(id), payload))
+            }
+            (DISCONNECT, _) => {
+                self.forget(id).map(|_| ListenerEvent::Disconnected(ConnectionId(id)))
+            }
+            _ => None,
+        }
+    }
+
+    fn shake_hands(&mut self, now: Duration, route: Route, length: usize) -> Option<ListenerEvent> {
+        let datagram = &mut self.buffer[..length];
         let request = Request::read(datagram);
-        if request.is_some_and(|request| !self.handshakes.admits(route.remote, request)) {
+        if !netcode::is_safe(datagram)
+            || self.connections.len() >= MAX_CONNECTIONS
+            || request.is_some_and(|request| !self.handshakes.admits(route.remote, request))
+        {
             return None;
         }
         match self.netcode.process_packet(route.remote, datagram) {
-            ServerResult::None => None,
-            ServerResult::PacketToSend { addr, payload } => {
-                self.handshakes.answer(addr, request, payload);
-                self.socket.send(route, payload);
+            ServerResult::PacketToSend { payload, .. } => {
+                if let Some(request) = request {
+                    let key = self.office.secret.relay_key();
+                    let cipher = Cipher::from_request(key, &self.buffer[..length])?;
+                    self.handshakes.begin(route.remote, request, cipher);
+                }
+                self.handshakes.answer(route.remote, payload);
+                self.socket.send(route, |out| out.extend_from_slice(payload));
                 None
             }
-            ServerResult::Payload { client_id, payload } => {
-                self.greeting.remove(&client_id);
-                Some(ListenerEvent::Datagram(ConnectionId(client_id), payload.to_vec()))
-            }
-            ServerResult::ClientConnected { client_id, addr, user_data, payload } => {
-                let connection = Connection { route, spent: self.handshakes.finish(addr) };
-                connection.send(&self.socket, payload);
-                self.connections.insert(client_id, connection);
-                self.greeting.insert(client_id);
+            ServerResult::ClientConnected { client_id: id, user_data, .. } => {
+                self.netcode.disconnect(id);
                 let pass = postcard::from_bytes(&user_data[..]).ok()?;
-                Some(ListenerEvent::Connected(ConnectionId(client_id), pass))
+                let cipher = self.handshakes.finish(route.remote)?;
+                let Entry::Vacant(place) = self.connections.entry(id) else { return None };
+                place.insert(Connection { route, cipher }).confirm(&mut self.socket);
+                self.ids.insert(route.remote, id);
+                self.greeting.insert(id, now + Duration::from_secs(TIMEOUT_SECONDS as u64));
+                Some(ListenerEvent::Connected(ConnectionId(id), pass))
             }
-            ServerResult::ClientDisconnected { client_id, .. } => {
-                self.greeting.remove(&client_id);
-                self.connections.remove(&client_id);
-                Some(ListenerEvent::Disconnected(ConnectionId(client_id)))
-            }
+            _ => None,
         }
+    }
+
+    fn forget(&mut self, id: u64) -> Option<Connection> {
+        self.greeting.remove(&id);
+        self.connections
+            .remove(&id)
+            .inspect(|connection| _ = self.ids.remove(&connection.route.remote))
     }
 }
 
@@ -204,43 +230,42 @@ impl Listener for UdpListener {
         }
         if now >= self.greeted_at + HANDSHAKE_INTERVAL {
             self.greeted_at = now;
-            self.repeat_handshakes();
+            self.repeat_handshakes(now);
         }
-        if let Some(id) = self.timed_out.pop_front() {
-            self.greeting.remove(&id);
-            self.connections.remove(&id);
+        if let Some(id) = self.timed_out.pop() {
+            self.forget(id);
             return Some(ListenerEvent::Disconnected(ConnectionId(id)));
         }
-        let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
         for _ in 0..DISCARDS_PER_POLL {
-            match self.socket.receive(&mut buffer) {
-                Ok((length, route)) if netcode::is_safe(&buffer[..length]) => {
-                    if let Some(event) = self.process(route, &mut buffer[..length]) {
+            match self.socket.receive(&mut self.buffer[..]) {
+                Ok((length, route)) => {
+                    if let Some(event) = self.process(now, route, length) {
                         return Some(event);
                     }
                 }
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 // Windows reports here that an earlier datagram found no listener, or that this
                 // one was too long.
-                Ok(_) | Err(_) => {}
+                Err(_) => {}
             }
         }
+        self.flush();
         None
     }
 
     fn send(&mut self, connection: ConnectionId, datagram: &[u8]) {
-        if let Ok((_, packet)) = self.netcode.generate_payload_packet(connection.0, datagram) {
-            self.connections[&connection.0].send(&self.socket, packet);
+        if let Some(connection) = self.connections.get_mut(&connection.0) {
+            connection.send(&mut self.socket, PAYLOAD, datagram);
         }
     }
 
     fn close(&mut self, connection: ConnectionId) {
-        self.greeting.remove(&connection.0);
-        if let Some(closed) = self.connections.remove(&connection.0)
-            && let ServerResult::ClientDisconnected { payload: Some(payload), .. } =
-                self.netcode.disconnect(connection.0)
-        {
-            closed.send(&self.socket, payload);
+        if let Some(mut closed) = self.forget(connection.0) {
+            closed.send(&mut self.socket, DISCONNECT, &[]);
         }
+    }
+
+    fn flush(&mut self) {
+        self.socket.flush();
     }
 }

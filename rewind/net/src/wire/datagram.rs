@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{PROTOCOL_VERSION, Reason, decode, encode};
+use super::{PROTOCOL_VERSION, Reason, Tag, decode, encode};
 use crate::limits;
 
 const HELLO: u8 = 0;
 const CLOSE: u8 = 1;
-pub(super) const DATA: u8 = 2;
+pub(super) const SEGMENT: u8 = 2;
+pub(super) const PIECES: u8 = 3;
 
 /// Repeated by a client until the relay answers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,12 +16,15 @@ pub(crate) struct Hello {
     pub(crate) rules: u64,
     /// The first frame that the client lacks, if its state is of any use.
     pub(crate) next_frame: Option<u64>,
+    /// The tick and the tag of the last sealed frame before that one.
+    pub(crate) seal: Option<(u64, Tag)>,
 }
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Datagram<'a> {
     Hello(Hello),
     Close(Reason),
+    /// The whole of a datagram that is for the link.
     Data(&'a [u8]),
 }
 
@@ -44,7 +48,7 @@ impl<'a> Datagram<'a> {
                 client => Err(Reason::Version { relay: PROTOCOL_VERSION, client }),
             },
             [CLOSE, rest @ ..] => decode(rest, "an unreadable farewell").map(Self::Close),
-            [DATA, rest @ ..] => Ok(Self::Data(rest)),
+            [SEGMENT | PIECES, ..] => Ok(Self::Data(bytes)),
             _ => Err(Reason::malformed("a datagram of an unknown kind")),
         }
     }
@@ -56,9 +60,9 @@ mod tests {
 
     #[test]
     fn the_greeting_and_the_version_refusal_keep_their_bytes() {
-        let hello = Hello { rules: 5, next_frame: Some(300) };
-        assert_eq!(Datagram::hello(hello), [0, 1, 0, 5, 1, 0xac, 2]);
+        let hello = Hello { rules: 5, next_frame: Some(300), seal: None };
+        assert_eq!(Datagram::hello(hello), [0, 2, 0, 5, 1, 0xac, 2, 0]);
         let refusal = Datagram::parse(&[0, 9, 0, 0xff]).unwrap_err();
-        assert_eq!(Datagram::close(&refusal), [1, 0, 1, 9]);
+        assert_eq!(Datagram::close(&refusal), [1, 0, 2, 9]);
     }
 }

@@ -5,6 +5,7 @@
 
 mod datagram;
 mod link;
+mod pieces;
 mod reason;
 mod record;
 mod screen;
@@ -14,11 +15,11 @@ mod transfer;
 pub(crate) use datagram::{Datagram, Hello};
 pub(crate) use link::{Link, Timing};
 pub use reason::Reason;
-pub(crate) use record::{Down, Entry, Up};
+pub(crate) use record::{Checkpoint, Down, Entry, Tag, Up, Welcome};
 pub(crate) use transfer::Assembly;
 
 /// The version of the wire protocol. A relay refuses a client of any other.
-pub const PROTOCOL_VERSION: u16 = 1;
+pub const PROTOCOL_VERSION: u16 = 2;
 
 fn encode(value: &impl serde::Serialize, prefix: Vec<u8>) -> Vec<u8> {
     postcard::to_extend(value, prefix).expect("wire types encode into a growing buffer")

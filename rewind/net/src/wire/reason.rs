@@ -80,6 +80,9 @@ pub enum Reason {
     /// This client's game could not load the snapshots that it was sent.
     #[error("this client cannot load the match's state: {}", printable(.0))]
     Unloadable(String),
+    /// The match is at another relay. A client follows it there by itself.
+    #[error("the match is at another relay")]
+    Moved,
 }
 
 impl Reason {
@@ -89,7 +92,7 @@ impl Reason {
 
     /// Whether a new connection may do better, so that the client tries one by itself.
     pub(crate) fn is_transient(&self) -> bool {
-        matches!(self, Self::Silent | Self::NotReading)
+        matches!(self, Self::Silent | Self::NotReading | Self::Moved)
     }
 }
 
@@ -101,7 +104,7 @@ mod tests {
     #[test]
     fn what_a_server_says_cannot_steer_a_terminal() {
         let text = "a\u{1b}[2J\nb".to_owned();
-        let refusal = Refusal { error: RefusalKind::Other, message: text.clone() };
+        let refusal = Refusal::new(RefusalKind::Other, text.clone());
         assert_eq!(refusal.to_string(), "a [2J b");
         assert!(Reason::Limit(text).to_string().ends_with("a [2J b"));
     }

@@ -24,23 +24,53 @@ pub(crate) enum Up {
         matches: bool,
     },
     Leave,
+    /// A part of the answer to `Down::Offer`. Together the parts are a list of frames' records.
+    Tail {
+        bytes: Vec<u8>,
+        is_last: bool,
+    },
+}
+
+/// Authenticates a frame, and through the tag before it all the earlier ones.
+pub(crate) type Tag = [u8; 8];
+
+/// All that a relay needs to know of the frames before `tick`, in order to go on from there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    pub(crate) epoch: u32,
+    pub(crate) tick: u64,
+    /// The tag of the last sealed frame.
+    pub(crate) previous: Tag,
+    /// Each player who is in the game, and how many of that player's inputs are in frames.
+    pub(crate) seats: Vec<(u32, u64)>,
+}
+
+/// The relay's answer to a greeting.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    pub(crate) player: u32,
+    pub(crate) spectator: bool,
+    pub(crate) tick_rate: u32,
+    pub(crate) checksum_every: u32,
+    /// Counts all that the match has ever received from this seat.
+    pub(crate) inputs: u64,
+    /// Goes up each time that the match moves to another relay.
+    pub(crate) epoch: u32,
+    /// The tick whose frame is open.
+    pub(crate) tick: u64,
+    /// Set if the client's frames are not known to be the match's: the tick of the last move.
+    pub(crate) forked_at: Option<u64>,
 }
 
 /// From the relay to a client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Down {
     Frame(Vec<Entry>),
-    /// `inputs` counts all that the relay ever received from this seat.
-    Welcome {
-        player: u32,
-        spectator: bool,
-        tick_rate: u32,
-        checksum_every: u32,
-        inputs: u64,
-    },
-    /// Tick 0 began at this reading of the relay's clock.
+    Welcome(Welcome),
+    /// `tick` began at this reading of the relay's clock.
     Started {
         at_ms: u64,
+        tick: u64,
     },
     /// The frames go on from where the greeting said.
     Resume,
@@ -64,6 +94,16 @@ pub(crate) enum Down {
         tick: u64,
         player: u32,
     },
+    /// A frame of a match that can move. The tag is the record's last bytes.
+    Sealed {
+        checkpoint: Option<Checkpoint>,
+        entries: Vec<Entry>,
+        tag: Tag,
+    },
+    /// The match has just moved here. Asks for the client's tail of frames.
+    Offer,
+    /// The relay cannot tell whether the match is still its own. The client should ask a hall.
+    Doubt,
 }
 
 /// One thing that one player did in a frame.

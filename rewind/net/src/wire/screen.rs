@@ -4,15 +4,18 @@
 //! message that it keeps. This protocol sends neither.
 
 const SMALL_RELIABLE: u8 = 0;
-const SMALL_UNRELIABLE: u8 = 1;
 const ACK: u8 = 4;
 
 pub(super) fn is_safe(packet: &[u8]) -> bool {
     match packet {
-        [SMALL_UNRELIABLE | ACK, ..] => true,
+        [ACK, ..] => true,
         [SMALL_RELIABLE, rest @ ..] => holds_no_empty_message(rest).is_some(),
         _ => false,
     }
+}
+
+pub(super) fn is_ack(packet: &[u8]) -> bool {
+    packet.first() == Some(&ACK)
 }
 
 fn holds_no_empty_message(mut bytes: &[u8]) -> Option<()> {

@@ -5,16 +5,17 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use super::{Reason, encode};
+use super::Reason;
 
-/// The most stream bytes in a packet. With its headers it stays under renet's slice of 1,200.
+/// The most stream bytes in a packet. With all headers it fits the 1,280 bytes that IPv6 carries.
 pub(super) const SEGMENT: u64 = 1100;
 /// How far the sender may run ahead of the acknowledgement.
 const WINDOW: u64 = 48 << 10;
 /// With a backlog of several segments, how many of new bytes and of old ones go out at once.
 const NEW_SEGMENTS: usize = 4;
 const OLD_SEGMENTS: usize = 3;
-pub(super) const BURST: usize = NEW_SEGMENTS + OLD_SEGMENTS;
+#[cfg(test)]
+const BURST: usize = NEW_SEGMENTS + OLD_SEGMENTS;
 
 #[derive(Debug, Default)]
 pub(super) struct Outgoing {
@@ -28,7 +29,8 @@ pub(super) struct Outgoing {
 
 impl Outgoing {
     pub(super) fn push(&mut self, record: &[u8]) {
-        self.bytes.extend(encode(&record.len(), Vec::new()));
+        let mut length = [0; 10];
+        self.bytes.extend(&*postcard::to_slice(&record.len(), &mut length).expect("a varint fits"));
         self.bytes.extend(record);
     }
 
@@ -51,19 +53,20 @@ impl Outgoing {
         Ok(newly > 0)
     }
 
-    /// What to send now: at least one segment, which may be empty.
-    pub(super) fn segments(&mut self) -> Vec<Range<u64>> {
+    /// Lists what to send now: at least one segment, which may be empty.
+    pub(super) fn segments(&mut self, segments: &mut Vec<Range<u64>>) {
         let end = self.acked + WINDOW.min(self.bytes.len() as u64);
         let from = self.sent.min(end.saturating_sub(SEGMENT)).max(self.acked);
         let segment = |start: u64, end: u64| start..end.min(start + SEGMENT);
-        let mut segments = vec![segment(from, end)];
+        segments.clear();
+        segments.push(segment(from, end));
         self.sent = self.sent.max(segments[0].end);
         while self.sent < end && segments.len() < NEW_SEGMENTS {
             segments.push(segment(self.sent, end));
             self.sent = end.min(self.sent + SEGMENT);
         }
         if self.acked == from {
-            return segments;
+            return;
         }
         // The oldest bytes hold up all the others, so they go every time. The rest take turns.
         let oldest = segment(self.acked, from);
@@ -74,7 +77,6 @@ impl Outgoing {
             segments.push(segment(start, from));
             self.cursor = start + SEGMENT;
         }
-        segments
     }
 
     pub(super) fn copy(&self, segment: Range<u64>, into: &mut Vec<u8>) {
@@ -112,6 +114,11 @@ impl Incoming {
             return Ok(());
         }
         let new = &bytes[self.received.saturating_sub(offset) as usize..];
+        if offset <= self.received && self.ahead.is_empty() {
+            self.ready.extend_from_slice(new);
+            self.received = end;
+            return Ok(());
+        }
         let span = (end - self.received) as usize;
         self.ahead.resize(self.ahead.len().max(span), None);
         for (slot, byte) in self.ahead.range_mut(span - new.len()..).zip(new) {
@@ -153,7 +160,8 @@ mod tests {
         to: &mut Incoming,
         mut lose: impl FnMut() -> bool,
     ) -> Vec<Vec<u8>> {
-        let segments = from.segments();
+        let mut segments = Vec::new();
+        from.segments(&mut segments);
         assert!(segments.len() <= BURST);
         for segment in segments.into_iter().rev().filter(|_| !lose()) {
             let mut bytes = Vec::new();

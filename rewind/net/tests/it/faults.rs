@@ -260,7 +260,8 @@ fn a_snapshot_from_a_player_who_has_just_diverged_is_never_passed_on() {
 #[test]
 fn garbage_an_oversized_datagram_or_a_flood_gets_a_client_dropped_with_the_reason() {
     assert!(reason_for(|_| vec![vec![9, 9, 9]]).contains("a datagram of an unknown kind"));
-    assert!(reason_for(|_| vec![vec![2, 9, 9, 9]]).contains("an unreadable packet"));
+    assert!(reason_for(|_| vec![vec![2, 9, 9, 9]]).contains("an unreadable segment"));
+    assert!(reason_for(|_| vec![vec![3, 9, 9, 9]]).contains("an unreadable packet"));
     assert!(reason_for(|_| vec![vec![2; 2000]]).contains("a datagram over 1250 bytes"));
     assert!(reason_for(|sent| vec![sent; 300]).contains("over 2000 datagrams a second"));
 }

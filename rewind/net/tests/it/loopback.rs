@@ -193,7 +193,7 @@ fn bad_requests_get_a_status_and_a_cause() {
         (guest("x-forwarded-for: 192.0.2.1\r\n", r#"{"name":"Ann"}"#), "403", "guest login is off"),
         (guest(&format!("cookie: {}\r\n", "c".repeat(17_000)), ""), "431", "Too Large"),
         (http(&server, "GET /v2/rooms", "", ""), "404", "no such route"),
-        (http(&server, "GET /health", "", ""), "200", r#""protocol":1"#),
+        (http(&server, "GET /health", "", ""), "200", r#""protocol":2"#),
     ] {
         assert!(answer[9..].starts_with(status) && answer.contains(cause), "{answer}");
     }

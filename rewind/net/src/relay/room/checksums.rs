@@ -6,6 +6,7 @@ use super::{Context, Room};
 use crate::{
     Reason,
     relay::{
+        Entrant,
         peer::{Peer, Phase},
         seat::Seat,
         votes::{Verdict, Vote},
@@ -16,6 +17,8 @@ use crate::{
 /// A client that needs more snapshots than this in the period will not be mended by another.
 const RESYNCS: usize = 3;
 const RESYNC_PERIOD: Duration = Duration::from_secs(60);
+/// How long verdicts wait for a referee who is not connected.
+const REFEREE_ABSENCE: Duration = Duration::from_secs(10);
 
 impl Room {
     pub(super) fn take_vote(
@@ -33,7 +36,7 @@ impl Room {
             return Err(Reason::malformed("a checksum for the wrong tick"));
         }
         peer.next_vote = tick + 1;
-        let vote = Vote { player, checksum, counts: !seat.entrant.spectator };
+        let vote = Vote { player, checksum, counts: seat.has_vote() };
         if self.dispute.is_none()
             && let Some(verdict) = self.votes.cast(cx.now, tick, vote)
         {
@@ -44,17 +47,33 @@ impl Room {
 
     pub(super) fn count_votes(&mut self, cx: &mut Context) {
         // Before the start, the first to connect would decide tick 0 alone.
-        while self.started_at.is_some()
+        while self.started.is_some()
             && self.dispute.is_none()
-            && let Some(verdict) = self.votes.decide(cx.now, |tick| {
-                self.seats.values().filter_map(Seat::voter).filter(|p| p.next_vote <= tick).count()
-            })
+            && let Some(verdict) = self.next_verdict(cx.now)
         {
             if let Verdict::Agreed { tick, checksum, .. } = verdict {
                 self.record_frames(cx, tick, Some(checksum));
             }
             self.enforce(cx, verdict);
         }
+    }
+
+    fn next_verdict(&mut self, now: Duration) -> Option<Verdict> {
+        if let Some(referee) = self.seats.get(&Entrant::REFEREE.0).filter(|seat| seat.has_vote()) {
+            // One who waits for a snapshot needs the players to agree on it first.
+            let is_expected = match referee.peer.as_ref().map(Peer::phase) {
+                Some(Phase::Waiting { .. }) => false,
+                Some(_) => true,
+                None => now < referee.vacant_since + REFEREE_ABSENCE,
+            };
+            let ruling = self.votes.decide_by_referee();
+            if ruling.is_some() || is_expected && !self.votes.is_overdue(now) {
+                return ruling;
+            }
+        }
+        let players = self.seats.values().filter(|seat| !seat.entrant.spectator);
+        let voters = players.filter_map(Seat::voter);
+        self.votes.decide(now, |tick| voters.clone().filter(|peer| peer.next_vote <= tick).count())
     }
 
     fn enforce(&mut self, cx: &mut Context, verdict: Verdict) {

@@ -6,11 +6,12 @@ use super::{Context, Room};
 use crate::{
     Digest, PlayerId, Reason,
     relay::{
-        Report,
+        Entrant, Report,
         peer::{Peer, Phase},
+        seals,
     },
     transport::ConnectionId,
-    wire::{Datagram, Down, Hello, Up},
+    wire::{Datagram, Down, Hello, Up, Welcome},
 };
 
 /// An input sent for a tick further ahead than this is taken at this distance.
@@ -84,7 +85,11 @@ impl Room {
         while let Some(peer) = self.peer(player)
             && let Some(record) = peer.link.next_record()?
         {
-            match Up::decode(record)? {
+            let record = Up::decode(record)?;
+            let is_welcomed = !matches!(peer.phase(), Phase::Offering(_));
+            match record {
+                Up::Tail { bytes, is_last } => self.take_tail(cx, player, &bytes, is_last)?,
+                _ if !is_welcomed => return Err(Reason::malformed("a record out of turn")),
                 Up::Input { tick, bytes } => {
                     let horizon = self.tick() + self.ticks_in(INPUT_HORIZON);
                     let seat = self.seats.get_mut(&player).ok_or(Reason::NoSeat)?;
@@ -102,22 +107,43 @@ impl Room {
         if hello.rules != self.terms.rules.0 {
             return Err(Reason::Rules { room: self.terms.rules, client: Digest(hello.rules) });
         }
+        if self.takeover.is_none() {
+            self.welcome(cx, player, hello);
+        } else if let Some(peer) = self.peer(player) {
+            peer.offer = Some(Vec::new());
+            peer.tell(&Down::Offer);
+            peer.enter(cx.now, Phase::Offering(hello));
+        }
+        Ok(())
+    }
+
+    pub(super) fn welcome(&mut self, cx: &mut Context, player: u32, hello: Hello) {
         let seat = &self.seats[&player];
-        let welcome = Down::Welcome {
+        let forked_at = self.resumed_at.filter(|_| !seals::leads_to(hello, &self.frames));
+        let welcome = Down::Welcome(Welcome {
             player,
             spectator: seat.entrant.spectator,
             tick_rate: self.terms.tick_rate,
             checksum_every: self.terms.checksum_every,
             inputs: seat.received(),
-        };
-        let started = self.started_at.map(|at| self.start_notice(at));
-        self.tell_all(&Down::Presence { player, connected: true });
-        let peer = self.peer(player).ok_or(Reason::NoSeat)?;
+            epoch: self.terms.epoch,
+            tick: self.tick(),
+            forked_at,
+        });
+        let started = self.start_notice();
+        self.tell_presence(player, true);
+        let Some(peer) = self.peer(player) else { return };
         peer.tell(&welcome);
         started.inspect(|started| peer.tell(started));
-        peer.enter(cx.now, Phase::Waiting { from: 0, own: hello.next_frame });
+        let own = hello.next_frame.filter(|_| forked_at.is_none());
+        peer.enter(cx.now, Phase::Waiting { from: 0, own });
         cx.out.reports.push(Report::Connected(self.id, PlayerId(player)));
-        Ok(())
+    }
+
+    fn tell_presence(&mut self, player: u32, connected: bool) {
+        if player != Entrant::REFEREE.0 {
+            self.tell_all(&Down::Presence { player, connected });
+        }
     }
 
     pub(super) fn end_bad_connections(&mut self, cx: &mut Context) {
@@ -130,6 +156,7 @@ impl Room {
                 seat.peer.as_ref().and_then(disconnect_reason).map(|reason| (player, reason)),
             );
             if seat.peer.is_none()
+                && !seat.entrant.is_referee()
                 && cx.now >= seat.vacant_since.saturating_add(cx.config.seat_hold)
             {
                 abandoned.push(player);
@@ -160,13 +187,13 @@ impl Room {
     }
 
     fn note_absence(&mut self, cx: &mut Context, player: u32, peer: &Peer, reason: Reason) {
-        if peer.phase() == Phase::Greeting {
+        if matches!(peer.phase(), Phase::Greeting | Phase::Offering(_)) {
             tracing::info!(room = %self.id, player, %reason, "a connection was refused");
             return;
         }
         tracing::info!(room = %self.id, player, %reason, "a player dropped");
         self.seats.entry(player).and_modify(|seat| seat.vacant_since = cx.now);
-        self.tell_all(&Down::Presence { player, connected: false });
+        self.tell_presence(player, false);
         cx.out.reports.push(Report::Dropped(self.id, PlayerId(player), reason));
     }
 

@@ -5,6 +5,7 @@ mod connections;
 mod dispute;
 mod recording;
 mod snapshots;
+mod takeover;
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -12,12 +13,18 @@ use self::{
     dispute::Dispute,
     recording::Recording,
     snapshots::{Capture, Snapshot},
+    takeover::Takeover,
 };
 use super::{
     Entrant, Match, OrderError, RelayConfig, Report, frames::Frames, outbox::Outbox, peer::Peer,
-    peer::Phase, seat::Seat, votes::Votes,
+    peer::Phase, seals::Sealer, seat::Seat, votes::Votes,
 };
-use crate::{PlayerId, Reason, RoomId, limits, transport::Listener, wire::Down};
+use crate::{
+    PlayerId, Reason, RoomId, limits,
+    secret::Secret,
+    transport::Listener,
+    wire::{Checkpoint, Down},
+};
 
 /// A room sends at every tick, and at least this often.
 const SEND_INTERVAL: Duration = Duration::from_millis(34);
@@ -36,13 +43,20 @@ pub(super) struct Room {
     id: RoomId,
     terms: Match,
     opened_at: Duration,
-    started_at: Option<Duration>,
+    /// When this relay began to make frames, and from which tick.
+    started: Option<(Duration, u64)>,
     closing: Option<(Reason, Duration)>,
     due: Duration,
     /// In the order in which a frame lists their inputs.
     seats: BTreeMap<u32, Seat>,
     connections_ever: u64,
     frames: Frames,
+    /// Only a match that can move has one.
+    sealer: Option<Sealer>,
+    /// Set until the clients have offered the frames of the last relay.
+    takeover: Option<Takeover>,
+    /// The tick at which the match was taken over.
+    resumed_at: Option<u64>,
     votes: Votes,
     dispute: Option<Dispute>,
     capture: Option<Capture>,
@@ -54,12 +68,16 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub(super) fn new(id: RoomId, terms: Match, now: Duration, config: &RelayConfig) -> Self {
+    pub(super) fn new(id: RoomId, mut terms: Match, cx: &Context, secret: Option<&Secret>) -> Self {
+        let Context { now, config, .. } = *cx;
         Self {
             id,
+            sealer: secret.map(|secret| Sealer::new(secret.clone(), id)),
+            takeover: terms.handover.take().filter(|_| secret.is_some()).map(Takeover::new),
+            resumed_at: None,
             terms,
             opened_at: now,
-            started_at: None,
+            started: None,
             closing: None,
             due: now,
             seats: BTreeMap::new(),
@@ -88,13 +106,23 @@ impl Room {
         self.frames.next()
     }
 
+    pub(super) fn epoch(&self) -> u32 {
+        self.terms.epoch
+    }
+
+    /// Whether a connection to this seat would be taken.
+    pub(super) fn expects(&self, player: PlayerId) -> bool {
+        self.closing.is_none() && self.seats.get(&player.0).is_some_and(|seat| !seat.leaving)
+    }
+
     pub(super) fn history_bytes(&self) -> usize {
         self.frames.bytes()
     }
 
     pub(super) fn admit(&mut self, now: Duration, entrant: Entrant) -> Result<(), OrderError> {
         let limit = if entrant.spectator { limits::ROOM_SPECTATORS } else { limits::ROOM_PLAYERS };
-        let is_alike = |seat: &&Seat| !seat.leaving && seat.entrant.spectator == entrant.spectator;
+        let kind = |entrant: &Entrant| (entrant.spectator, entrant.is_referee());
+        let is_alike = |seat: &&Seat| !seat.leaving && kind(&seat.entrant) == kind(&entrant);
         if self.seats.contains_key(&entrant.player.0) {
             return Err(OrderError::SeatTaken(entrant.player));
         } else if self.seats.values().filter(is_alike).count() >= limit as usize {
@@ -127,6 +155,9 @@ impl Room {
         self.end_bad_connections(cx);
         self.due = cx.now + SEND_INTERVAL;
         if self.closing.is_none() {
+            self.follow_takeover(cx);
+        }
+        if self.closing.is_none() && self.takeover.is_none() {
             self.start_when_ready(cx);
             self.make_frames(cx);
         }
@@ -145,37 +176,55 @@ impl Room {
     }
 
     fn start_when_ready(&mut self, cx: &Context) {
-        let players = || self.seats.values().filter(|s| !s.entrant.spectator && !s.leaving);
+        let awaited = || self.seats.values().filter(|seat| seat.has_vote() && !seat.leaving);
         let impatient = cx.now >= self.opened_at.saturating_add(cx.config.start_timeout);
-        if self.started_at.is_none()
-            && players().any(|seat| seat.voter().is_some())
-            && (impatient || players().all(|seat| seat.voter().is_some()))
+        if self.started.is_none()
+            && awaited().any(|seat| seat.voter().is_some() && !seat.entrant.spectator)
+            && (impatient || awaited().all(|seat| seat.voter().is_some()))
         {
             self.capture_for_recording(cx);
-            self.started_at = Some(cx.now);
-            self.tell_all(&self.start_notice(cx.now));
+            self.started = Some((cx.now, 0));
+            self.start_notice().inspect(|notice| self.tell_all(notice));
         }
     }
 
-    fn start_notice(&self, started_at: Duration) -> Down {
-        Down::Started { at_ms: (started_at - self.opened_at).as_millis() as u64 }
+    fn start_notice(&self) -> Option<Down> {
+        let (at, tick) = self.started?;
+        Some(Down::Started { at_ms: (at - self.opened_at).as_millis() as u64, tick })
     }
 
     /// Closes every frame whose time has come, with whatever inputs are here.
     fn make_frames(&mut self, cx: &mut Context) {
-        let Some(started_at) = self.started_at else { return };
+        let Some((started_at, first)) = self.started else { return };
         while self.dispute.is_none_or(|dispute| self.tick() < dispute.last_tick) {
             let tick = self.tick();
-            let due = started_at + Duration::from_secs(tick + 1) / self.terms.tick_rate;
+            let due = started_at + Duration::from_secs(tick - first + 1) / self.terms.tick_rate;
             let Some(lateness) = cx.now.checked_sub(due) else {
                 self.due = self.due.min(due);
                 return;
             };
+            let is_checkpoint =
+                tick == first || tick.is_multiple_of(self.terms.checksum_every.into());
+            let checkpoint = self.sealer.as_ref().filter(|_| is_checkpoint).map(|sealer| {
+                let seats = self.seats.iter().filter_map(|(&p, seat)| Some((p, seat.progress()?)));
+                Checkpoint {
+                    epoch: self.terms.epoch,
+                    tick,
+                    previous: sealer.previous,
+                    seats: seats.collect(),
+                }
+            });
             let mut frame = Vec::new();
             for seat in self.seats.values_mut() {
                 seat.fill(cx.now, tick, &mut frame, &mut cx.out.stats);
             }
-            self.frames.push(Down::Frame(frame).encode());
+            self.frames.push(match &mut self.sealer {
+                Some(sealer) => sealer.seal(tick, checkpoint, frame),
+                None => Down::Frame(frame).encode(),
+            });
+            if self.sealer.is_some() && tick == first + u64::from(self.terms.tick_rate) {
+                cx.out.reports.push(Report::Began(self.id));
+            }
             cx.out.stats.ticks += 1;
             cx.out.stats.lateness.add(lateness);
         }
@@ -208,17 +257,22 @@ impl Room {
         if cx.now < deadline && !self.peers().all(|peer| peer.link.is_acknowledged()) {
             return false;
         }
-        self.peers().for_each(|peer| cx.out.hang_up(peer.connection, &reason));
-        self.finish_recording(cx);
-        cx.out.reports.push(Report::Ended(self.id));
+        self.hang_up(cx, &reason);
+        let report = if reason == Reason::Moved { Report::Moved } else { Report::Ended };
+        cx.out.reports.push(report(self.id));
         true
+    }
+
+    pub(super) fn hang_up(&mut self, cx: &mut Context, reason: &Reason) {
+        self.peers().for_each(|peer| cx.out.hang_up(peer.connection, reason));
+        self.finish_recording(cx);
     }
 
     fn peers(&self) -> impl Iterator<Item = &Peer> {
         self.seats.values().filter_map(|seat| seat.peer.as_ref())
     }
 
-    fn tell_all(&mut self, record: &Down) {
+    pub(super) fn tell_all(&mut self, record: &Down) {
         greeted(&mut self.seats).for_each(|peer| peer.tell(record));
     }
 

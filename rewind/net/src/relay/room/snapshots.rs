@@ -56,17 +56,19 @@ impl Room {
         }
         if unserved {
             self.begin_capture(cx);
-        } else if self.started_at.is_some() {
+        } else if self.started.is_some() {
             self.capture_for_recording(cx);
         }
     }
 
-    /// The player to ask: one who keeps up, has failed least, and has been connected longest.
+    /// Whom to ask: one who keeps up and has failed least, the referee before any player, and then
+    /// the one who has been connected longest.
     fn donor(&self) -> Option<u32> {
         let lately = self.tick().saturating_sub(self.ticks_in(SHORT_GAP));
         let candidates = self.seats.iter().filter_map(|(&player, seat)| {
             let peer = seat.voter()?;
-            Some((peer.next_vote < lately, seat.failed_snapshots, peer.seniority, player))
+            let (lags, is_player) = (peer.next_vote < lately, !seat.entrant.spectator);
+            Some((lags, seat.failed_snapshots, is_player, peer.seniority, player))
         });
         candidates.min().map(|(.., player)| player)
     }
@@ -74,7 +76,7 @@ impl Room {
     /// Takes the next tick that a snapshot can be asked of.
     pub(super) fn next_capture_tick(&mut self) -> u64 {
         // Once the match has started, a client may already have passed the present tick.
-        let tick = (self.tick() + u64::from(self.started_at.is_some())).max(self.next_capture);
+        let tick = (self.tick() + u64::from(self.started.is_some())).max(self.next_capture);
         let tick = tick.next_multiple_of(self.terms.checksum_every.into());
         self.next_capture = tick + 1;
         tick
@@ -136,6 +138,7 @@ impl Room {
         let lately = self.tick().saturating_sub(self.ticks_in(SHORT_GAP));
         let seat = self.seats.get_mut(&player)?;
         let (inputs, is_player) = (seat.framed(), !seat.entrant.spectator);
+        let is_referee = seat.entrant.is_referee();
         let peer = seat.peer.as_mut().filter(|peer| peer.upload.is_none())?;
         let Phase::Waiting { from, own } = peer.phase() else { return None };
 
@@ -145,7 +148,8 @@ impl Room {
         let own = own.filter(|&tick| self.frames.reaches(tick));
         let missed_from = own.filter(|&tick| tick > 0);
         // A rival's word alone must not replace a player's state, however long the catching up.
-        let must_check = is_player && voters == 1 && own.is_some();
+        // Nor may the word of all the players replace the referee's.
+        let must_check = (is_referee || is_player && voters == 1) && own.is_some();
         let own = own.filter(|&tick| tick >= lately || last_resort || must_check);
         let snapshot = self.snapshot.as_ref().filter(|snapshot| {
             let is_fresh = cx.now <= snapshot.accepted_at + SHORT_GAP;

@@ -1,96 +1,15 @@
-//! The hall in virtual time. Its routes are tested from outside.
+//! Logins, rooms and matching.
 
-use super::{tokens::Caller, *};
+use super::desk::{Desk, kind, party, setup};
 use crate::{
-    Digest, PlayerId, Reason,
-    api::{GuestLogin, Join, Login, NewRoom, Party, Properties, Room, Search, Setup},
+    Digest, PlayerId, Reason, RoomId, UserId,
+    api::{GuestLogin, Join, Login, Party, Properties, RefusalKind, Room, Search, Setup},
+    hall::{FirstCome, Group, Hall, HallConfig, Matcher, Pool, tokens},
+    limits,
+    relay::{Order, Report},
+    secret::Secret,
 };
-
-struct Desk {
-    hall: Hall,
-    now: Duration,
-    /// Those who keep asking for their status.
-    present: Vec<u64>,
-    /// Where the callers are guests from, if they are guests.
-    origin: Option<tokens::Origin>,
-}
-
-fn setup(max_players: u32, teams: u32) -> Setup {
-    Setup { teams, ..Setup::new("duel", Digest(1), 60, max_players) }
-}
-
-fn party(code: &str, size: u32, setup: Setup) -> Search {
-    Search { party: Some(Party::new(code, size)), ..Search::new(setup) }
-}
-
-fn kind<T>(result: Result<T, Refusal>) -> Option<RefusalKind> {
-    result.err().map(|refusal| refusal.error)
-}
-
-impl Desk {
-    fn new() -> Self {
-        Self::with(HallConfig::default(), FirstCome::default())
-    }
-
-    fn with(config: HallConfig, matcher: impl Matcher + 'static) -> Self {
-        let hall = Hall::new(config, Secret::random(), Box::new(matcher));
-        Self { hall, now: Duration::ZERO, present: Vec::new(), origin: None }
-    }
-
-    fn caller(&mut self, user: u64) -> Caller {
-        self.hall.receive(self.now, UserId(user)).unwrap();
-        self.present.retain(|&other| other != user);
-        self.present.push(user);
-        Caller { user: UserId(user), name: format!("p{user}"), origin: self.origin }
-    }
-
-    fn search(&mut self, user: u64, search: Search) -> Result<(), Refusal> {
-        let caller = self.caller(user);
-        self.hall.search(caller, search)
-    }
-
-    fn create(&mut self, user: u64, setup: Setup) -> Result<RoomId, Refusal> {
-        let caller = self.caller(user);
-        self.hall.create(caller, NewRoom::new(setup)).map(|room| room.id)
-    }
-
-    fn join(&mut self, user: u64, id: RoomId, team: Option<u32>) -> Result<PlayerId, Refusal> {
-        let caller = self.caller(user);
-        let room = self.hall.join(caller, id, Join { team, ..Join::new(Digest(1)) })?;
-        Ok(room.members.last().unwrap().player)
-    }
-
-    fn wait(&mut self, seconds: f64) {
-        for _ in 0..(seconds * 10.0) as u32 {
-            self.now += Duration::from_millis(100);
-            self.present.iter().for_each(|&u| self.hall.receive(self.now, UserId(u)).unwrap());
-            self.hall.update(self.now);
-        }
-    }
-
-    fn room(&self, user: u64) -> Option<Room> {
-        self.hall.status(UserId(user), 0).room
-    }
-
-    /// The users in this user's room, by team.
-    fn teams(&self, user: u64) -> Vec<Vec<u64>> {
-        let Some(room) = self.room(user) else { return Vec::new() };
-        let on = |team| room.members.iter().filter(move |m| m.team.unwrap_or(0) == team);
-        (0..room.setup.teams.max(1)).map(|team| on(team).map(|m| m.user.0).collect()).collect()
-    }
-
-    fn story(&self, user: u64) -> Vec<String> {
-        let word = |event: HallEvent| match event {
-            HallEvent::Joined(member) => format!("{} joined", member.name),
-            HallEvent::Left(member) => format!("{} left", member.name),
-            HallEvent::Dropped(member) => format!("{} dropped", member.name),
-            HallEvent::Returned(member) => format!("{} returned", member.name),
-            HallEvent::Refused(refusal) => refusal.message,
-            other => format!("{other:?}"),
-        };
-        self.hall.status(UserId(user), 0).events.into_iter().map(word).collect()
-    }
-}
+use std::time::Duration;
 
 #[test]
 fn a_token_names_its_user_until_it_expires_and_only_at_its_own_hall() {
@@ -124,7 +43,7 @@ fn members_are_told_who_joins_drops_returns_and_leaves_and_ownership_passes_on()
     desk.join(2, id, None).unwrap();
     desk.present = vec![2];
     desk.wait(11.0);
-    desk.caller(1);
+    desk.ask(1, |_, _| Ok(())).unwrap();
     desk.present = vec![2];
     desk.wait(69.0);
     assert_eq!(desk.story(2), ["p1 dropped", "p1 returned", "p1 dropped"]);
@@ -138,11 +57,11 @@ fn members_are_told_who_joins_drops_returns_and_leaves_and_ownership_passes_on()
 fn an_empty_room_expires_and_until_then_belongs_to_whoever_comes() {
     let mut desk = Desk::new();
     let id = desk.create(1, setup(2, 0)).unwrap();
-    desk.hall.leave(UserId(1), id).unwrap();
+    desk.ask(1, |hall, me| hall.leave(me.user, id)).unwrap();
     desk.wait(29.0);
     desk.join(2, id, None).unwrap();
     assert_eq!(desk.room(2).unwrap().owner, Some(UserId(2)));
-    desk.hall.leave(UserId(2), id).unwrap();
+    desk.ask(2, |hall, me| hall.leave(me.user, id)).unwrap();
     desk.wait(31.0);
     assert_eq!(kind(desk.join(3, id, None)), Some(RefusalKind::NotFound));
 }
@@ -153,11 +72,11 @@ fn patience_without_end_keeps_silent_members_and_empty_rooms() {
     let config = HallConfig { silence, empty_room, ..HallConfig::default() };
     let mut desk = Desk::with(config, FirstCome::default());
     let [_, empty] = [1, 2].map(|user| desk.create(user, setup(2, 0)).unwrap());
-    desk.hall.leave(UserId(2), empty).unwrap();
+    desk.ask(2, |hall, me| hall.leave(me.user, empty)).unwrap();
     desk.present.clear();
     desk.wait(100.0);
     assert!(desk.room(1).unwrap().members[0].present);
-    assert_eq!(desk.hall.counts().rooms, 2);
+    assert_eq!(desk.halls[0].counts().unwrap().rooms, 2);
 }
 
 #[test]
@@ -168,10 +87,17 @@ fn a_seat_tells_the_team_and_is_never_given_twice_in_a_match() {
     assert_eq!(kind(desk.join(3, id, Some(0))), Some(RefusalKind::Full));
     assert_eq!(kind(desk.join(3, id, Some(2))), Some(RefusalKind::Invalid));
     assert_eq!(desk.join(3, id, None), Ok(PlayerId(1)));
-    desk.hall.start(UserId(1), id).unwrap();
-    desk.hall.hear(&Report::Left(id, PlayerId(2), Reason::Left));
+    desk.ask(1, |hall, me| hall.start(me.user, id)).unwrap();
+    desk.halls[0].ticket(desk.now, UserId(1), id).unwrap();
+    desk.agent.update(desk.now).unwrap();
+    desk.agent.hear(1, Report::Left(id, PlayerId(2), Reason::Left));
+    desk.agent.update(desk.now).unwrap();
     assert_eq!(desk.join(4, id, Some(0)), Ok(PlayerId(4)));
-    assert!(matches!(desk.hall.take_orders()[..], [Order::Open(..), Order::Admit(..)]));
+    desk.agent.update(desk.now).unwrap();
+    assert!(matches!(
+        desk.agent.take_orders()[..],
+        [Order::Open(..), Order::Remove(..), Order::Admit(..)]
+    ));
 }
 
 #[test]
@@ -182,9 +108,9 @@ fn the_limits_on_rooms_players_and_requests_are_kept() {
     assert!(desk.create(2, setup(4, 0)).unwrap_err().message.contains("limit of 1 rooms"));
     desk.join(2, id, None).unwrap();
     assert!(desk.join(3, id, None).unwrap_err().message.contains("limit of 2 players"));
-    let served = (0..100).filter(|_| desk.hall.receive(desk.now, UserId(9)).is_ok()).count();
+    let served = (0..100).filter(|_| desk.ask(9, |_, _| Ok(())).is_ok()).count();
     assert_eq!(served, 40);
-    assert!(desk.hall.receive(desk.now, UserId(1)).is_ok());
+    assert!(desk.ask(1, |_, _| Ok(())).is_ok());
 }
 
 #[test]
@@ -228,8 +154,8 @@ fn a_full_room_takes_spectators_up_to_their_limit() {
     let mut desk = Desk::new();
     let id = desk.create(0, setup(1, 0)).unwrap();
     let mut watch = |user: u32| {
-        let caller = desk.caller(user.into());
-        kind(desk.hall.join(caller, id, Join { spectator: true, ..Join::new(Digest(1)) }))
+        let join = Join { spectator: true, ..Join::new(Digest(1)) };
+        kind(desk.ask(user.into(), |hall, me| hall.join(me, id, join.clone())))
     };
     (1..=limits::ROOM_SPECTATORS).for_each(|user| assert_eq!(watch(user), None));
     assert_eq!(watch(99), Some(RefusalKind::Full));
@@ -238,8 +164,8 @@ fn a_full_room_takes_spectators_up_to_their_limit() {
 #[test]
 fn a_closing_hall_refuses_every_request() {
     let mut desk = Desk::new();
-    desk.hall.close();
-    assert_eq!(kind(desk.hall.receive(desk.now, UserId(1))), Some(RefusalKind::Unavailable));
+    desk.halls.iter().for_each(Hall::close);
+    assert_eq!(kind(desk.ask(1, |_, _| Ok(()))), Some(RefusalKind::Unavailable));
 }
 
 #[test]
@@ -283,7 +209,7 @@ fn searches_that_differ_in_size_game_or_rules_never_meet_and_time_out() {
 fn a_party_stays_on_one_team_even_when_it_comes_after_those_who_play_alone() {
     let mut desk = Desk::new();
     (1..=3).for_each(|user| desk.search(user, Search::new(setup(4, 2))).unwrap());
-    desk.hall.cancel(UserId(3)).unwrap();
+    desk.ask(3, |hall, me| hall.cancel(me.user)).unwrap();
     desk.search(4, party("us", 2, setup(4, 2))).unwrap();
     desk.wait(5.0);
     assert_eq!(desk.room(4), None, "half a party is not matched");
@@ -311,7 +237,7 @@ fn a_cancel_or_a_silence_ends_the_search_of_the_whole_party() {
     for (user, code) in [(1, "a"), (2, "a"), (3, "b"), (4, "b")] {
         desk.search(user, party(code, 2, setup(8, 0))).unwrap();
     }
-    desk.hall.cancel(UserId(1)).unwrap();
+    desk.ask(1, |hall, me| hall.cancel(me.user)).unwrap();
     desk.present = vec![4];
     desk.wait(11.0);
     (1..=4).for_each(|user| assert_eq!(desk.story(user), ["Cancelled"]));
@@ -333,6 +259,7 @@ fn a_running_room_is_filled_only_when_both_sides_asked_for_that() {
 
 #[test]
 fn a_games_own_matcher_decides_and_its_impossible_groups_are_ignored() {
+    #[derive(Clone)]
     struct ByLeague;
     impl Matcher for ByLeague {
         fn group(&mut self, pool: &Pool) -> Vec<Group> {
@@ -365,12 +292,12 @@ fn a_matched_room_is_only_for_those_whom_the_matcher_or_its_players_let_in() {
         .unwrap();
     desk.wait(3.1);
     let Room { id, invitation, .. } = desk.room(1).unwrap();
-    assert_eq!(desk.hall.list(None, None), []);
-    let seen = desk.hall.look(UserId(2), id).unwrap();
+    assert_eq!(desk.ask(2, |hall, _| hall.list(None, None)).unwrap(), []);
+    let seen = desk.ask(2, |hall, me| hall.look(me.user, id)).unwrap();
     assert_eq!((seen.members, seen.invitation), (vec![], None));
     let mut join = |user, spectator, password| {
-        let caller = desk.caller(user);
-        desk.hall.join(caller, id, Join { spectator, password, ..Join::new(Digest(1)) })
+        let join = Join { spectator, password, ..Join::new(Digest(1)) };
+        desk.ask(user, |hall, me| hall.join(me, id, join.clone()))
     };
     for (spectator, password) in [(true, None), (false, None), (true, Some("guess".to_owned()))] {
         assert_eq!(kind(join(2, spectator, password)), Some(RefusalKind::Forbidden));
@@ -391,8 +318,8 @@ fn one_address_gets_only_its_share_of_the_rooms_by_creating_or_by_searching() {
             };
         }
         desk.wait(0.1);
-        let counts = desk.hall.counts();
-        assert_eq!((counts.rooms, counts.searchers, counts.quota_refusals), (32, 0, 68));
+        let counts = desk.halls[0].counts().unwrap();
+        assert_eq!((counts.rooms, counts.searchers, desk.refusals()[1]), (32, 0, 68));
         assert!(creates || desk.story(99)[0].contains("one address may have at most 32 rooms"));
         desk.origin = Some([2; 8]);
         desk.create(100, setup(1, 0)).unwrap();
@@ -417,7 +344,7 @@ fn those_who_search_on_a_full_server_are_told_that_it_is_full() {
     let full = "the server is full, at its limit of 1 rooms";
     assert_eq!(desk.story(4), [full]);
     assert_eq!(desk.search(5, Search::new(setup(2, 0))).unwrap_err().message, full);
-    assert!(desk.hall.is_full() && desk.hall.counts().full_refusals == 2);
+    assert!(desk.halls[0].counts().unwrap().is_full && desk.refusals()[0] == 2);
 }
 
 #[test]
