@@ -8,8 +8,8 @@ if ! command -v jq >/dev/null; then
     apt-get install -y -qq jq >/dev/null
 fi
 
-# Only the library: its tests turn on `server`, and so does the rest of the workspace.
-for features in "" tls server; do
+# Only the library: its tests turn on `cluster`, and so does the rest of the workspace.
+for features in "" tls server cluster,tls; do
     cargo clippy --locked -p retick-net --features "$features" -- -D warnings
 done
 
