@@ -84,6 +84,7 @@ impl<L: Listener> Relay<L> {
     }
 
     /// Seals all frames, so that a match can move between the relays that have this secret.
+    #[cfg(feature = "cluster")]
     pub(crate) fn seal_with(&mut self, secret: Secret) {
         self.secret = Some(secret);
     }

@@ -15,7 +15,9 @@ mod transfer;
 pub(crate) use datagram::{Datagram, Hello};
 pub(crate) use link::{Link, Timing};
 pub use reason::Reason;
-pub(crate) use record::{Checkpoint, Down, Entry, Tag, Up, Welcome};
+#[cfg(feature = "server")]
+pub(crate) use record::Checkpoint;
+pub(crate) use record::{Down, Entry, Tag, Up, Welcome};
 pub(crate) use transfer::Assembly;
 
 /// The version of the wire protocol. A relay refuses a client of any other.
