@@ -10,7 +10,7 @@ use retick_battle::{Command, ScriptedPlayers, Setup};
 use retick_net::relay::{Archive, Entrant, Match, Order, Relay, RelayConfig, Report};
 use retick_net::transport::{Conditions, MemoryListener, MemoryNetwork, Pass};
 use retick_net::{Client, ClientConfig, ClientEvent, ClientState, Digest, Reason, RoomId};
-use retick_rewind::{Action, Game, Player, PlayerId, Replay};
+use retick_rewind::{Action, Game, Player, PlayerId, Replay, View};
 use tempfile::TempDir;
 
 use crate::fighter::Fighter;
@@ -118,6 +118,13 @@ impl Arena {
 
     pub(crate) fn client(&self, seat: u32) -> &Client<Fighter> {
         &self.clients[&seat]
+    }
+
+    /// Has a seat predict only so many cells around a point.
+    pub(crate) fn look(&mut self, seat: u32, [x, y]: [f32; 2], [width, height]: [f32; 2]) {
+        let view =
+            View::rect([x - width / 2.0, y - height / 2.0], [x + width / 2.0, y + height / 2.0]);
+        self.clients.get_mut(&seat).unwrap().set_view(Some(view));
     }
 
     pub(crate) fn send(&mut self, seat: u32, command: Command) {

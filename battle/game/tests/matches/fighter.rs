@@ -2,7 +2,7 @@
 
 use retick::{Rules, StepError, Tick, World};
 use retick_battle::{Battle, Command, Inventory};
-use retick_rewind::{Game, Input, PlayerId};
+use retick_rewind::{Game, Input, Near, PlayerId};
 
 pub(crate) struct Fighter {
     pub(crate) battle: Battle,
@@ -40,5 +40,17 @@ impl Game for Fighter {
 
     fn rules(&self) -> Rules {
         self.battle.rules()
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self { battle: self.battle.fork()?, last_inputs: Vec::new(), fault: None })
+    }
+
+    fn near(&self, near: &mut Near<'_, Command>) {
+        self.battle.near(near);
+    }
+
+    fn trim(&mut self, whole: &Self) {
+        self.battle.trim(&whole.battle);
     }
 }

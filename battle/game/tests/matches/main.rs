@@ -6,6 +6,7 @@
 mod arena;
 mod fighter;
 mod long;
+mod near;
 
 use std::process::Command;
 
