@@ -39,6 +39,11 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// Something that is counted once and is no time, such as bytes.
+    pub fn amount(name: &'static str, amount: f64) -> Self {
+        Self { name, median: amount, p99: amount }
+    }
+
     /// The median and the 99th percentile of `samples`, of which there must be some.
     pub fn of(name: &'static str, mut samples: Vec<Duration>) -> Self {
         samples.sort_unstable();

@@ -23,7 +23,7 @@ pub(super) fn run(report: &mut Report) {
     if report.wants(name) {
         let [many, few] =
             [MANY, UNITS].map(|units| ask_new_process(&["--memory-of", &units.to_string()]));
-        let size = |bytes| Timing { name: "10,000 units", median: bytes, p99: bytes };
+        let size = |bytes| Timing::amount("10,000 units", bytes);
         report.rows.push(Row::new(name, size(many), size(few), 1.0 / 11.0));
     }
 
@@ -56,11 +56,14 @@ pub(super) fn run(report: &mut Report) {
 /// # Panics
 /// If the system does not tell a process's size.
 pub fn memory_of(units: u32) -> usize {
-    let resident = || memory_stats::memory_stats().expect("the system tells").physical_mem;
     // A tiny fight brings in the program's code, which would flatter the growth.
     let (_code, before) = (Stress::new(400, THREADS), resident());
     let _fight = Stress::new(units, THREADS);
     resident() - before
+}
+
+pub(super) fn resident() -> usize {
+    memory_stats::memory_stats().expect("the system tells").physical_mem
 }
 
 /// The number that the harness prints when it is started with these arguments.

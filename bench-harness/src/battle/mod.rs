@@ -4,6 +4,8 @@
 mod avoidance;
 mod growth;
 mod hitches;
+mod near;
+mod own_systems;
 #[cfg(feature = "peers")]
 mod paths;
 #[cfg(feature = "peers")]
@@ -16,6 +18,7 @@ mod ticks;
 mod war;
 
 pub use growth::memory_of;
+pub use near::memory_of_client;
 pub use shapes::memory_of_shape;
 pub use stress::Stress;
 
@@ -24,8 +27,10 @@ use crate::race::Report;
 /// Adds the rows of the group.
 pub fn run(report: &mut Report) {
     ticks::run(report);
+    near::run(report);
     hitches::run(report);
     growth::run(report);
+    own_systems::run(report);
     shapes::run(report);
     war::run(report);
     #[cfg(feature = "peers")]

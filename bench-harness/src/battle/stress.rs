@@ -14,6 +14,8 @@ pub(super) const UNITS: u32 = 10_000;
 pub(super) const THREADS: usize = 2;
 /// The ticks that a rollback goes back.
 pub(super) const ROLLBACK: u64 = 8;
+/// One frame at 60 Hz.
+pub(super) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// The ticks before any is timed. By then the armies have met, and the first dead are replaced.
 pub(super) const WARM_UP: u32 = 300;
 
@@ -70,7 +72,7 @@ pub struct Stress {
     pub(super) battle: Battle,
     /// What the next step is given.
     pub(super) inputs: Vec<Input<Command>>,
-    history: History,
+    pub(super) history: History,
 }
 
 impl Stress {

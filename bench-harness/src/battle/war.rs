@@ -13,15 +13,8 @@ pub(super) fn run(report: &mut Report) {
     if !report.wants(name) {
         return;
     }
-    let setup = Loader::new().units(UNITS).load("war").expect("the scenario is built in");
-    let (mut war, mut stress) = (Stress::at_start(setup, THREADS), Stress::new(UNITS, THREADS));
+    let (mut war, mut stress) = (engaged(), Stress::new(UNITS, THREADS));
     let players = ScriptedPlayers::new(&war.battle);
-    let is_engaged = |war: &Stress| 4 * war.battle.census().engaged >= war.battle.census().alive;
-    while !is_engaged(&war) {
-        assert!(war.battle.world().tick().0 < LAST_START, "{:?}", war.battle.census());
-        war.inputs = players.inputs(&war.battle);
-        war.step();
-    }
     let mut war_step = || {
         war.inputs = players.inputs(&war.battle);
         war.timed_step()
@@ -32,4 +25,22 @@ pub(super) fn run(report: &mut Report) {
     assert!(is_engaged(&war) && census.alive >= UNITS / 10 * 8, "{census:?}");
     stress.assert_busy(UNITS);
     report.rows.push(Row::new(name, ours, plain, 1.0 / 1.3));
+}
+
+fn is_engaged(war: &Stress) -> bool {
+    let census = war.battle.census();
+    4 * census.engaged >= census.alive
+}
+
+/// The fight at the first tick in which a quarter of its units are engaged.
+pub(super) fn engaged() -> Stress {
+    let setup = Loader::new().units(UNITS).load("war").expect("the scenario is built in");
+    let mut war = Stress::at_start(setup, THREADS);
+    let players = ScriptedPlayers::new(&war.battle);
+    while !is_engaged(&war) {
+        assert!(war.battle.world().tick().0 < LAST_START, "{:?}", war.battle.census());
+        war.inputs = players.inputs(&war.battle);
+        war.step();
+    }
+    war
 }
