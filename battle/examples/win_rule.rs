@@ -28,7 +28,7 @@ fn hold_the_hill(heroes: Heroes, time: Res<Time>, mut held: Local<f32>, mut comm
 }
 
 fn install(battle: &mut Battle) -> Result<(), retick::ScheduleError> {
-    battle.schedule_mut().add_after("objectives", "hold_the_hill", hold_the_hill)
+    battle.schedule_mut().add_after("objectives", "hold_the_hill", hold_the_hill.confirmed_only())
 }
 // The rule ends here.
 

@@ -32,6 +32,23 @@ fn run_and_verify_give_one_checksum_at_any_thread_count() {
 }
 
 #[test]
+fn a_view_is_predicted_closely_and_leaves_the_checksum_as_it_is() {
+    let (program, fight) = (Program::new(), "stress --units 1500 --ticks 200");
+    let near = program.json(&format!("verify {fight} --view 40x24"));
+    assert_eq!(near["checksum"], program.json(&format!("run {fight}"))["checksum"]);
+    let share = |name: &str| number(&near["prediction"][name]);
+    assert!((50.0..500.0).contains(&share("units")) && number(&near["frame_ms"]["p50"]) > 0.0);
+    assert!(share("close") >= 0.99 && share("same_health") >= 0.99, "{}", near["prediction"]);
+    assert!(share("withdrawn") < 0.02, "{}", near["prediction"]);
+
+    for view in ["64", "0x36", "64x-1", "70000x36"] {
+        assert!(program.refusal(2, &format!("verify --view {view}")).contains("64x36"));
+    }
+    assert!(program.refusal(1, "verify frontier --view 64x36").contains("match"));
+    assert!(program.refusal(1, "verify brawl --view 64x36 --ticks 8").contains("--ticks"));
+}
+
+#[test]
 fn the_report_is_short_and_names_what_it_measured() {
     let program = Program::new();
     for (call, own) in [("run", "rewind"), ("verify --rollback 1", "frame")] {

@@ -16,6 +16,7 @@ mod keys;
 mod legions;
 mod modifiers;
 mod monsters;
+mod near;
 mod operations;
 mod order_queues;
 mod orders;

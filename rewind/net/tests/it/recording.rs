@@ -39,9 +39,19 @@ fn check(table: &Table, path: &Path) -> Tick {
 
 #[test]
 fn a_recording_is_the_agreed_match_across_a_desync_an_outage_and_a_late_join() {
+    record_a_troubled_match(1);
+}
+
+#[test]
+fn a_world_that_is_hashed_saved_and_loaded_on_threads_is_recorded_and_mended_alike() {
+    record_a_troubled_match(16_000);
+}
+
+fn record_a_troubled_match(units: u64) {
     let folder = tempfile::tempdir().unwrap();
     let path = |seat: u32| folder.path().join(format!("{seat}.replay"));
     let mut table = Table::new(3, bad_network(), 1200);
+    table.units = units;
     table.connect_faulty(0, 100..101);
     table.connect(1..3);
     (0..3).for_each(|seat| record(&mut table, seat, &path(seat)));
