@@ -122,11 +122,13 @@ struct Identity {
     names_confirmed: bool,
     /// An entity in view that it names.
     witness: Option<Entity>,
+    /// The number of the view that it was predicted for.
+    view: Option<u64>,
 }
 
 impl<E: Event + Clone> Watch<E> {
     fn identify(&mut self, event: &E, world: &World, part: Option<Part<'_>>) -> Identity {
-        let mut it = Identity::default();
+        let mut it = Identity { view: part.map(|it| it.members.views), ..Identity::default() };
         (it.by_id, it.by_birth) = self.identifier.identify(event, |entity| {
             let Some(Part { whole, members }) = part else { return world.birth(entity) };
             let standing = whole.contains(entity).then(|| members.get(entity));
@@ -151,8 +153,9 @@ impl<E: Event + Clone> Watch<E> {
         let (mut is_upheld, mut is_heard) = (vec![false; heard.len()], vec![false; events.len()]);
         let keys: [fn(&Identity) -> u64; 2] = [|it| it.by_id, |it| it.by_birth];
         for (pass, key) in keys.into_iter().enumerate() {
-            let is_open =
-                |&place: &usize| !is_upheld[place] && (pass == 0 || heard[place].0.names_predicted);
+            let is_open = |&place: &usize| {
+                !is_upheld[place] && (pass == 0 || part.is_some() || heard[place].0.names_predicted)
+            };
             let open = (0..heard.len()).filter(is_open);
             let mut open: BTreeSet<_> = open.map(|place| (key(&heard[place].0), place)).collect();
             for (identity, is_heard) in identities.iter().zip(&mut is_heard).filter(|it| !*it.1) {
@@ -166,7 +169,10 @@ impl<E: Event + Clone> Watch<E> {
         let mut kept = Vec::with_capacity(events.len());
         for ((identity, event), is_upheld) in heard.into_iter().zip(is_upheld) {
             // A part says nothing of what has left the view. The confirmed tick will judge that.
-            let is_seen = |part: Part| identity.witness.is_some_and(|it| part.shows(it));
+            let is_seen = |part: Part| match identity.witness {
+                Some(witness) => part.shows(witness),
+                None => identity.view == Some(part.members.views),
+            };
             if is_upheld || !part.is_none_or(is_seen) {
                 kept.push((identity, event));
             } else {

@@ -104,6 +104,8 @@ pub(crate) struct Members {
     standings: Vec<Standing>,
     /// The indices that are not left out.
     taken: Vec<u32>,
+    /// How often the view has changed.
+    pub(crate) views: u64,
 }
 
 impl Members {

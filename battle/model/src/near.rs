@@ -74,7 +74,9 @@ pub fn choose_near(world: &World, near: &mut Near<'_, Command>) {
         // A unit's place in a formation follows from the whole group.
         let mut group = match command {
             Command::Order { units, .. } => units.clone(),
-            Command::OrderSelection { units, .. } => units.units(world, *player),
+            Command::OrderSelection { units, .. } | Command::SetControlGroup { units, .. } => {
+                units.units(world, *player)
+            }
             Command::OrderControlGroup { group, .. } => {
                 ControlGroups::units(world, *player, *group).unwrap_or_default()
             }

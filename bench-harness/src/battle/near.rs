@@ -101,6 +101,16 @@ pub(super) fn run(report: &mut Report) {
         report.rows.push(Row::new(name, ours, Timing::of("60 Hz", vec![FRAME]), 1.0));
     }
 
+    // A client's thread has until the next checksum for these, or the frame waits for it.
+    let name = "checkpoint: a checksum and a save of 50,000 units";
+    if report.wants(name) {
+        let battle = Stress::new(MANY, THREADS).battle;
+        let mut checkpoint = || timed(|| (battle.world().checksum(), battle.world().save()));
+        let [ours] = in_turns((1, 20), [("retick", &mut checkpoint)]);
+        let between = Timing::of("15 ticks", vec![FRAME * CHECKSUM_EVERY as u32]);
+        report.rows.push(Row::new(name, ours, between, 1.0));
+    }
+
     accuracy(report, "stress", || Stress::new(UNITS, THREADS).battle);
     accuracy(report, "war", || war::engaged().battle);
 

@@ -18,7 +18,7 @@ pub const INPUT_BYTES_PER_SECOND: u64 = 8 << 10;
 pub const INPUT_BURST_BYTES: u64 = 2 * INPUT_BYTES as u64;
 /// What an input counts for against that pace, beyond its own bytes.
 pub const INPUT_OVERHEAD_BYTES: usize = 4;
-/// The most bytes in a compressed snapshot. It is sent in 48 s, and a client waits 60 s for one.
+/// The most bytes in a compressed snapshot. Each of its two legs then takes 48 s, of the 60 s allowed.
 pub const SNAPSHOT_BYTES: usize = 24 << 20;
 /// The most players in a room.
 pub const ROOM_PLAYERS: u32 = 64;

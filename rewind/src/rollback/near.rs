@@ -32,7 +32,10 @@ impl<G: Game> Rollback<G> {
     pub fn set_view(&mut self, view: Option<View>) {
         if self.view != view {
             self.view = view;
-            self.prediction.iter_mut().for_each(|it| it.is_stale = true);
+            if let Some(prediction) = &mut self.prediction {
+                prediction.is_stale = true;
+                prediction.members.views += 1;
+            }
         }
     }
 

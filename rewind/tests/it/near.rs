@@ -1,6 +1,6 @@
 //! Near prediction, in a game whose archers stand in a row and shoot their neighbours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use retick::prelude::*;
@@ -218,6 +218,21 @@ fn each_event_is_told_once_though_ids_differ_and_the_view_moves_on() {
     }
     told.retain(|&(tick, _), _| tick <= rollback.settled());
     assert!(told == expected && early > 200, "{early} were told early");
+}
+
+#[test]
+fn a_view_that_comes_and_goes_tells_no_event_twice() {
+    let mut rollback = Rollback::new(Range::new(), WINDOW as u32);
+    rollback.watch::<Loosed>(Delivery::Predicted);
+    let mut told = BTreeSet::new();
+    for tick in 0..60 {
+        rollback.set_view(view(100.0).filter(|_| tick % 20 >= 10));
+        frame(&mut rollback, |_| Vec::new());
+        for it in rollback.drain_events::<Loosed>() {
+            assert!(!it.withdrawn && told.insert((it.tick, it.event.archer)), "{it:?}");
+        }
+    }
+    assert!(told.len() > 1400);
 }
 
 #[test]

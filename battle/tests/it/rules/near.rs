@@ -92,6 +92,23 @@ fn a_unit_in_view_is_predicted_to_take_its_place_in_a_group_that_is_mostly_out_o
 }
 
 #[test]
+fn a_control_group_that_is_set_and_ordered_at_once_comes_along_whole() {
+    let mut stage = Stage::new("");
+    let mut orcs = stage.spawn("orc", RED, 40.5, 40.5);
+    orcs.count = 30;
+    stage.seat("post", 60.5, 60.5).army.push(orcs);
+    let fight = stage.start();
+    let set = Command::set_group(fight.world(), 1, fight.all("orc"));
+    let inputs = [set, Command::order_group(fight.world(), 1, Order::Hold)];
+    let mut client = client(&fight, 8);
+    let inputs = inputs.map(|it| Input { player: ONE, action: Action::Play(it) });
+    client.predict(Tick(0), inputs.into()).unwrap();
+    client.advance(Tick(1), 1).unwrap();
+    let predicted = client.worlds().predicted().units();
+    assert_eq!(predicted.filter(|unit| unit.order() == Order::Hold).count(), 30);
+}
+
+#[test]
 fn an_attack_on_a_unit_that_only_the_prediction_has_lands_on_it_or_on_nobody() {
     let mut stage = Stage::new(
         "skills zap: aim=unit, range=99, effects=hit

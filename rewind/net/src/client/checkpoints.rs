@@ -30,19 +30,19 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     pub(super) fn of(world: &World, wanted: Wanted) -> Self {
-        Self {
-            tick: world.tick(),
-            checksum: world.checksum(),
-            keyframe: wanted.keyframe.then(|| world.save()),
-            snapshot: wanted.snapshot.map(|rules| pack(world, rules)),
-        }
+        let tick = world.tick();
+        let save = (wanted.keyframe || wanted.snapshot.is_some()).then(|| world.save());
+        let snapshot = wanted.snapshot.zip(save.as_ref()).map(|(rules, save)| match save {
+            Ok(save) => pack(&Snapshot { tick, rules, save: save.clone() }),
+            Err(error) => Err(error.to_string()),
+        });
+        let keyframe = save.filter(|_| wanted.keyframe);
+        Self { tick, checksum: world.checksum(), keyframe, snapshot }
     }
 }
 
-fn pack(world: &World, rules: Rules) -> Result<Arc<[u8]>, String> {
-    let save = world.save().map_err(|error| error.to_string())?;
-    let packed = Snapshot { tick: world.tick(), rules, save }.pack();
-    packed.map(Arc::from).ok_or_else(|| {
+fn pack(snapshot: &Snapshot) -> Result<Arc<[u8]>, String> {
+    snapshot.pack().map(Arc::from).ok_or_else(|| {
         let limit = limits::SNAPSHOT_BYTES >> 20;
         format!("the world is too large for a snapshot, which takes at most {limit} MiB")
     })
