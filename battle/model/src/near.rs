@@ -15,7 +15,8 @@ use crate::rulebook::Rulebook;
 use crate::unit::{ActiveOrder, Legion, Mind};
 
 /// The cells beyond the view within which a body sways those in it, even if it stands still.
-const MARGIN: f32 = 3.0;
+/// With half of it, places come out as well, but several times as many events are withdrawn.
+const MARGIN: f32 = 6.0;
 /// The radius of a body that [`MARGIN`] allows for.
 const USUAL_RADIUS: f32 = 0.75;
 /// An order's units come along if they are no more than those in view, and this many.

@@ -39,14 +39,15 @@ fn fifty_thousand() -> Setup {
 
 #[test]
 fn two_clients_and_a_late_joiner_play_fifty_thousand_units_to_one_checksum() {
-    const JOINED_BY: u64 = 2100;
-    let mut arena = Arena::new(fifty_thousand, 2, JOINED_BY);
+    // By then the relay no longer offers the snapshot of the start, which it took for its replay.
+    const COMES_AT: u64 = 480;
+    let mut arena = Arena::new(fifty_thousand, 2, 2700);
     let side = fifty_thousand().map.width() as f32;
     for seat in 0..2 {
         arena.connect(seat);
         arena.look(seat, [side * (0.3 + 0.4 * seat as f32), side / 2.0], VIEW);
     }
-    arena.run_to(240);
+    arena.run_to(COMES_AT);
     let census = arena.client(0).game().battle.census();
     assert!(census.alive > 45_000 && census.engaged > 15_000, "{census:?}");
 
@@ -59,7 +60,8 @@ fn two_clients_and_a_late_joiner_play_fifty_thousand_units_to_one_checksum() {
         furthest_behind = behind.into_iter().fold(furthest_behind, u64::max);
     }
     let received = arena.client(2).stats().bytes_received;
-    println!("joined in {} ticks, with a snapshot in {received} bytes", arena.tick() - 240);
+    println!("joined in {} ticks, with a snapshot in {received} bytes", arena.tick() - COMES_AT);
+    assert!(arena.client(2).settled().0 > COMES_AT, "the snapshot is of the fight under way");
     assert!(furthest_behind <= 8, "a player fell {furthest_behind} ticks behind");
 
     arena.finish();
