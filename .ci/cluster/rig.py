@@ -139,13 +139,12 @@ class Rig:
     def retick(self, command: str, *flags: str, **env: str) -> Process:
         if command in ("hall", "relay"):
             flags += ("--store", self.store_url)
-        if command != "bot":
-            env = {"RETICK_SECRET": self.secret, **env}
-        return self.start(command, str(RETICK), command, *flags, "--json", **env)
+        return self.start(command, str(RETICK), command, *flags, "--json", **{"RETICK_SECRET": self.secret, **env})
 
     def bot(self, halls: str, players: int, seconds: int) -> Process:
         flags = f"--hall {halls} --players {players} --ticks {seconds * TICK_RATE} --threads 1"
-        return self.retick("bot", self.scenario, *flags.split())
+        # Real players have machines of their own, so these must not starve the servers.
+        return self.start("bot", "nice", "-n", "19", str(RETICK), "bot", self.scenario, *flags.split(), "--json")
 
     def check_secrets_are_kept(self) -> None:
         logs = [path.read_bytes() for process in self.processes for path in (process.out, process.log)]
