@@ -1,5 +1,6 @@
 //! Handles to entities.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::num::NonZeroU32;
 
@@ -9,11 +10,44 @@ use serde::{Deserialize, Serialize};
 ///
 /// A handle to a despawned entity stays dead, until a restore brings that entity back.
 /// `Option<Entity>` takes 8 bytes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "Fields")]
 #[repr(C)]
 pub struct Entity {
-    pub(crate) index: u32,
+    // In either byte order its memory is `to_bits`, which is how C reads a column of handles.
+    #[cfg(target_endian = "big")]
     pub(crate) generation: NonZeroU32,
+    pub(crate) index: u32,
+    #[cfg(target_endian = "little")]
+    pub(crate) generation: NonZeroU32,
+}
+
+/// The fields in the order in which they are serialized.
+#[derive(Deserialize)]
+#[serde(rename = "Entity", expecting = "struct Entity")]
+struct Fields {
+    index: u32,
+    generation: NonZeroU32,
+}
+
+impl From<Fields> for Entity {
+    fn from(Fields { index, generation }: Fields) -> Self {
+        Self { index, generation }
+    }
+}
+
+impl Ord for Entity {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.index, self.generation).cmp(&(other.index, other.generation))
+    }
+}
+
+impl PartialOrd for Entity {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 // SAFETY: it is `repr(C)`, and its two 32-bit fields leave no padding.

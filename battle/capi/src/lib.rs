@@ -10,8 +10,8 @@
 #![allow(unsafe_code, reason = "this is the boundary with C")]
 #![allow(clippy::missing_safety_doc, reason = "it is the same for all, and stands above")]
 
-#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")))]
-compile_error!("the C library knows the floating-point mode only of x86-64 and AArch64");
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("the structs of the C library are laid out for 64-bit processors");
 
 mod area;
 mod arguments;

@@ -1,5 +1,8 @@
 //! The host's floating-point mode.
 
+// Only on these can the test flush denormals.
+#![cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+
 use std::arch::asm;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};

@@ -21,6 +21,12 @@ pub struct Eye {
 }
 
 impl Eye {
+    /// The eye with its fields in little-endian order, as they are hashed.
+    pub(super) fn to_le(self) -> Self {
+        let [x, y, sight, detection] = [self.x, self.y, self.sight, self.detection].map(u16::to_le);
+        Self { x, y, sight, detection, ..self }
+    }
+
     /// An eye on the ground that sees `sight` cells far, and detects nothing.
     #[inline]
     pub fn new(team: u8, at: Vec2, sight: f32) -> Self {

@@ -128,7 +128,11 @@ impl Vision {
     pub(super) fn start_round(&mut self, eyes: impl IntoIterator<Item = Eye>) {
         self.eyes.clear();
         eyes.into_iter().for_each(|eye| self.eyes.push(eye));
-        let eyes = XxHash3_64::oneshot(bytemuck::cast_slice(&self.eyes));
+        let hash = |eyes: &[Eye]| XxHash3_64::oneshot(bytemuck::cast_slice(eyes));
+        let eyes = match cfg!(target_endian = "little") {
+            true => hash(&self.eyes),
+            false => hash(&self.eyes.iter().map(|eye| eye.to_le()).collect::<Vec<_>>()),
+        };
         let parts = [self.digest, eyes, self.teams.len() as u64].map(u64::to_le_bytes);
         self.digest = XxHash3_64::oneshot(parts.as_flattened());
     }
