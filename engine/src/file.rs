@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
-use atomic_write_file::AtomicWriteFile;
+use crate::platform::{AtomicWriteFile, open_draft};
 
 /// The first bytes of a redb file, in which `retick-streaming` keeps a world.
 const WORLD_MAGIC: &[u8] = b"redb\x1a\x0a\xa9\x0d\x0a";
@@ -20,7 +20,7 @@ const MAX_LINKS: usize = 40;
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
     let path = path.as_ref();
     if is_stream(path) {
-        return File::create(path)?.write_all(bytes);
+        return open_stream(path)?.write_all(bytes);
     }
     let mut draft = draft(path)?;
     draft.write_all(bytes)?;
@@ -38,8 +38,26 @@ pub fn check_writable(path: impl AsRef<Path>) -> io::Result<()> {
 }
 
 /// Whether `path` is a pipe or a device, which has no old contents and cannot be replaced.
+/// [`write_file`] simply writes to one.
 pub fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    (cfg!(windows) && names_a_device(path))
+        || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// Opens a pipe or a device for writing. On Windows neither can be created or truncated.
+///
+/// # Errors
+/// If it cannot be opened.
+pub fn open_stream(path: &Path) -> io::Result<File> {
+    File::options().write(true).open(path)
+}
+
+/// Windows has no metadata for `NUL` or `CON`, and to ask for that of a pipe would connect to it.
+fn names_a_device(path: &Path) -> bool {
+    let Ok(whole) = std::path::absolute(path) else { return false };
+    let Some(Component::Prefix(prefix)) = whole.components().next() else { return false };
+    let Prefix::DeviceNS(device) = prefix.kind() else { return false };
+    whole.file_name().is_none() || device.eq_ignore_ascii_case("pipe")
 }
 
 /// A file that takes the place of `path` when it is committed, and vanishes if it is dropped.
@@ -53,7 +71,7 @@ pub fn draft(path: &Path) -> io::Result<AtomicWriteFile> {
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         Err(error) => return Err(error),
     }
-    AtomicWriteFile::options().read(true).open(target)
+    open_draft(&target)
 }
 
 /// The absolute path at which a write to `path` lands, whether or not a file is there yet.

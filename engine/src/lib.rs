@@ -53,6 +53,7 @@ mod file;
 mod fixed_step;
 mod hash;
 mod nearest;
+mod platform;
 mod query;
 mod random;
 mod rules;
@@ -75,7 +76,7 @@ pub use crate::describe::{
 pub use crate::entity::{Birth, Entity};
 pub use crate::error::WorldError;
 pub use crate::executor::{Sinks, Workers};
-pub use crate::file::{check_writable, write_file};
+pub use crate::file::{check_writable, is_stream, write_file};
 pub use crate::fixed_step::FixedStep;
 pub use crate::hash::digest;
 pub use crate::query::{
@@ -115,15 +116,14 @@ pub mod prelude {
 /// What the derives and Retick's other crates use. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use atomic_write_file::AtomicWriteFile;
-
     pub use crate::describe::{
         Angle, ByRow, Codec, ComponentType, DecodeError, Link, Managed, Reader, RowNumber, Serde,
         Sink, Tracked, Tracking, Untracked, digest_of, field, generic_name, put_row, put_tag,
         referring, variant, without_recursion,
     };
     pub use crate::executor::{Fork, Lend};
-    pub use crate::file::{destination, draft, is_stream};
+    pub use crate::file::{destination, draft, open_stream};
+    pub use crate::platform::{AtomicWriteFile, Instant};
     pub use crate::store::{
         ColumnCopy, ColumnKey, ColumnVersion, ColumnView, Contents, SavedColumn, Supplier, Visitor,
     };

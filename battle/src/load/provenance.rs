@@ -47,8 +47,7 @@ impl Provenance {
     /// The folder from which a replay's files are named: the one that really holds it, or for a
     /// pipe or a device the working folder.
     pub fn folder_of(replay: &Path) -> PathBuf {
-        let is_stream = replay.metadata().is_ok_and(|found| !found.is_file());
-        let file = match is_stream {
+        let file = match retick::is_stream(replay) {
             true => locate("replay".as_ref()),
             false => replay.canonicalize().unwrap_or_else(|_| locate(replay)),
         };

@@ -3,10 +3,11 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::board::{Board, Pieces, Task, Waiting};
 use super::graph::Graph;
+use crate::platform::Instant;
 
 /// How long a helper watches an empty board before it gives its thread back to the pool. It spans
 /// the serial stretches of a tick, and the records between the ticks of a rollback.

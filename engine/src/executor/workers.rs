@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
 use super::board::Pieces;
 use super::pool::WorkerPool;
 use super::sinks::Sinks;
+use crate::platform::Instant;
 
 /// About how long a piece of a shared loop should take. Threads finish within one piece of each other.
 const PIECE: Duration = Duration::from_micros(2);
@@ -195,10 +196,11 @@ fn probe(pool: &WorkerPool, total: usize, mut inline: impl FnMut(Range<usize>)) 
             return None;
         }
         let now = Instant::now();
-        let pace = (now - since).as_secs_f32() / (end - done) as f32;
+        let took = now.duration_since(since);
+        let pace = took.as_secs_f32() / (end - done) as f32;
         let left = Duration::from_secs_f32(pace * (total - end) as f32);
         // A stretch of less than a microsecond is mostly the clock's own time and cold misses.
-        if now - since > Duration::from_micros(1) && pool.is_worth_sharing(left) {
+        if took > Duration::from_micros(1) && pool.is_worth_sharing(left) {
             let count = (left.div_duration_f32(PIECE) as usize)
                 .min(MOST_PIECES_PER_THREAD * pool.threads());
             return Some(Cut { rest: end..total, count: count.clamp(1, total - end) });

@@ -4,13 +4,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Schedule;
 use super::entry::Entry;
 use super::error::StepError;
 use super::plan::Group;
 use crate::executor::WorkerPool;
+use crate::platform::Instant;
 use crate::store::Moment;
 use crate::system::Failure;
 use crate::tick::Tick;
@@ -45,7 +46,7 @@ impl TickInProgress<'_> {
     #[inline]
     fn lap(&mut self) -> Duration {
         let before = std::mem::replace(&mut self.clock, Instant::now());
-        self.clock.saturating_duration_since(before)
+        self.clock.duration_since(before)
     }
 
     /// Starts the next lap now, after time that belongs to no system.

@@ -7,7 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use retick::__private::{AtomicWriteFile, destination, draft, is_stream};
+use retick::__private::{AtomicWriteFile, destination, draft, open_stream};
+use retick::is_stream;
 
 use super::error::ReplayError;
 
@@ -44,7 +45,7 @@ impl Output {
         open: impl FnOnce(&mut File) -> Result<(), ReplayError>,
     ) -> Result<Self, ReplayError> {
         if is_stream(path) {
-            let mut file = File::create(path)?;
+            let mut file = open_stream(path)?;
             return open(&mut file).map(|()| Self { file, place: Place::Stream });
         }
         let (draft, target) = (draft(path)?, destination(path)?);

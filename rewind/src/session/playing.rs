@@ -1,6 +1,8 @@
 //! Letting time pass: by the host's clock, or a tick at a time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use retick::__private::Instant;
 
 use super::error::SessionError;
 use super::hooks::{Hooks, NextTick};

@@ -1,8 +1,9 @@
 //! A local game's past: a history for exact seeks, a rewinder for playback, and what keeps the two
 //! in step.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use retick::__private::Instant;
 use retick::{Tick, World};
 
 use super::error::SessionError;

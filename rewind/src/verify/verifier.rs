@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use retick::__private::{Checksummer, find_unstable};
+use retick::__private::{Checksummer, Instant, find_unstable};
 use retick::prelude::*;
 use retick::{Checksum, Rules};
 

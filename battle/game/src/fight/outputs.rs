@@ -29,7 +29,7 @@ pub(crate) fn check_apart<'a>(
     in_use: impl IntoIterator<Item = (&'a Path, &'static str)>,
 ) -> Result<(), Failure> {
     // Several may share a pipe or a device.
-    let is_file = |path: &&Path| path.metadata().map_or(true, |found| found.is_file());
+    let is_file = |path: &&Path| !retick::is_stream(path) && !path.is_dir();
     let mut taken: Vec<_> = in_use.into_iter().map(|(path, why)| (place_of(path), why)).collect();
     for path in outputs.into_iter().filter(is_file) {
         let place = place_of(path);
@@ -54,5 +54,10 @@ fn place_of(path: &Path) -> PathBuf {
         let target = whole.read_link().map_or(whole.clone(), |to| whole.with_file_name(to));
         Some(target.parent()?.canonicalize().ok()?.join(target.file_name()?))
     };
-    path.canonicalize().ok().or_else(yet_to_be).unwrap_or_else(|| path.to_owned())
+    let place = path.canonicalize().ok().or_else(yet_to_be).unwrap_or_else(|| path.to_owned());
+    // There, as a rule, names that differ only in case are one file.
+    match cfg!(any(windows, target_os = "macos")) {
+        true => place.to_string_lossy().to_lowercase().into(),
+        false => place,
+    }
 }
