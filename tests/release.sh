@@ -26,7 +26,7 @@ try() { # how a new crate names its dependencies
     mkdir src
     awk '/^```rust/ { on = 1; next } /^```/ { on = 0 } on' "$checkout/README.md" >src/main.rs
     printf '[package]\nname = "newcomer"\nedition = "2024"\n[dependencies]\n' >Cargo.toml
-    for crate in retick retick-{rewind,net,ggrs,streaming,nav,battle{,-model,-load},capi}; do echo "$crate = $1" >>Cargo.toml; done
+    for crate in retick retick-{rewind,net,ggrs,bevy,streaming,nav,battle{,-model,-load},capi}; do echo "$crate = $1" >>Cargo.toml; done
     cargo run --quiet
 }
 

@@ -26,11 +26,14 @@ impl fmt::Debug for Observer {
 }
 
 impl Observer {
-    pub(crate) fn track<C: Component + Clone>(&mut self) {
-        if self.find::<C>().is_none() {
+    /// Says whether the component is new to it.
+    pub(crate) fn track<C: Component + Clone>(&mut self) -> bool {
+        let is_new = self.find::<C>().is_none();
+        if is_new {
             self.tracks
                 .push(Box::new(Track::<C> { before: Samples::new(), after: Samples::new() }));
         }
+        is_new
     }
 
     /// The value that the entity had in the tick shown before this one.

@@ -72,9 +72,10 @@ impl<G: Game + 'static> Session<G> {
 
     /// Keeps the values that component `C` had a tick ago, for [`between`](Self::between).
     pub fn interpolate<C: Component + Clone>(&mut self) {
-        self.observer_mut().track::<C>();
-        // A match gives it its first values at the next tick.
-        self.observer.edited(self.source.game().world());
+        if self.observer_mut().track::<C>() {
+            // A match gives it its first values at the next tick.
+            self.observer.edited(self.source.game().world());
+        }
     }
 
     /// An entity's component in the tick shown before and in this one. Draw it
