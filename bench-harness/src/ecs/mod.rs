@@ -1,7 +1,9 @@
-//! The `ecs` group: the store and the scheduler, against hecs, bevy_ecs, shipyard and plain `Vec`s.
+//! The `ecs` group: the store and the scheduler, against hecs, bevy_ecs, shipyard, flecs and plain `Vec`s.
 
 #[cfg(feature = "peers")]
 mod bevy;
+#[cfg(feature = "peers")]
+mod flecs;
 mod growth;
 #[cfg(feature = "peers")]
 mod hecs;
@@ -14,7 +16,8 @@ mod shipyard;
 pub use self::ours::side as ours;
 use crate::race::{Report, TIE};
 
-const ALL_PEERS: &[&str] = &["hecs", "bevy_ecs", "shipyard"];
+const RUST_PEERS: &[&str] = &["hecs", "bevy_ecs", "shipyard"];
+const FLECS: &[&str] = &["flecs", "flecs, 1 thread"];
 
 /// What is timed. Each is over 10,000 entities, unless its name says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,15 +81,29 @@ impl Workload {
     /// Each set of peers, and by how much we mean to beat the fastest of it.
     fn targets(self) -> &'static [(&'static [&'static str], f64)] {
         match self {
-            Self::BatchSpawn | Self::Spawn | Self::Despawn => &[(ALL_PEERS, 1.5)],
+            Self::BatchSpawn | Self::Spawn | Self::Despawn => &[(RUST_PEERS, 1.5)],
             Self::AddRemove => &[(&["hecs"], 2.0)],
             Self::AddRemoveAll => &[(&["shipyard"], 1.0)],
-            Self::DeferredSpawn | Self::DeferredInsert => &[(ALL_PEERS, 2.0)],
+            Self::DeferredSpawn | Self::DeferredInsert => &[(RUST_PEERS, 2.0)],
             Self::RandomGet | Self::Iterate | Self::Fragmented => &[(&["hecs"], TIE)],
             Self::Slices => &[(&["Vec"], TIE)],
             Self::SmallSystems => &[(&["bevy_ecs"], 3.0), (&["retick, 1 thread"], TIE)],
-            Self::EmptySystems => &[(ALL_PEERS, 5.0)],
+            Self::EmptySystems => &[(RUST_PEERS, 5.0)],
             Self::HeavyLoop => &[(&["hecs", "bevy_ecs", "shipyard", "Vec"], TIE)],
+        }
+    }
+
+    /// By how much we mean to beat flecs, which has every workload.
+    fn target_against_flecs(self) -> f64 {
+        match self {
+            Self::BatchSpawn
+            | Self::Spawn
+            | Self::Despawn
+            | Self::AddRemove
+            | Self::AddRemoveAll
+            | Self::DeferredSpawn
+            | Self::DeferredInsert => 1.5,
+            _ => TIE,
         }
     }
 }
@@ -94,13 +111,16 @@ impl Workload {
 /// Runs the group.
 pub fn run(report: &mut Report) {
     for workload in Workload::ALL {
-        report.race((workload.name(), 150), workload.targets(), || {
+        let targets = [workload.targets(), &[(FLECS, workload.target_against_flecs())]].concat();
+        report.race((workload.name(), 150), &targets, || {
             let mut sides = vec![ours(workload)];
             sides.extend((workload == Workload::SmallSystems).then(ours::serial_small_systems));
             sides.extend(plain::side(workload));
             #[cfg(feature = "peers")]
             sides.extend(
-                [hecs::side, bevy::side, shipyard::side].iter().filter_map(|side| side(workload)),
+                [hecs::side, bevy::side, shipyard::side, flecs::side, flecs::serial_side]
+                    .iter()
+                    .filter_map(|side| side(workload)),
             );
             sides
         });

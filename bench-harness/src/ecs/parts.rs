@@ -12,6 +12,7 @@ macro_rules! components {
     ($($Name:ident($Field:ty);)*) => {$(
         #[derive(retick::Component, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
         #[cfg_attr(feature = "peers", derive(bevy_ecs::component::Component, shipyard::Component))]
+        #[cfg_attr(feature = "peers", derive(flecs_ecs::macros::Component))]
         #[repr(transparent)]
         pub(super) struct $Name(pub(super) $Field);
     )*};
@@ -32,6 +33,7 @@ components! {
 /// One of many components that only set archetypes apart.
 #[derive(retick::Component, Clone, Copy)]
 #[cfg_attr(feature = "peers", derive(bevy_ecs::component::Component, shipyard::Component))]
+#[cfg_attr(feature = "peers", derive(flecs_ecs::macros::Component))]
 pub(super) struct Kind<const N: u8>(pub(super) f32);
 
 /// Evaluates the expression 26 times, with `$N` as a constant from 0 to 25.
