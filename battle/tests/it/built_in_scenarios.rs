@@ -115,9 +115,14 @@ fn a_whole_army_is_named_in_a_bit_a_unit_and_then_ordered_in_a_few_bytes() {
 #[test]
 fn scripted_generals_cross_the_river_and_end_a_war_by_destroying_a_keep() {
     let mut battle = Loader::new().units(120).load("war").unwrap().start().unwrap();
+    // Equal armies may wipe each other out, which leaves nobody to storm a keep.
+    let red: Vec<_> = battle.units().owned_by(PlayerId(1)).map(|unit| unit.id()).collect();
+    for &unit in red.iter().step_by(4) {
+        retick_battle::remove(battle.world_mut(), unit).unwrap();
+    }
     let players = ScriptedPlayers::new(&battle);
     let events = play(&mut battle, &players, 30_000);
-    assert!(matches!(battle.state(), BattleState::Won | BattleState::Lost));
+    assert_eq!(battle.state(), BattleState::Won);
     let keep = battle.tables().characters.find("keep").unwrap();
     assert_eq!(count!(events, BattleEvent::Died { character, .. } if *character == keep), 1);
     assert!(battle.statistics().kills > 40);

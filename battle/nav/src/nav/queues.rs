@@ -32,8 +32,9 @@ pub(super) fn tolls(
     walls: &Walls,
 ) -> Vec<Toll> {
     let (mut queues, mut passages) = (BTreeMap::<Node, u32>::new(), BTreeMap::<Node, u32>::new());
-    for body in jammed.iter().filter(|body| body.is_queueing) {
-        *queues.entry(square_of(body.cell)).or_default() += 1;
+    for body in jammed {
+        *queues.entry(square_of(body.cell)).or_default() += u32::from(body.is_queueing);
+        // Those at the head of a queue move too often to count as queueing, but show where it ends.
         if let Some((_, at, .., heading)) = travellers.get(body.entity)
             && !walls.is_roomy_at(at.0)
             && let Some((cell, width)) = walls.narrows_near(at.0, heading.0, WIDEST)
