@@ -56,7 +56,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         spawns 3 [confirmed_only],
         portals 2 if unpaused,
         objectives 2 [confirmed_only] if unpaused,
-        row_order 1 if unpaused,
+        row_order 2 if unpaused,
     }
     stage! { "end":
         vision 1 [confirmed_only] if unpaused,
