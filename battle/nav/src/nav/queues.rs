@@ -31,6 +31,10 @@ pub(super) fn tolls(
     travellers: &Travellers,
     walls: &Walls,
 ) -> Vec<Toll> {
+    let queueing = jammed.iter().filter(|body| body.is_queueing).count();
+    if former.is_empty() && queueing < LEAST_QUEUE as usize {
+        return Vec::new();
+    }
     let (mut queues, mut passages) = (BTreeMap::<Node, u32>::new(), BTreeMap::<Node, u32>::new());
     for body in jammed {
         *queues.entry(square_of(body.cell)).or_default() += u32::from(body.is_queueing);
