@@ -10,7 +10,7 @@ fi
 
 # From the workspace's own build, since with `-p` Bevy would be built again with other features.
 tests=$(cargo test --workspace --no-run --quiet --message-format json |
-    jq -er 'select(.executable and .target.name == "it" and (.manifest_path | endswith("rewind/bevy/Cargo.toml"))).executable')
+    jq -r 'select(.executable and .target.name == "it" and (.manifest_path | endswith("rewind/bevy/Cargo.toml"))).executable')
 "$tests" --quiet
 
 diff <(printf 'bevy_%s\n' app ecs math time transform) \
