@@ -696,9 +696,6 @@
 // It has carried out its standing order.
 #define RETICK_UNIT_FINISHED_ORDER 512
 
-// Room for an `fenv_t`, of which the largest known takes 32 bytes.
-typedef struct Mode Mode;
-
 // One fight, with its history and its threads. Any thread may use it, one at a time.
 typedef struct RetickBattle RetickBattle;
 
@@ -1648,12 +1645,6 @@ RetickStatus retick_world_remove(struct RetickWorld *world, RetickEntity entity,
 // `RETICK_USES_EVENTS`, and gets those from earlier stages that it has not yet been offered. With
 // `RETICK_USES_WORLD` it gets those of the tick before.
 RetickStatus retick_world_next_event(struct RetickWorld *world, struct RetickEvent *event);
-
-extern int feholdexcept(Mode *saved);
-
-extern int fesetround(int direction);
-
-extern int fesetenv(const Mode *saved);
 
 // Lists a value for each cell of a rectangle, row by row.
 RetickStatus retick_world_cells(struct RetickWorld *world,
