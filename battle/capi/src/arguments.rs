@@ -24,7 +24,8 @@ pub(crate) unsafe fn optional_text<'a>(
     text: *const c_char,
     name: &str,
 ) -> Outcome<Option<&'a str>> {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: `text` is not null here, so the caller promises that it ends in a NUL and outlives
+    // `'a`.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_str()).transpose();
     text.map_err(|_| Failure::new(RETICK_ERROR_NAME, format!("`{name}` is not UTF-8")))
 }
@@ -32,7 +33,7 @@ pub(crate) unsafe fn optional_text<'a>(
 /// # Safety
 /// As for [`optional_text`].
 pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Outcome<&'a str> {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that `text` is null, or ends in a NUL and outlives `'a`.
     unsafe { optional_text(text, name) }?.ok_or_else(|| null(name))
 }
 
@@ -47,7 +48,8 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, name: &str) -> 
         _ if count > isize::MAX as usize / size_of::<T>() => {
             Err(Failure::argument(format!("`{name}` cannot be {count} long")))
         }
-        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+        // SAFETY: `first` is not null, so the caller promises `count` items that outlive `'a`. The
+        // arm above keeps their size within `isize::MAX`.
         _ => Ok(unsafe { std::slice::from_raw_parts(first, count) }),
     }
 }
@@ -55,7 +57,7 @@ pub(crate) unsafe fn items<'a, T>(first: *const T, count: usize, name: &str) -> 
 /// # Safety
 /// As for [`items`].
 pub(crate) unsafe fn bytes<'a>(first: *const c_void, size: usize, name: &str) -> Outcome<&'a [u8]> {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that `first` is null, or starts `size` bytes that outlive `'a`.
     unsafe { items(first.cast(), size, name) }
 }
 
@@ -125,7 +127,7 @@ impl<T> Out<'_, T> {
     }
 
     pub(crate) fn set(self, value: T) {
-        // SAFETY: the promise made to `new`.
+        // SAFETY: the place is not null, so whoever made this `Out` promised that it is writable.
         unsafe { self.0.write(value) }
     }
 }
@@ -140,7 +142,7 @@ pub(crate) unsafe trait Growing: Copy {
     const FIRST_SIZE: usize = size_of::<Self>();
 
     fn zeroed() -> Self {
-        // SAFETY: any bytes are a value.
+        // SAFETY: a `Growing` type promises that any bytes are a value, so zeroes are one.
         unsafe { std::mem::zeroed() }
     }
 }
@@ -148,7 +150,7 @@ pub(crate) unsafe trait Growing: Copy {
 /// # Safety
 /// `whole` is null, or starts with its size.
 unsafe fn stated_size<T: Growing>(whole: *const T, name: &str) -> Outcome<usize> {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that `whole` is null or starts with its size, a `usize`.
     let size = *unsafe { whole.cast::<usize>().as_ref() }.ok_or_else(|| null(name))?;
     if !(T::FIRST_SIZE..=LARGEST_STRUCT).contains(&size) {
         return Err(Failure::argument(format!(
@@ -163,7 +165,8 @@ unsafe fn stated_size<T: Growing>(whole: *const T, name: &str) -> Outcome<usize>
 /// # Safety
 /// `whole` is null, or is as large as its `size` says.
 pub(crate) unsafe fn given<T: Growing>(whole: *const T, name: &str) -> Outcome<T> {
-    // SAFETY: the caller's promise, and any bytes are a `T`.
+    // SAFETY: `stated_size` refuses null, and the caller promises `size` bytes at `whole`. `known`
+    // fits both structs, and any bytes are a `Growing` value.
     unsafe {
         let (size, mut value) = (stated_size(whole, name)?, T::zeroed());
         let known = size.min(size_of::<T>());
@@ -184,7 +187,8 @@ impl<T: Growing> Blank<'_, T> {
     /// # Safety
     /// `whole` is null, or is as large as its `size` says and can be written while this lives.
     pub(crate) unsafe fn new(whole: *mut T, name: &str) -> Outcome<Self> {
-        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+        // SAFETY: the caller promises that `whole` is null, or starts with its size and is writable
+        // while this lives.
         unsafe { Ok(Self(Out::new(whole, name)?, stated_size(whole, name)?)) }
     }
 
@@ -192,7 +196,8 @@ impl<T: Growing> Blank<'_, T> {
     pub(crate) fn fill(self, value: T) {
         let (Self(Out(place, _), size), skipped) = (self, size_of::<usize>());
         let (place, known) = (place.cast::<u8>().as_ptr(), size.min(size_of::<T>()));
-        // SAFETY: the promise made to `new`, and both hold `known` bytes.
+        // SAFETY: `new`'s caller promised `size` writable bytes. `known` fits both structs, and
+        // covers the `size` field because `stated_size` refused less than `FIRST_SIZE`.
         unsafe {
             let fields = (&raw const value).cast::<u8>().add(skipped);
             place.add(skipped).copy_from_nonoverlapping(fields, known - skipped);

@@ -139,7 +139,8 @@ mod fenv {
         unsafe { fesetround(FE_TOWARDZERO) };
         let (in_the_host, before) = (third(), enter());
         let inside = third();
-        // SAFETY: as above.
+        // SAFETY: `before` is this test thread's own mode, and the only arithmetic that follows is
+        // hidden from the compiler.
         unsafe { switch_to(before) };
         assert_eq!([in_the_host, inside, third()], [0x3EAA_AAAA, 0x3EAA_AAAB, 0x3EAA_AAAA]);
     }

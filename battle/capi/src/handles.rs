@@ -65,7 +65,7 @@ enum Owner {
 
 // SAFETY: what each pointer leads to is reached only under a lock.
 unsafe impl Send for RetickWorld {}
-// SAFETY: as above.
+// SAFETY: threads that share a handle reach its battle or its context only under a lock.
 unsafe impl Sync for RetickWorld {}
 
 impl RetickWorld {

@@ -327,7 +327,7 @@ mod tests {
     #[test]
     fn a_panic_becomes_a_status_and_a_message() {
         assert_eq!(guard(|| panic!("row {} is \0 gone", 7)), RETICK_ERROR_INTERNAL);
-        // SAFETY: no call has failed since.
+        // SAFETY: the message ends in a NUL, and lasts until another call fails on this thread.
         let message = unsafe { CStr::from_ptr(retick_last_error()) };
         assert_eq!(message, c"a bug in Retick: row 7 is \\0 gone");
     }
