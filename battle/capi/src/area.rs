@@ -50,7 +50,8 @@ pub unsafe extern "C" fn retick_world_find_in_area(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `area` is as large as
+    // its `size` says, and `count` is writable.
     let (world, area, count) =
         unsafe { (world.as_ref(), given(area, "area"), Out::new(count, "count")) };
     in_world(world, |caller, catalog| {

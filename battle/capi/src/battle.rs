@@ -137,11 +137,11 @@ pub struct RetickBattleInfo {
     pub reserved: u32,
 }
 
-// SAFETY: both are numbers and raw pointers after their `size`, and end in no padding.
+// SAFETY: it is numbers and raw pointers after its `size`, and ends in no padding.
 unsafe impl Growing for RetickConfig {
     const FIRST_SIZE: usize = offset_of!(Self, files);
 }
-// SAFETY: as above.
+// SAFETY: it is numbers and a raw pointer after its `size`, and ends in no padding.
 unsafe impl Growing for RetickBattleInfo {
     const FIRST_SIZE: usize = offset_of!(Self, fraction);
 }
@@ -151,7 +151,8 @@ unsafe impl Growing for RetickBattleInfo {
 /// # Safety
 /// Its pointers are null or valid.
 unsafe fn load(config: &RetickConfig) -> Outcome<(Setup, Provenance)> {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that, unless null, each text ends in a NUL and `seed` is
+    // readable.
     let (scenario, tables, map, layer, seed) = unsafe {
         (
             text(config.scenario, "scenario")?,
@@ -230,9 +231,11 @@ pub unsafe extern "C" fn retick_battle_create(
     battle: *mut *mut RetickBattle,
 ) -> RetickStatus {
     guard(|| {
-        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+        // SAFETY: the host promises that, unless null, `config` is as large as its `size` says and
+        // `battle` is writable.
         let (config, out) = unsafe { (given(config, "config")?, Out::new(battle, "battle")?) };
-        // SAFETY: as above.
+        // SAFETY: the host promises that the config's texts, seed and files are null or readable
+        // during this call.
         let instance = Mutex::new(open(&config, unsafe { load(&config)? })?);
         let place = NonNull::from(Box::leak(Box::<RetickBattle>::new_uninit())).cast();
         // SAFETY: the place is a new allocation of this type.
@@ -247,7 +250,8 @@ pub unsafe extern "C" fn retick_battle_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_destroy(battle: *mut RetickBattle) -> RetickStatus {
     guard(|| {
-        // SAFETY: the caller's promise. The lock shows that no call is using the battle.
+        // SAFETY: the host promises that `battle` is null or a live handle, which
+        // `retick_battle_create` allocated as a `Box`. The lock shows that no call is using it.
         unsafe {
             if let Some(handle) = battle.as_ref() {
                 handle.instance()?.close();
@@ -264,7 +268,8 @@ pub unsafe extern "C" fn retick_battle_world(
     battle: *mut RetickBattle,
     world: *mut *mut RetickWorld,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `world` is
+    // writable.
     let (battle, world) = unsafe { (battle.as_ref(), Out::new(world, "world")) };
     guard(|| {
         let battle = battle.ok_or_else(|| null("battle"))?;
@@ -275,7 +280,7 @@ pub unsafe extern "C" fn retick_battle_world(
 /// Runs one tick with the inputs sent since the last. With a replay open, plays its next tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_battle_step(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, Instance::step)
 }
 
@@ -285,7 +290,8 @@ pub unsafe extern "C" fn retick_battle_checksum(
     battle: *mut RetickBattle,
     checksum: *mut u64,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `checksum` is
+    // writable.
     let (battle, checksum) = unsafe { (battle.as_ref(), Out::new(checksum, "checksum")) };
     in_battle(battle, |instance| {
         checksum.map(|out| out.set(instance.session.world().checksum().to_bits()))
@@ -299,7 +305,8 @@ pub unsafe extern "C" fn retick_battle_hero(
     player: u32,
     hero: *mut RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `hero` is
+    // writable.
     let (battle, hero) = unsafe { (battle.as_ref(), Out::new(hero, "hero")) };
     in_battle(battle, |instance| {
         let (hero, found) = (hero?, instance.session.game().hero(PlayerId(player)));
@@ -317,7 +324,8 @@ pub unsafe extern "C" fn retick_battle_info(
     battle: *mut RetickBattle,
     info: *mut RetickBattleInfo,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `info` is writable
+    // for its `size`.
     let (battle, info) = unsafe { (battle.as_ref(), Blank::new(info, "info")) };
     in_battle(battle, |instance| info.map(|info| info.fill(describe(instance))))
 }

@@ -116,7 +116,8 @@ pub unsafe extern "C" fn retick_world_read(
     path: *const c_char,
     datum: *mut RetickDatum,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `type` ends in a NUL,
+    // `path` ends in a NUL, and `datum` is writable for its `size`.
     let (world, name, path, out) = unsafe {
         (
             world.as_ref(),
@@ -193,7 +194,8 @@ pub unsafe extern "C" fn retick_world_read_row(
     path: *const c_char,
     datum: *mut RetickDatum,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `path` ends in a NUL,
+    // and `datum` is writable for its `size`.
     let (world, path, out) =
         unsafe { (world.as_ref(), text(path, "path"), Blank::new(datum, "datum")) };
     in_world(world, |caller, catalog| {
@@ -209,7 +211,8 @@ pub unsafe extern "C" fn retick_world_read_scenario(
     path: *const c_char,
     datum: *mut RetickDatum,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `path` ends in a NUL,
+    // and `datum` is writable for its `size`.
     let (world, path, out) =
         unsafe { (world.as_ref(), text(path, "path"), Blank::new(datum, "datum")) };
     in_world(world, |caller, catalog| {

@@ -120,7 +120,8 @@ fn check_layout(ty: &Type, names: &[&str], fields: &[RetickField], size: usize) 
 /// Its pointers are null or valid.
 unsafe fn build(given: &RetickDefinition) -> Outcome<(Type, Vec<u8>)> {
     unused(given.reserved, "reserved")?;
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that, unless null, `fields` holds `field_count` fields and each
+    // name ends in a NUL.
     let (name, fields, names) = unsafe {
         let fields = items(given.fields, given.field_count, "fields")?;
         let names = fields.iter().map(|field| text(field.name, "a field's name"));
@@ -137,7 +138,7 @@ unsafe fn build(given: &RetickDefinition) -> Outcome<(Type, Vec<u8>)> {
     check_layout(&definition.clone().build()?, &names, fields, given.value_size)?;
     let defaults = match given.defaults.is_null() {
         true => vec![0; given.value_size],
-        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+        // SAFETY: `defaults` is not null, so the caller promises that it holds `value_size` bytes.
         false => unsafe { bytes(given.defaults, given.value_size, "defaults")? }.to_vec(),
     };
     Ok((definition.defaults(&defaults).build()?, defaults))
@@ -150,10 +151,12 @@ unsafe fn define(
     role: Role,
     register: impl FnOnce(&mut World, &Type, &[u8]) -> Outcome,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that, unless null, `battle` is a live handle and `out` is
+    // writable.
     let (battle, out) = unsafe { (battle.as_ref(), Out::new(out, "type")) };
     in_battle(battle, |instance| {
-        // SAFETY: as above.
+        // SAFETY: the caller promises that, unless null, `definition` is as large as its `size`
+        // says, and its names, fields and defaults are readable.
         let (out, (ty, defaults)) = (out?, unsafe { build(&given(definition, "definition")?)? });
         let (catalog, name) = (Arc::clone(&instance.catalog), ty.description().name());
         let mut catalog = catalog.write().unwrap_or_else(PoisonError::into_inner);
@@ -176,7 +179,8 @@ pub unsafe extern "C" fn retick_battle_define_component(
     r#type: *mut RetickType,
 ) -> RetickStatus {
     let register = |world: &mut World, ty: &Type, _: &[u8]| Ok(world.register_dynamic(ty)?);
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `definition` and what
+    // it points to are readable, and `type` is writable.
     unsafe { define((battle, definition, r#type), Role::Component, register) }
 }
 
@@ -190,7 +194,8 @@ pub unsafe extern "C" fn retick_battle_define_resource(
     let insert = |world: &mut World, ty: &Type, first: &[u8]| {
         Ok(world.insert_dynamic_resource(&ty.instance(first)?)?)
     };
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `definition` and what
+    // it points to are readable, and `type` is writable.
     unsafe { define((battle, definition, r#type), Role::Resource, insert) }
 }
 
@@ -202,7 +207,8 @@ pub unsafe extern "C" fn retick_battle_find_type(
     name: *const c_char,
     r#type: *mut RetickType,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `name` ends in a NUL,
+    // and `type` is writable.
     let (battle, name, out) =
         unsafe { (battle.as_ref(), text(name, "name"), Out::new(r#type, "type")) };
     in_battle(battle, |instance| {

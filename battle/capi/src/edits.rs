@@ -68,14 +68,14 @@ unsafe fn instances(
     count: usize,
     catalog: &Catalog,
 ) -> Outcome<Vec<Instance>> {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that `first` is null or starts `count` values.
     let values = unsafe { items(first, count, "values")? };
     let each = values.iter().enumerate().map(|(index, value)| {
         let entry = catalog.entry(value.r#type)?;
         if values[..index].iter().any(|earlier| earlier.r#type == value.r#type) {
             return Err(entry.refuse(RETICK_ERROR_ARGUMENT, "is given twice"));
         }
-        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+        // SAFETY: the caller promises that each value's `data` is null or holds `data_size` bytes.
         entry.instance(unsafe { bytes(value.data, value.data_size, "data")? })
     });
     each.collect()
@@ -90,10 +90,12 @@ pub unsafe extern "C" fn retick_world_spawn(
     value_count: usize,
     entity: *mut RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `entity` is
+    // writable.
     let (world, give) = unsafe { (world.as_ref(), Out::optional(entity)) };
     in_world(world, |caller, catalog| {
-        // SAFETY: as above.
+        // SAFETY: the host promises that, unless null, `values` holds `value_count` values and the
+        // `data` of each holds `data_size` bytes.
         let values = unsafe { instances(values, value_count, catalog)? };
         give(
             caller.edit(move |world| Ok(world.spawn_dynamic(&values)?))?.map_or(0, Entity::to_bits),
@@ -129,12 +131,14 @@ pub unsafe extern "C" fn retick_world_spawn_unit(
     spawn: *const RetickUnitSpawn,
     entity: *mut RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `spawn` is as large as
+    // its `size` says, and `entity` is writable.
     let (world, spawn, give) =
         unsafe { (world.as_ref(), given(spawn, "spawn"), Out::optional(entity)) };
     in_world(world, |caller, catalog| {
         let spawn = spawn?;
-        // SAFETY: as above.
+        // SAFETY: the host promises that, unless null, `spawn.values` holds `value_count` values
+        // and the `data` of each holds `data_size` bytes.
         let values = unsafe { instances(spawn.values, spawn.value_count, catalog)? };
         let spawn = placement(&spawn, catalog)?;
         let mut is_queued = false;
@@ -166,7 +170,7 @@ pub unsafe extern "C" fn retick_world_despawn(
     world: *mut RetickWorld,
     entity: RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `world` is null or a live handle.
     in_world(unsafe { world.as_ref() }, |caller, _| {
         let (entity, _) = caller.living(entity)?;
         caller.edit(move |world| Ok(world.despawn(entity)?)).map(drop)
@@ -182,7 +186,8 @@ pub unsafe extern "C" fn retick_world_insert(
     data: *const c_void,
     data_size: usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `data` holds
+    // `data_size` bytes.
     let (world, memory) = unsafe { (world.as_ref(), bytes(data, data_size, "data")) };
     in_world(world, |caller, catalog| {
         let (entry, memory) = (catalog.entry(r#type)?, memory?);
@@ -202,7 +207,7 @@ pub unsafe extern "C" fn retick_world_remove(
     entity: RetickEntity,
     r#type: RetickType,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `world` is null or a live handle.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         let ty = catalog.entry(r#type)?.open_component(Mode::Write)?.clone();
         let (entity, _) = caller.living(entity)?;

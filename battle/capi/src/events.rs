@@ -313,7 +313,8 @@ pub unsafe extern "C" fn retick_world_next_event(
     world: *mut RetickWorld,
     event: *mut RetickEvent,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `event` is writable
+    // for its `size`.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(event, "event")) };
     in_world(world, |caller, _| {
         out?.fill(next(caller)?);

@@ -75,7 +75,8 @@ pub unsafe extern "C" fn retick_world_cells(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `cells` is as large as
+    // its `size` says, `values` has room for `capacity` items, and `count` is writable.
     let (world, cells, list) = unsafe {
         (world.as_ref(), given(cells, "cells"), List::new((values, capacity, count), "values"))
     };
@@ -125,7 +126,8 @@ pub unsafe extern "C" fn retick_world_cast_line(
     to: RetickVec2,
     clear: *mut f32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `clear` is
+    // writable.
     let (world, clear) = unsafe { (world.as_ref(), Out::new(clear, "clear")) };
     in_world(world, |caller, catalog| {
         let (from, to, clear) = (from.checked("from")?, to.checked("to")?, clear?);
@@ -153,7 +155,8 @@ pub unsafe extern "C" fn retick_world_find_path(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `points` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((points, capacity, count), "points")) };
     in_world(world, |caller, catalog| {
         let (from, to, list) = (from.checked("from")?, to.checked("to")?, list?);

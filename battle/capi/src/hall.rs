@@ -155,7 +155,7 @@ pub(crate) fn check_seats(battle: &Battle, players: u32) -> Outcome {
 /// # Safety
 /// `hall` is null or a live handle.
 unsafe fn in_hall(hall: *mut RetickHall, body: impl FnOnce(&mut Lobby) -> Outcome) -> RetickStatus {
-    // SAFETY: it is null or live.
+    // SAFETY: the caller promises that `hall` is null or a live handle.
     let hall = unsafe { hall.as_ref() };
     guard(|| body(&mut *enter(&hall.ok_or_else(|| null("hall"))?.0)?))
 }
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn retick_hall_create(
     url: *const c_char,
     hall: *mut *mut RetickHall,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `url` ends in a NUL and `hall` is writable.
     let (url, out) = unsafe { (text(url, "url"), Out::new(hall, "hall")) };
     guard(|| {
         out?.set(Box::into_raw(Box::new(RetickHall(Mutex::new(Lobby::new(url?)?)))));
@@ -208,7 +208,7 @@ pub unsafe extern "C" fn retick_hall_destroy(hall: *mut RetickHall) -> RetickSta
 /// A request that failed, or a search that ended with no match, gives `RETICK_ERROR_NETWORK` once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_hall_poll(hall: *mut RetickHall, state: *mut u32) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `hall` is a live handle and `state` is writable.
     unsafe {
         in_hall(hall, |lobby| {
             let out = Out::new(state, "state")?;
@@ -235,7 +235,8 @@ pub unsafe extern "C" fn retick_hall_read(
     path: *const c_char,
     datum: *mut RetickDatum,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `hall` is a live handle, `path` ends in a NUL,
+    // and `datum` is writable for its `size`.
     unsafe {
         in_hall(hall, |lobby| {
             Blank::new(datum, "datum")?.fill(datum_at(&tree(&lobby.known)?, text(path, "path")?)?);
@@ -252,7 +253,8 @@ pub unsafe extern "C" fn retick_hall_log_in_as_guest(
     name: *const c_char,
     key: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `hall` is a live handle, and `name` and `key`
+    // each end in a NUL.
     unsafe {
         in_hall(hall, |lobby| {
             let answer = lobby.client.guest(text(name, "name")?, optional_text(key, "key")?);
@@ -268,7 +270,8 @@ pub unsafe extern "C" fn retick_hall_use_token(
     hall: *mut RetickHall,
     token: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `hall` is a live handle and `token` ends in a
+    // NUL.
     unsafe {
         in_hall(hall, |lobby| {
             let answer = lobby.client.use_token(text(token, "token")?);
@@ -297,7 +300,8 @@ pub unsafe extern "C" fn retick_hall_search(
         lobby.expect(lobby.client.search(&search), |_, ()| {});
         Ok(())
     };
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, both handles are live, `request` is as large as
+    // its `size` says, and what it points to is readable.
     unsafe { ask((hall, battle, request), search) }
 }
 
@@ -315,7 +319,8 @@ pub unsafe extern "C" fn retick_hall_create_room(
         lobby.expect(lobby.client.create(&room), |_, _| {});
         Ok(())
     };
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, both handles are live, `request` is as large as
+    // its `size` says, and what it points to is readable.
     unsafe { ask((hall, battle, request), create) }
 }
 
@@ -328,7 +333,7 @@ pub unsafe extern "C" fn retick_hall_join_room(
     room: *const c_char,
     request: *const RetickRoomRequest,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `room` is null or ends in a NUL.
     let room = unsafe { text(room, "room") };
     let join = |lobby: &mut Lobby, _: &Battle, wish: Wish| {
         let room: RoomId = (room?.parse())
@@ -341,7 +346,8 @@ pub unsafe extern "C" fn retick_hall_join_room(
         lobby.expect(lobby.client.join(room, &join), |_, _| {});
         Ok(())
     };
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, both handles are live, `request` is as large as
+    // its `size` says, and what it points to is readable.
     unsafe { ask((hall, battle, request), join) }
 }
 
@@ -351,7 +357,8 @@ pub unsafe extern "C" fn retick_hall_list_rooms(
     hall: *mut RetickHall,
     game: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `hall` is a live handle and `game` ends in a
+    // NUL.
     unsafe {
         in_hall(hall, |lobby| {
             let answer = lobby.client.rooms(optional_text(game, "game")?);
@@ -368,7 +375,8 @@ pub unsafe extern "C" fn retick_hall_set_properties(
     properties: *const RetickProperty,
     property_count: usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `hall` is a live handle, `properties` holds
+    // `property_count` pairs, and each of their texts ends in a NUL.
     unsafe {
         in_hall(hall, |lobby| {
             let room = lobby.room()?;

@@ -144,7 +144,8 @@ impl RetickInput {
     unsafe fn action(&self, session: &Session<Battle>) -> Outcome<Action<Command>> {
         known_bits(self.flags, RETICK_SEND_QUEUED | RETICK_SEND_TO_GROUP, "RETICK_SEND_")?;
         unused(self.reserved, "reserved")?;
-        // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+        // SAFETY: the closures run only for a kind that uses their pointer. The caller promises
+        // that it is then null, or a text that ends in a NUL, or an array as long as its count.
         let (name, data, units) = unsafe {
             (
                 || optional_text(self.name, "name").map(|name| name.unwrap_or("").to_owned()),
@@ -210,11 +211,13 @@ pub unsafe extern "C" fn retick_battle_send(
     battle: *mut RetickBattle,
     input: *const RetickInput,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `input` is as
+    // large as its `size` says.
     let (battle, input) = unsafe { (battle.as_ref(), given(input, "input")) };
     in_battle(battle, |instance| {
         let input = input?;
-        // SAFETY: as above.
+        // SAFETY: the host promises that the name, data and units that the input's kind uses are
+        // null or readable during this call.
         let action = unsafe { input.action(&instance.session)? };
         instance.send(PlayerId(input.player), action)
     })
@@ -227,7 +230,7 @@ pub unsafe extern "C" fn retick_battle_send_scripted(
     battle: *mut RetickBattle,
     player: u32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         let (battle, player) = (instance.session.game(), PlayerId(player));
         let script = instance.script.get_or_insert_with(|| ScriptedPlayers::new(battle));
@@ -243,7 +246,8 @@ pub unsafe extern "C" fn retick_world_next_custom_input(
     world: *mut RetickWorld,
     input: *mut RetickInput,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `input` is writable
+    // for its `size`.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(input, "input")) };
     in_world(world, |caller, _| {
         let out = out?;

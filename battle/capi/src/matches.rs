@@ -166,7 +166,8 @@ pub unsafe extern "C" fn retick_match_join(
     hall: *mut RetickHall,
     config: *const RetickMatchConfig,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `hall` is a live
+    // handle, and `config` is as large as its `size` says.
     let (battle, hall, config) =
         unsafe { (battle.as_ref(), hall.as_ref(), given(config, "config")) };
     in_battle(battle, |instance| {
@@ -232,7 +233,8 @@ pub unsafe extern "C" fn retick_match_info(
     battle: *mut RetickBattle,
     info: *mut RetickMatchInfo,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `info` is writable
+    // for its `size`.
     let (battle, info) = unsafe { (battle.as_ref(), Blank::new(info, "info")) };
     in_battle(battle, |instance| {
         info?.fill(describe(&instance.session).ok_or_else(not_in_match)?);
@@ -275,7 +277,8 @@ pub unsafe extern "C" fn retick_match_next_news(
     battle: *mut RetickBattle,
     news: *mut RetickNews,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `news` is writable
+    // for its `size`.
     let (battle, news) = unsafe { (battle.as_ref(), Blank::new(news, "news")) };
     in_battle(battle, |instance| {
         news?.fill(next_news(instance)?);
@@ -288,7 +291,7 @@ pub unsafe extern "C" fn retick_match_next_news(
 /// packets.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_match_leave(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |Instance { session, .. }| {
         if let Some(peer) = session.client_mut::<Peer<Battle>>() {
             return Ok(peer.drop_player(peer.config().player)?);

@@ -106,7 +106,7 @@ pub unsafe extern "C" fn retick_mirror_create(
     r#type: RetickType,
     mirror: *mut *mut RetickMirror,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `mirror` is null or writable.
     let out = unsafe { Out::new(mirror, "mirror") };
     guard(|| {
         let mirror = RetickMirror(Mutex::new(Mirror { ty: r#type, ..Mirror::default() }));
@@ -134,7 +134,8 @@ pub unsafe extern "C" fn retick_mirror_sync(
     battle: *mut RetickBattle,
     scene: *mut RetickScene,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `mirror` is a live handle, `battle` is a live
+    // handle, and `scene` is writable for its `size`.
     let (mirror, battle, out) =
         unsafe { (mirror.as_ref(), battle.as_ref(), Blank::new(scene, "scene")) };
     in_battle(battle, |instance| {

@@ -91,7 +91,8 @@ pub unsafe extern "C" fn retick_world_order(
     order: *const RetickOrder,
     is_queued: bool,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `order` is readable,
+    // and `units` holds `unit_count` entities.
     unsafe {
         operate(world, NO_RESULT, |check| {
             let order = order.as_ref().ok_or_else(|| null("order"))?.checked(check)?;
@@ -114,7 +115,8 @@ pub unsafe extern "C" fn retick_world_orders(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `orders` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((orders, capacity, count), "orders")) };
     in_world(world, |caller, _| {
         let (unit, world) = unit_view(caller, unit)?;
@@ -135,7 +137,8 @@ pub unsafe extern "C" fn retick_world_control_group(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `units` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((units, capacity, count), "units")) };
     in_world(world, |caller, _| {
         let units = ControlGroups::units(caller.world()?, PlayerId(player), control_group(group)?);

@@ -25,7 +25,8 @@ pub unsafe extern "C" fn retick_peer_start(
     battle: *mut RetickBattle,
     config: *const RetickMatchConfig,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `config` is as
+    // large as its `size` says.
     let (battle, given) = unsafe { (battle.as_ref(), given(config, "config")) };
     in_battle(battle, |instance| {
         let given = given?;
@@ -52,7 +53,8 @@ pub unsafe extern "C" fn retick_peer_packet(
     data: *mut *const c_void,
     data_size: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `data` is writable,
+    // and `data_size` is writable.
     let (battle, data, size) =
         unsafe { (battle.as_ref(), Out::new(data, "data"), Out::new(data_size, "data_size")) };
     in_battle(battle, |instance| {
@@ -72,7 +74,8 @@ pub unsafe extern "C" fn retick_peer_receive(
     data: *const c_void,
     data_size: usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `data` holds
+    // `data_size` bytes.
     let (battle, packet) = unsafe { (battle.as_ref(), bytes(data, data_size, "data")) };
     in_battle(battle, |instance| Ok(peer(instance)?.receive(packet?)?))
 }
@@ -81,7 +84,7 @@ pub unsafe extern "C" fn retick_peer_receive(
 /// peers follow, and all have it leave in the same tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_peer_drop(battle: *mut RetickBattle, player: u32) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         Ok(peer(instance)?.drop_player(PlayerId(player))?)
     })

@@ -16,7 +16,8 @@ pub unsafe extern "C" fn retick_battle_advance(
     seconds: f32,
     ticks: *mut u32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `ticks` is
+    // writable.
     let (battle, give) = unsafe { (battle.as_ref(), Out::optional(ticks)) };
     in_battle(battle, |instance| instance.advance(duration(seconds, "seconds")?).map(give))
 }
@@ -27,7 +28,7 @@ pub unsafe extern "C" fn retick_battle_set_paused(
     battle: *mut RetickBattle,
     is_paused: bool,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.set_paused(is_paused)?))
 }
 
@@ -39,7 +40,7 @@ pub unsafe extern "C" fn retick_battle_set_speed(
     battle: *mut RetickBattle,
     speed: f32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         instance.index.outdate();
         Ok(instance.session.set_speed(speed)?)

@@ -170,7 +170,9 @@ pub unsafe extern "C" fn retick_world_query(
     term_count: usize,
     batch: *mut RetickBatch,
 ) -> RetickStatus {
-    // SAFETY: the caller's promise. A batch whose size was accepted has a cursor.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `terms` holds
+    // `term_count` terms, and `batch` is writable for its `size`. A batch whose size was accepted
+    // has a cursor.
     let (world, terms, out) = unsafe {
         let out = Blank::new(batch, "batch").map(|out| (out, (*batch).cursor));
         (world.as_ref(), items(terms, term_count, "terms"), out)

@@ -31,7 +31,8 @@ pub unsafe extern "C" fn retick_replay_record(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `path` ends in a
+    // NUL.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| {
         let path = path?;
@@ -45,7 +46,7 @@ pub unsafe extern "C" fn retick_replay_record(
 /// `RETICK_ERROR_DATA` and the message says why; the file still plays up to there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_finish(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.finish_recording()?))
 }
 
@@ -61,7 +62,8 @@ pub unsafe extern "C" fn retick_replay_open(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `path` ends in a
+    // NUL.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| {
         let path = path?;
@@ -85,7 +87,7 @@ pub unsafe extern "C" fn retick_replay_open(
 /// Goes to a tick of the open replay, forwards or backwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_seek(battle: *mut RetickBattle, tick: u64) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         player(instance)?;
         let sought = instance.session.seek(Tick(tick));
@@ -112,7 +114,7 @@ pub unsafe extern "C" fn retick_replay_check(battle: *mut RetickBattle) -> Retic
 /// scenario, tables and map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_replay_close(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         instance.index.outdate();
         Ok(instance.session.close_replay()?)

@@ -53,7 +53,7 @@ impl RetickRewind {
 /// also drops the abandoned future.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_history_record(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.snapshot()?))
 }
 
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn retick_history_restore(
     battle: *mut RetickBattle,
     tick: u64,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         instance.session.check_editable()?;
         instance.session.seek(Tick(tick))?;
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn retick_history_restore(
 /// before the first step and after every step. The rewinder's frames are apart from the history's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_rewind_record(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| Ok(instance.session.snapshot_for_rewind()?))
 }
 
@@ -87,7 +87,8 @@ pub unsafe extern "C" fn retick_rewind_start(
     battle: *mut RetickBattle,
     rewind: *const RetickRewind,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `rewind` is as
+    // large as its `size` says.
     let (battle, rewind) = unsafe { (battle.as_ref(), given(rewind, "rewind")) };
     in_battle(battle, |instance| Ok(instance.session.start_rewind(rewind?.request()?)?))
 }
@@ -115,7 +116,8 @@ pub unsafe extern "C" fn retick_rewind_advance(
     seconds: f32,
     left: *mut f32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `left` is
+    // writable.
     let (battle, give) = unsafe { (battle.as_ref(), Out::optional(left)) };
     in_battle(battle, |instance| advance(instance, duration(seconds, "seconds")?).map(give))
 }
@@ -123,7 +125,7 @@ pub unsafe extern "C" fn retick_rewind_advance(
 /// Ends the rewind under way, if there is one, on the frame that it was moving toward.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_rewind_stop(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         if instance.session.is_rewinding() {
             instance.jumped();

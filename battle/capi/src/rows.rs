@@ -14,7 +14,8 @@ pub unsafe extern "C" fn retick_world_find_row(
     name: *const c_char,
     row: *mut u32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `name` ends in a NUL,
+    // and `row` is writable.
     let (world, name, row) = unsafe { (world.as_ref(), text(name, "name"), Out::new(row, "row")) };
     in_world(world, |_, catalog| {
         let ((what, names), name, row) = (catalog.table(table)?, name?, row?);
@@ -33,7 +34,7 @@ pub unsafe extern "C" fn retick_world_row_name(
     row: u32,
     name: *mut *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `name` is writable.
     let (world, name) = unsafe { (world.as_ref(), Out::new(name, "name")) };
     in_world(world, |_, catalog| {
         name?.set(catalog.name(table, row)?.as_ptr());
@@ -48,7 +49,8 @@ pub unsafe extern "C" fn retick_world_row_count(
     table: u32,
     count: *mut u32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `count` is
+    // writable.
     let (world, count) = unsafe { (world.as_ref(), Out::new(count, "count")) };
     in_world(world, |_, catalog| {
         count?.set(catalog.table(table)?.1.len() as u32);

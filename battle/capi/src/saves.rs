@@ -37,7 +37,8 @@ pub unsafe extern "C" fn retick_battle_save(
     data: *mut *const c_void,
     data_size: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `data` is writable,
+    // and `data_size` is writable.
     let (battle, data, size) =
         unsafe { (battle.as_ref(), Out::new(data, "data"), Out::new(data_size, "data_size")) };
     in_battle(battle, |instance| {
@@ -59,7 +60,8 @@ pub unsafe extern "C" fn retick_battle_load(
     data: *const c_void,
     data_size: usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `data` holds
+    // `data_size` bytes.
     let (battle, save) = unsafe { (battle.as_ref(), bytes(data, data_size, "data")) };
     in_battle(battle, |instance| load(instance, save?))
 }
@@ -70,7 +72,8 @@ pub unsafe extern "C" fn retick_battle_save_file(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `path` ends in a
+    // NUL.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| Ok(retick::write_save(path?, &save(instance)?)?))
 }
@@ -81,7 +84,8 @@ pub unsafe extern "C" fn retick_battle_load_file(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `path` ends in a
+    // NUL.
     let (battle, path) = unsafe { (battle.as_ref(), text(path, "path")) };
     in_battle(battle, |instance| load(instance, &retick::read_save(path?)?))
 }
@@ -93,7 +97,8 @@ pub unsafe extern "C" fn retick_battle_assume_saved_with(
     battle: *mut RetickBattle,
     tables: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: by the header's contract, each pointer is null or valid, and the text ends in a NUL.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `tables` ends in a
+    // NUL.
     let (battle, path) = unsafe { (battle.as_ref(), text(tables, "tables")) };
     in_battle(battle, |instance| {
         let tables = TableFiles::load(path?)?.tables;
@@ -109,7 +114,8 @@ pub unsafe extern "C" fn retick_battle_load_warnings(
     battle: *mut RetickBattle,
     warnings: *mut *const c_char,
 ) -> RetickStatus {
-    // SAFETY: by the header's contract, each pointer is null or valid, and `warnings` is writable.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `warnings` is
+    // writable.
     let (battle, out) = unsafe { (battle.as_ref(), Out::new(warnings, "warnings")) };
     in_battle(battle, |instance| {
         let (out, lines) = (out?, instance.session.world().load_warnings().join("\n"));

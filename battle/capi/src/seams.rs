@@ -180,7 +180,8 @@ pub unsafe extern "C" fn retick_battle_set_seam(
     battle: *mut RetickBattle,
     seam: *const RetickSeam,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `seam` is as large
+    // as its `size` says.
     let (battle, seam) = unsafe { (battle.as_ref(), given(seam, "seam")) };
     in_battle(battle, |instance| {
         let seam = seam?;

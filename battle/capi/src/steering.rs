@@ -67,7 +67,7 @@ pub unsafe extern "C" fn retick_world_set_goal(
     vector: RetickVec2,
     within: f32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `world` is null or a live handle.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         let goal = checked_goal(goal, vector, within)?;
         let reach = (caller.view(Mode::Write)?, catalog);
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn retick_world_set_target(
     unit: RetickEntity,
     target: RetickEntity,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `world` is null or a live handle.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         let target = (target != 0).then(|| caller.living(target)).transpose()?;
         let reach = (caller.view(Mode::Write)?, catalog);
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn retick_world_affect(
     how: u32,
     amount: u32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `world` is null or a live handle.
     in_world(unsafe { world.as_ref() }, |caller, catalog| {
         queue_of(caller)?;
         let (source, (target, _)) = (entity(source)?, caller.living(target)?);

@@ -41,7 +41,8 @@ pub unsafe extern "C" fn retick_stream_open(
     battle: *mut RetickBattle,
     path: *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `path` ends in a
+    // NUL.
     let (battle, path) = unsafe { (battle.as_ref(), optional_text(path, "path")) };
     in_battle(battle, |instance| {
         instance.session.check_editable()?;
@@ -61,7 +62,7 @@ pub unsafe extern "C" fn retick_stream_open(
 /// written. The recorded frames and the inputs that wait are then forgotten.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_stream_commit(battle: *mut RetickBattle) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
         land(instance)?;
         instance.commit()
@@ -75,7 +76,8 @@ pub unsafe extern "C" fn retick_stream_problems(
     battle: *mut RetickBattle,
     problems: *mut *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `problems` is
+    // writable.
     let (battle, out) = unsafe { (battle.as_ref(), Out::new(problems, "problems")) };
     in_battle(battle, |instance| {
         let (out, problems) = (out?, land(instance)?.streamer_mut().take_problems());

@@ -94,7 +94,8 @@ struct Callback {
 
 // SAFETY: the header tells the host that `run` is called with `user` on any thread.
 unsafe impl Send for Callback {}
-// SAFETY: as above.
+// SAFETY: through a shared callback, `user` is only passed to `run`, which the header says may be
+// called on any of the battle's threads.
 unsafe impl Sync for Callback {}
 
 impl Callback {
@@ -206,9 +207,10 @@ unsafe fn install(
     system: *const RetickSystem,
     place: impl FnOnce(&mut Schedule, Names<'_>, System) -> Outcome,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that `battle` is null or a live handle.
     in_battle(unsafe { battle.as_ref() }, |instance| {
-        // SAFETY: as above.
+        // SAFETY: the caller promises that, unless null, `system` is as large as its `size` says,
+        // its texts end in a NUL, and `terms` holds `term_count` terms.
         let (given, names, terms) = unsafe {
             let it = given(system, "system")?;
             let (before, after) =
@@ -238,7 +240,8 @@ pub unsafe extern "C" fn retick_battle_add_system(
         (name, None, Some(anchor)) => Ok(schedule.add_after(anchor, name, system)?),
         _ => Err(Failure::argument("a system takes `before` or `after`, not both")),
     };
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `system` is as large
+    // as its `size` says, and its texts and terms are readable.
     unsafe { install(battle, system, add) }
 }
 
@@ -254,7 +257,8 @@ pub unsafe extern "C" fn retick_battle_replace_system(
             "a replacement keeps its place, so it takes no `before` or `after`",
         )),
     };
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle, `system` is as large
+    // as its `size` says, and its texts and terms are readable.
     unsafe { install(battle, system, replace) }
 }
 
@@ -265,7 +269,8 @@ pub unsafe extern "C" fn retick_battle_enable_system(
     name: *const c_char,
     enabled: bool,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `battle` is a live handle and `name` ends in a
+    // NUL.
     let (battle, name) = unsafe { (battle.as_ref(), text(name, "name")) };
     in_battle(battle, |instance| {
         let switch: fn(&mut Schedule, &str) -> Result<(), ScheduleError> =

@@ -204,7 +204,8 @@ pub unsafe extern "C" fn retick_world_unit(
     unit: RetickEntity,
     info: *mut RetickUnitInfo,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `info` is writable
+    // for its `size`.
     let (world, info) = unsafe { (world.as_ref(), Blank::new(info, "info")) };
     in_world(world, |caller, _| {
         info?.fill(describe(&unit_view(caller, unit)?.0, caller.book()?.scenario().teams.len()));
@@ -220,7 +221,7 @@ pub unsafe extern "C" fn retick_world_nickname(
     unit: RetickEntity,
     name: *mut *const c_char,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `name` is writable.
     let (world, name) = unsafe { (world.as_ref(), Out::new(name, "name")) };
     in_world(world, |caller, _| {
         name?.set(lend_text(unit_view(caller, unit)?.0.nickname()));
@@ -236,7 +237,8 @@ pub unsafe extern "C" fn retick_world_are_enemies(
     other: RetickEntity,
     are_enemies: *mut bool,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `are_enemies` is
+    // writable.
     let (world, out) = unsafe { (world.as_ref(), Out::new(are_enemies, "are_enemies")) };
     in_world(world, |caller, _| {
         let identity = |bits| unit_view(caller, bits).map(|(unit, world)| world.get(unit.id()));
@@ -255,7 +257,8 @@ pub unsafe extern "C" fn retick_world_skills(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `skills` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((skills, capacity, count), "skills")) };
     in_world(world, |caller, _| {
         let (unit, _) = unit_view(caller, unit)?;
@@ -276,7 +279,8 @@ pub unsafe extern "C" fn retick_world_buffs(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `buffs` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((buffs, capacity, count), "buffs")) };
     in_world(world, |caller, _| {
         let (unit, world) = unit_view(caller, unit)?;
@@ -302,7 +306,8 @@ pub unsafe extern "C" fn retick_world_items(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `items` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((items, capacity, count), "items")) };
     in_world(world, |caller, _| {
         let inventory = unit_view(caller, unit)?.0.inventory().copied().unwrap_or_default();
@@ -326,7 +331,8 @@ pub unsafe extern "C" fn retick_world_quests(
     capacity: usize,
     count: *mut usize,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `quests` has room for
+    // `capacity` items, and `count` is writable.
     let (world, list) = unsafe { (world.as_ref(), List::new((quests, capacity, count), "quests")) };
     in_world(world, |caller, _| {
         let found = caller.world()?.resource::<Roster>().and_then(|it| it.get(PlayerId(player)));
@@ -349,7 +355,8 @@ pub unsafe extern "C" fn retick_world_bullet(
     bullet: RetickEntity,
     info: *mut RetickBulletInfo,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `info` is writable
+    // for its `size`.
     let (world, info) = unsafe { (world.as_ref(), Blank::new(info, "info")) };
     in_world(world, |caller, _| {
         let (id, world) = living(caller, bullet)?;

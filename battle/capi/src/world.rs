@@ -35,7 +35,8 @@ pub unsafe extern "C" fn retick_world_time(
     world: *mut RetickWorld,
     time: *mut RetickTime,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `time` is writable
+    // for its `size`.
     let (world, out) = unsafe { (world.as_ref(), Blank::new(time, "time")) };
     in_world(world, |caller, _| {
         let (tick, time) = match caller {
@@ -60,7 +61,8 @@ pub unsafe extern "C" fn retick_world_random(
     purpose: *const c_char,
     bits: *mut u64,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle, `purpose` ends in a
+    // NUL, and `bits` is writable.
     let (world, purpose, bits) =
         unsafe { (world.as_ref(), text(purpose, "purpose"), Out::new(bits, "bits")) };
     in_world(world, |caller, _| {
@@ -81,7 +83,8 @@ pub unsafe extern "C" fn retick_world_birth(
     entity: RetickEntity,
     birth: *mut u32,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `birth` is
+    // writable.
     let (world, birth) = unsafe { (world.as_ref(), Out::new(birth, "birth")) };
     in_world(world, |caller, _| {
         birth?.set(caller.living(entity)?.1.to_bits());
@@ -96,7 +99,8 @@ unsafe fn look_up(
     (bits, ty, mode): (RetickEntity, RetickType, Mode),
     value: *mut *mut c_void,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the caller promises that, unless null, `world` is a live handle and `value` is
+    // writable.
     let (world, value) = unsafe { (world.as_ref(), Out::new(value, "value")) };
     in_world(world, |caller, catalog| {
         caller.lend(ty, mode);
@@ -122,7 +126,8 @@ pub unsafe extern "C" fn retick_world_get(
     r#type: RetickType,
     value: *mut *const c_void,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `value` is
+    // writable.
     unsafe { look_up(world, (entity, r#type, Mode::Read), value.cast()) }
 }
 
@@ -134,7 +139,8 @@ pub unsafe extern "C" fn retick_world_get_mut(
     r#type: RetickType,
     value: *mut *mut c_void,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `value` is
+    // writable.
     unsafe { look_up(world, (entity, r#type, Mode::Write), value) }
 }
 
@@ -147,7 +153,7 @@ pub unsafe extern "C" fn retick_world_has(
     r#type: RetickType,
     has: *mut bool,
 ) -> RetickStatus {
-    // SAFETY: each pointer is null or valid for its type and count, by the header's contract.
+    // SAFETY: the host promises that, unless null, `world` is a live handle and `has` is writable.
     let (world, has) = unsafe { (world.as_ref(), Out::new(has, "has")) };
     in_world(world, |caller, catalog| {
         let (ty, (entity, _)) =
