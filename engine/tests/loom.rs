@@ -37,12 +37,12 @@ impl Column {
     }
 
     fn get(&self) -> u32 {
-        // SAFETY: loom checks the access.
+        // SAFETY: loom fails the test before this read if a write could race with it.
         self.0.with(|value| unsafe { *value })
     }
 
     fn add(&self, amount: u32) {
-        // SAFETY: loom checks the access.
+        // SAFETY: loom fails the test before this write if another access could race with it.
         self.0.with_mut(|value| unsafe { *value += amount });
     }
 }

@@ -88,7 +88,7 @@ unsafe impl Codec<f32> for Angle {
 #[derive(Debug)]
 pub struct Serde;
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<T: Clone + Serialize + DeserializeOwned + 'static> Codec<T> for Serde {
     const PLAIN: bool = false;
     const PACKED: bool = false;

@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::state::{State, encode_slice, generic_name};
 use super::wire::{DecodeError, Reader, Sink, put_len};
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl State for String {
     const PLAIN: bool = false;
     const PACKED: bool = false;
@@ -77,7 +77,7 @@ macro_rules! copy_in_place {
     };
 }
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<T: State> State for Vec<T> {
     list!("Vec");
     fn copy_from(value: &mut Self, source: &Self) {
@@ -100,7 +100,7 @@ unsafe impl<T: State> State for Vec<T> {
     }
 }
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<T: State, const N: usize> State for SmallVec<[T; N]> {
     list!("SmallVec");
     copy_in_place!();
@@ -110,7 +110,7 @@ unsafe impl<T: State, const N: usize> State for SmallVec<[T; N]> {
     }
 }
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<T: State> State for VecDeque<T> {
     list!("VecDeque");
     copy_in_place!();
@@ -121,7 +121,7 @@ unsafe impl<T: State> State for VecDeque<T> {
     }
 }
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<T: State + Ord> State for BTreeSet<T> {
     list!("BTreeSet");
     fn copy_from(value: &mut Self, source: &Self) {
@@ -135,7 +135,7 @@ unsafe impl<T: State + Ord> State for BTreeSet<T> {
     }
 }
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     const PLAIN: bool = false;
     const PACKED: bool = false;

@@ -57,7 +57,7 @@ unsafe impl<T: State> State for Option<T> {
     }
 }
 
-// SAFETY: it claims neither property.
+// SAFETY: `PLAIN` and `PACKED` are both false, so it promises nothing about its bytes.
 unsafe impl<T: State> State for Box<T> {
     const PLAIN: bool = false;
     const PACKED: bool = false;

@@ -79,7 +79,7 @@ impl World {
     /// The addresses of all components and resources. Asking only to read changes nothing.
     #[allow(unsafe_code, reason = "the world vouches for a view, as it does for a query")]
     pub fn view(&mut self) -> View<'_> {
-        // SAFETY: the world is borrowed exclusively.
+        // SAFETY: the view borrows the world exclusively, so nothing else uses the store meanwhile.
         unsafe { View::new(&self.store, self.store.now, None) }
     }
 }

@@ -169,7 +169,8 @@ impl<'a, C: Component> QueryData for &'a mut C {
         first: usize,
         len: usize,
     ) -> Self::Slice<'w> {
-        // SAFETY: as for `item`.
+        // SAFETY: the caller promises that the rows exist, and that for `'w` nothing else uses
+        // their values or their changes.
         unsafe {
             if is_tracked::<C>() {
                 (first..first + len).for_each(|row| changes.add(row).as_mut().changed = now);

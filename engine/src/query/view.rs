@@ -63,7 +63,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         window: Window<'w>,
         workers: Workers<'w>,
     ) -> Self {
-        // SAFETY: the store is borrowed exclusively.
+        // SAFETY: the store is borrowed exclusively for `'w`, so nothing else reads or writes it.
         unsafe { Self::new(Plan::new(store, window), workers) }
     }
 
@@ -77,7 +77,8 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// Goes through the items.
     #[inline]
     pub fn iter_mut(&mut self) -> Iter<'_, D, F> {
-        // SAFETY: the query is borrowed exclusively.
+        // SAFETY: the query holds the plan's access, and `&mut self` lends it to this iterator
+        // alone.
         unsafe { Iter::new(self.plan) }
     }
 
@@ -91,7 +92,8 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// Goes through the columns as slices. Every row of a tracked `&mut` slice counts as changed.
     #[inline]
     pub fn slices_mut(&mut self) -> Slices<'_, D, F> {
-        // SAFETY: the query is borrowed exclusively.
+        // SAFETY: the query holds the plan's access, and `&mut self` lends it to this iterator
+        // alone.
         unsafe { Slices::new(self.plan) }
     }
 
@@ -105,7 +107,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// The item of `entity`, if it is alive and matches.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
-        // SAFETY: the query is borrowed exclusively.
+        // SAFETY: the query holds the plan's access, and `&mut self` lends it to this item alone.
         unsafe { look_up(&self.plan, entity) }
     }
 
@@ -114,7 +116,8 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// It lends several components of one entity: `world.query_mut::<(&mut A, &B)>().into_item(e)`.
     #[inline]
     pub fn into_item(self, entity: Entity) -> Option<D::Item<'w>> {
-        // SAFETY: the query is given up.
+        // SAFETY: the query holds the plan's access for `'w`, and is consumed, so only the item has
+        // it.
         unsafe { look_up(&self.plan, entity) }
     }
 
@@ -215,7 +218,7 @@ impl<'w, D: QueryData, F: Filter> IntoIterator for Query<'w, D, F> {
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
-        // SAFETY: the query is given up.
+        // SAFETY: the query holds the plan's access for `'w`, and gives it up to the iterator.
         unsafe { Iter::new(self.plan) }
     }
 }

@@ -39,7 +39,8 @@ impl<'a> Cursor<'a> {
     /// The id and the address of the next component.
     #[inline(always)]
     fn next<C>(&mut self) -> (ComponentId, *mut C) {
-        // SAFETY: the bundle has an id for each component, and `new`'s caller promised the rest.
+        // SAFETY: the bundle has an id for each component. `new`'s caller promised that the ids
+        // outlive the cursor, and that the table has each of them and room for `row`.
         unsafe {
             let id = self.ids.read();
             self.ids = self.ids.add(1);
@@ -271,7 +272,8 @@ impl Store {
             column.touch();
             changes = column.at(row).cast();
         }
-        // SAFETY: as for `get`, and the store is borrowed exclusively.
+        // SAFETY: the column holds `C`s, a living entity's row is initialised, and the store is
+        // borrowed exclusively.
         Some((unsafe { &mut *column.data().cast::<C>().add(row) }, changes))
     }
 

@@ -223,7 +223,8 @@ impl Table {
         let column = &self.columns[index];
         assert!(column.ty.is::<T>());
         column.touch();
-        // SAFETY: as for `values`, and the table is borrowed exclusively.
+        // SAFETY: the type was just checked, `len` rows are initialised, and the table is borrowed
+        // exclusively.
         unsafe { std::slice::from_raw_parts_mut(column.data().cast(), self.len) }
     }
 

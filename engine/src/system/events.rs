@@ -41,7 +41,7 @@ impl<E: Event> Fork for EventWriter<'_, E> {
     }
 }
 
-// SAFETY: it touches only its own buffer.
+// SAFETY: `fetch` lends only its own buffer, which no other system can reach.
 unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
     type Kept = (Vec<E>, Vec<Vec<E>>);
     type Item<'w> = EventWriter<'w, E>;

@@ -80,7 +80,7 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
     }
 }
 
-// SAFETY: it touches only its own buffer.
+// SAFETY: `fetch` lends only its own buffer, which no other system can reach.
 unsafe impl SystemParam for Commands<'_> {
     type Kept = CommandHome;
     type Item<'w> = Commands<'w>;

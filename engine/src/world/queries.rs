@@ -106,7 +106,7 @@ impl<D: QueryData, F: Filter> CachedQuery<D, F> {
     #[inline]
     #[track_caller]
     pub fn query_mut<'w>(&'w mut self, world: &'w mut World) -> Query<'w, D, F> {
-        // SAFETY: the world is borrowed exclusively.
+        // SAFETY: the world is borrowed exclusively for `'w`, so nothing else reads or writes it.
         unsafe { self.open(world) }
     }
 }

@@ -219,7 +219,8 @@ fn stoke_defined() -> System {
             for batch in view.batches(&terms)? {
                 assert_eq!(batch.column(1), None);
                 for (row, &fire) in batch.entities().iter().enumerate() {
-                    // SAFETY: as above, and the row is in the batch.
+                    // SAFETY: the column holds an `i32` for each row of the batch, and was declared
+                    // as written.
                     let degrees =
                         unsafe { batch.column(0).unwrap().cast::<i32>().add(row).as_mut() };
                     *degrees += stoked.iter().map(|by| by.0).sum::<i32>();

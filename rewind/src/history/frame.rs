@@ -46,7 +46,8 @@ impl Frame {
                 (workers, RefCell::new(transfers))
             });
             let contents = Held { handles: &self.columns.blocks, blocks, helpers };
-            // SAFETY: the frame's invariant.
+            // SAFETY: a frame's header and columns are those of one capture, and each of its blocks
+            // holds the values that its column had then.
             unsafe { world.restore_capture(&self.header, &self.columns.saved, &contents) }
         })
     }
