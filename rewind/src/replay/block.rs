@@ -100,10 +100,15 @@ impl Block {
         Ok(offset + bytes.len() as u64)
     }
 
+    /// Whether a head is as it was written.
+    pub(super) fn is_intact(head: &[u8; HEAD_LEN], offset: u64) -> bool {
+        head[CHECKED_LEN..] == head_check(head, offset)
+    }
+
     /// Reads a head, and checks all that can be checked without the body.
     pub(super) fn parse(head: &[u8; HEAD_LEN], offset: u64) -> Result<Self, ReplayError> {
         let corrupt = |cause| ReplayError::Corrupt { offset, cause };
-        if head[CHECKED_LEN..] != head_check(head, offset) {
+        if !Self::is_intact(head, offset) {
             return Err(corrupt("a block's head does not match its hash"));
         }
         let u32_at = |at: usize| u32::from_le_bytes(std::array::from_fn(|i| head[at + i]));

@@ -76,6 +76,8 @@ fn whole_block(file: &mut File, offset: u64, len: u64) -> Result<Option<Block>, 
     let block = match Block::parse(&head, offset) {
         Ok(block) if block.next_offset() > len => return Ok(None),
         Ok(block) => block,
+        // An intact head may end in a zero by chance, and has lost nothing.
+        Err(error) if Block::is_intact(&head, offset) => return Err(error),
         Err(error) => {
             // A lone zero that ends the file may as well be a flipped bit.
             let last = (offset + HEAD_LEN as u64 - 1).min(len.saturating_sub(2));

@@ -198,7 +198,10 @@ fn truncated_corrupted_and_oversized_files_are_refused_by_cause_in_400_mb() {
         let check = retick::digest(&[&head[..], &(at as u64).to_le_bytes()].concat()) as u32;
         [&sound[..at], &head, &check.to_le_bytes()].concat()
     };
+    let ends_in_zero =
+        (0..).map(|less| claiming(u32::MAX - less, u32::MAX)).find(|it| it.ends_with(&[0]));
     for (bytes, len, cause) in [
+        (ends_in_zero.unwrap(), 8 << 30, "too large"),
         (Vec::new(), 0, "not a Retick replay"),
         (Vec::new(), 8 << 30, "not a Retick replay"),
         (sound[..100].to_vec(), 0, "cut short"),
