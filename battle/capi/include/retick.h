@@ -5,6 +5,7 @@
 //
 // - A call returns RETICK_OK, or an error whose message retick_last_error() gives. A refused call
 //   changes nothing and writes no result.
+// - Each pointer must be null, or valid for its type and count. A handle must not have been destroyed.
 // - A struct that starts with `size` can grow. Zero all of it, then set `size` to its sizeof.
 // - A family of constants can grow, so allow for values that you do not know.
 // - Text is UTF-8 and ends in a NUL. An array may be null if its count is 0.

@@ -248,7 +248,8 @@ impl From<Problems> for Failure {
 thread_local! {
     /// The last failure on this thread: its status, its message and its refusal.
     static LAST: RefCell<(RetickStatus, CString, u32)> = RefCell::default();
-    static LENT: RefCell<[CString; 2]> = RefCell::default();
+    /// The texts that are lent, and those before them, which may be arguments of the lending call.
+    static LENT: RefCell<[[CString; 2]; 2]> = RefCell::default();
 }
 
 /// `text` for C, with any NUL in it spelt out.
@@ -258,9 +259,10 @@ pub(crate) fn c_string(text: &str) -> CString {
 
 /// Texts for C, which last until this is next called on the thread.
 pub(crate) fn lend_texts(texts: [&str; 2]) -> [*const c_char; 2] {
-    let lend = |lent: &RefCell<[CString; 2]>| {
-        lent.replace(texts.map(c_string));
-        lent.borrow().each_ref().map(|text| text.as_ptr())
+    let lend = |lent: &RefCell<[[CString; 2]; 2]>| {
+        let [present, former] = &mut *lent.borrow_mut();
+        *former = std::mem::replace(present, texts.map(c_string));
+        present.each_ref().map(|text| text.as_ptr())
     };
     LENT.try_with(lend).unwrap_or([c"".as_ptr(); 2])
 }
