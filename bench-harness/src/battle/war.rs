@@ -20,7 +20,7 @@ pub(super) fn run(report: &mut Report) {
         war.timed_step()
     };
     let [ours, plain] =
-        in_turns((8, 32), [("retick", &mut war_step), ("stress", &mut || stress.timed_step())]);
+        in_turns((4, 32), [("retick", &mut war_step), ("stress", &mut || stress.timed_step())]);
     let census = war.battle.census();
     assert!(is_engaged(&war) && census.alive >= UNITS / 10 * 8, "{census:?}");
     stress.assert_busy(UNITS);
