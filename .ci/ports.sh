@@ -5,10 +5,11 @@
 version=1.96.0
 toolchain=${RETICK_PORTS_TOOLCHAIN:-$PWD/target/rust-$version}
 if [ ! -x "$toolchain/bin/rustc" ]; then
-    micromamba create -y -q -p "$toolchain" --no-deps --override-channels -c conda-forge \
-        {rust,rust-src}="$version" \
+    conda_forge "$toolchain" --no-deps {rust,rust-src}="$version" \
         rust-std-{x86_64-unknown-linux-gnu,x86_64-pc-windows-msvc,aarch64-apple-darwin,wasm32-unknown-unknown}="$version"
 fi
 
-export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$PWD/target/ports CARGO_INCREMENTAL=0
-export CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_LTO=off CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
+export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$PWD/target/ports CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
+# These builds have a lane to themselves, so they keep a crate's pieces, and do not optimise across them.
+unset CARGO_PROFILE_{DEV,RELEASE}_CODEGEN_UNITS
+export CARGO_PROFILE_DEV_LTO=off

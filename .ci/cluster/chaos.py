@@ -17,6 +17,8 @@ from rig import Headers, Process, Rig, free_port, metric, request, serve, until
 
 # The faults take about 25 s, and must be over before the first match is.
 BOTS, PLAYERS, SECONDS = 200, 4, 60
+# What docs/hosting.md promises for the matches of a relay that is lost.
+TAKEOVER_SECONDS = 10
 
 
 class Backend:
@@ -76,7 +78,9 @@ class Cluster:
         self.relays.append(self.relay())
         self.kill_hall()
         until("its matches go on", lambda: self.count("takeovers_total") >= taken + rooms)
-        print(f"{how.name}: {rooms} matches went on after {time.monotonic() - began:.1f} s", flush=True)
+        took = time.monotonic() - began
+        print(f"{how.name}: {rooms} matches went on after {took:.1f} s", flush=True)
+        assert took <= TAKEOVER_SECONDS, f"they must go on within {TAKEOVER_SECONDS} s"
         if how == signal.SIGSTOP:
             victim.send_signal(signal.SIGCONT)
             until("it gives its rooms up", lambda: self.count("rooms", [victim]) == 0)

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Reads tables as other people's designers saved them.
 set -euo pipefail
+source .ci/common.sh
 
 data=$1/data/tables
 retick=target/release/retick
-command -v jq >/dev/null || { apt-get update -qq && apt-get install -y -qq jq >/dev/null; }
+debian jq
 
 expect() { # FILE, a jq filter, and what it must give
     local found

@@ -2,6 +2,7 @@
 # Lints the engine with none of its features and with all, then runs its tests and the arena's
 # under AddressSanitizer. The loom test has already run with the rest.
 set -euo pipefail
+source .ci/common.sh
 
 # A game turns on glam's `std` by depending on glam itself.
 features=tracing

@@ -2,7 +2,9 @@
 # Checks the battle without its default features: how many packages it takes, that it lints with no
 # feature and with each alone, and that a game built on it fights as the full program does.
 set -euo pipefail
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target/lean}
+source .ci/common.sh
+# tests/lean shares the macros that these lints build.
+export CARGO_TARGET_DIR=$PWD/target
 
 lean=(--locked -p retick-battle --no-default-features)
 packages=$(cargo tree "${lean[@]}" -e normal,build --prefix none | cut -d' ' -f1,2 | sort -u)

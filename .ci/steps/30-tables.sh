@@ -1,12 +1,10 @@
 #!/usr/bin/env bash
 # Reads the built-in tables as a real spreadsheet library saves them.
 set -euo pipefail
+source .ci/common.sh
 
 retick=target/release/retick
-if ! command -v jq >/dev/null || ! /usr/bin/python3 -c 'import openpyxl' 2>/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq jq python3-openpyxl >/dev/null
-fi
+debian jq python3-openpyxl
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -1,17 +1,11 @@
 #!/usr/bin/env bash
 # Runs and verifies every built-in scenario.
 set -euo pipefail
+source .ci/common.sh
 
 retick=target/release/retick
-command -v jq >/dev/null || { apt-get update -qq && apt-get install -y -qq jq >/dev/null; }
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-holds() { # a report, and a jq condition on it
-    jq -e "$2" "$work/$1" >/dev/null || { echo "$1 fails: $2"; cat "$work/$1"; exit 1; }
-}
-busy='.hits > 0 and .kills > 0 and .alive_share.min >= 0.9 and .engaged_share.min >= 1 / 3
-    and all(.per_second[]; . > 0)'
+debian jq
+source .ci/reports.sh
 
 "$retick" init "$work/content" >/dev/null
 for file in "$work"/content/scenarios/*.toml; do

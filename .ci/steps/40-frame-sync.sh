@@ -2,11 +2,9 @@
 # Lints the client alone and with each feature, plays the long matches in virtual time, and holds
 # 100 rooms of 8 on loopback.
 set -euo pipefail
+source .ci/common.sh
 
-if ! command -v jq >/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq jq >/dev/null
-fi
+debian jq
 
 # Only the library: its tests turn on `cluster`, and so does the rest of the workspace.
 for features in "" tls server cluster,tls; do

@@ -2,11 +2,9 @@
 # Runs the hall's tests against a real store, the failover through many seeds, and a cluster of real
 # processes on loopback.
 set -euo pipefail
+source .ci/common.sh
 
-if ! command -v valkey-server >/dev/null && ! command -v redis-server >/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq redis-server >/dev/null
-fi
+command -v valkey-server >/dev/null || command -v redis-server >/dev/null || debian redis-server
 
 export PYTHONDONTWRITEBYTECODE=1
 work=$(mktemp -d)

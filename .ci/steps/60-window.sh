@@ -2,15 +2,12 @@
 # Plays in the real window under Xvfb, with real keys and a real mouse, and checks what comes of it.
 # It waits on the window's title and never for a set time, so a slow machine only makes it slower.
 set -euo pipefail
+source .ci/common.sh
 
 # The release program of the other steps is headless. This one was built with the tests.
 cargo test --workspace --no-run --quiet
 retick=$(realpath target/debug/retick)
-packages=(xvfb xdotool jq libgl1 libgl1-mesa-dri libegl1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1)
-if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
-    apt-get update -qq
-    apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
-fi
+debian xvfb xdotool jq libgl1 libgl1-mesa-dri libegl1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 
 work=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$work"' EXIT
@@ -22,7 +19,8 @@ Xvfb -displayfd 3 -screen 0 1360x820x24 -nolisten tcp 3>display 2>xvfb.log &
 for _ in $(seq 300); do [ -s display ] && break; sleep 0.1; done
 [ -s display ] || fail "Xvfb did not start: $(cat xvfb.log)"
 unset WAYLAND_DISPLAY
-export DISPLAY=":$(cat display)" WINIT_X11_SCALE_FACTOR=1
+DISPLAY=":$(cat display)"
+export DISPLAY WINIT_X11_SCALE_FACTOR=1
 
 open() { # the arguments of `retick play`
     "$retick" play --json "$@" >report.json &
@@ -60,6 +58,7 @@ TOML
 start=$("$retick" run yard.toml --ticks 0 --json | jq .checksum)
 
 # The hero walks east until the palisade stops it, and strikes until that falls.
+# shellcheck disable=SC2086
 win() { # the scenario, and xdotool's commands to press and release the attack
     open "$1"
     xdotool keydown d

@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
 # Builds C and C++ against the C library. `cargo test` has checked the header against the code.
 set -euo pipefail
+source .ci/common.sh
 
-if ! { command -v cmake && command -v make && command -v g++ && command -v valgrind; } >/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq cmake make g++ valgrind >/dev/null
-fi
+debian cmake make g++ valgrind
 
 # The tests' own build holds both libraries and the Rust twin, so after them this builds nothing.
 cargo test --workspace --no-run --quiet

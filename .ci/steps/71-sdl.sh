@@ -2,12 +2,9 @@
 # Installs the C library with CMake, builds against that copy, and plays the SDL2 sample under Xvfb.
 # It waits on the window's title and never for a set time, so a slow machine only makes it slower.
 set -euo pipefail
+source .ci/common.sh
 
-packages=(cmake make g++ pkg-config libsdl2-dev xvfb xdotool jq)
-if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
-    apt-get update -qq
-    apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
-fi
+debian cmake make g++ pkg-config libsdl2-dev xvfb xdotool jq
 
 # The tests' own build holds the libraries and the program, so after them this builds nothing.
 cargo test --workspace --no-run --quiet

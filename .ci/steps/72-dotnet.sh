@@ -2,16 +2,17 @@
 # Packs the C# package with the C library in it, and runs the C# tests against that package.
 # `cargo test` has checked the generated declarations against the code.
 set -euo pipefail
+source .ci/common.sh
 
 if ! command -v dotnet >/dev/null; then
     sdk=$PWD/target/dotnet-sdk
     if [ ! -x "$sdk/lib/dotnet/dotnet" ]; then
         command -v micromamba >/dev/null || { echo "dotnet: install the .NET 8 SDK, or micromamba to fetch it"; exit 1; }
-        micromamba create --yes --quiet --prefix "$sdk" --channel conda-forge dotnet-sdk=8
+        conda_forge "$sdk" dotnet-sdk=8
     fi
     export DOTNET_ROOT=$sdk/lib/dotnet PATH=$sdk/lib/dotnet:$PATH
 fi
-command -v cc >/dev/null || { apt-get update -qq && apt-get install -y -qq gcc >/dev/null; }
+debian gcc
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 
 # The tests' own build holds the library, the program and the Rust twins, so after them this builds nothing.

@@ -1,14 +1,12 @@
 #!/usr/bin/env bash
 # Runs the golden fights as WebAssembly under Node, and checks that the headless program and the C
 # library compile for Windows with MSVC and for macOS. Nothing is linked or run for those two.
+# Lane: ports
 set -euo pipefail
+source .ci/common.sh
 
-if ! command -v node >/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq --no-install-recommends nodejs >/dev/null
-fi
+command -v node >/dev/null || debian nodejs
 
-# shellcheck source=.ci/ports.sh
 source .ci/ports.sh
 
 cp Cargo.lock tests/wasm

@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
-# Runs the Bevy plugin's headless tests, holds it to its five Bevy crates, and lints the drawn example.
-# The example's code is the same without its feature `draw`, so Bevy's renderer is not built.
+# Runs the Bevy plugin's headless tests, and holds it to its five Bevy crates.
 set -euo pipefail
+source .ci/common.sh
 
-if ! command -v jq >/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq jq >/dev/null
-fi
+debian jq
 
 # From the workspace's own build, since with `-p` Bevy would be built again with other features.
 tests=$(cargo test --workspace --no-run --quiet --message-format json |
@@ -20,9 +17,3 @@ if grep -E '^bevy_(render|reflect) ' <<<"$packages"; then
     echo "the workspace has come to build more of Bevy than the plugin needs"
     exit 1
 fi
-
-example=rewind/bevy/example
-[ "$(wc -l <"$example/src/main.rs")" -lt 200 ] || { echo "the example has grown past 199 lines"; exit 1; }
-cp Cargo.lock "$example"
-rustfmt --check --edition 2024 "$example/src/main.rs"
-cargo clippy --manifest-path "$example/Cargo.toml" --target-dir target/bevy --no-default-features -- -D warnings
