@@ -8,10 +8,15 @@ const MOST_CANDIDATES: usize = 256;
 
 /// The candidate that is the fewest edits from `name`, ignoring case; the first of those that tie.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_of(name, &mut candidates.into_iter())
+}
+
+/// It is not generic, so that it is not compiled again for each caller.
+fn nearest_of<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let folded =
         |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
     let name = folded(name);
-    let ranked = candidates.into_iter().enumerate().map(|(at, other)| {
+    let ranked = candidates.enumerate().map(|(at, other)| {
         let same = |pair: &(u8, u8)| pair.0 == pair.1;
         let shared = name.bytes().zip(other.bytes()).take_while(same).count()
             + name.bytes().rev().zip(other.bytes().rev()).take_while(same).count();

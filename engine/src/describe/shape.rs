@@ -155,7 +155,12 @@ pub fn variant(name: &str, former_names: &'static [&'static str], fields: Vec<Fi
 }
 
 /// Builds the shape of `T`, and panics by name, not by stack overflow, if `T` contains itself.
-pub fn without_recursion<T: 'static>(build: impl FnOnce() -> Shape) -> Shape {
+pub fn without_recursion<T: 'static>(build: fn() -> Shape) -> Shape {
+    build_unless_open(TypeId::of::<T>(), type_name::<T>(), build)
+}
+
+/// It is not generic, so that it is not compiled again for each type that is derived.
+fn build_unless_open(id: TypeId, name: &str, build: fn() -> Shape) -> Shape {
     thread_local!(static OPEN: RefCell<Vec<TypeId>> = const { RefCell::new(Vec::new()) });
     struct Close;
     impl Drop for Close {
@@ -165,12 +170,11 @@ pub fn without_recursion<T: 'static>(build: impl FnOnce() -> Shape) -> Shape {
     }
 
     assert!(
-        !OPEN.with_borrow(|open| open.contains(&TypeId::of::<T>())),
-        "`{}` contains itself; keep its nodes in a `Vec` and link them by index, or mark the \
+        !OPEN.with_borrow(|open| open.contains(&id)),
+        "`{name}` contains itself; keep its nodes in a `Vec` and link them by index, or mark the \
          field `#[retick(serde)]`",
-        type_name::<T>(),
     );
-    OPEN.with_borrow_mut(|open| open.push(TypeId::of::<T>()));
+    OPEN.with_borrow_mut(|open| open.push(id));
     let _close = Close;
     build()
 }
