@@ -1,6 +1,16 @@
 //! Reads what designers write, tables, scenarios and maps, into the rows of the fight world.
 //!
 //! Most games use it through `retick_battle::Loader`.
+//!
+//! ```
+//! use retick_battle_load::TableFiles;
+//!
+//! let sheet = "id,kind,health\ngoblin,monster,40\n";
+//! let tables = TableFiles::from_bytes([("characters.csv", sheet.as_bytes())])?.tables;
+//! let goblin = tables.characters.find("goblin").expect("it has a row");
+//! assert_eq!(tables.characters[goblin].health, 40);
+//! # Ok::<(), retick_battle_load::Problems>(())
+//! ```
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]

@@ -8,6 +8,24 @@
 //! - Operations such as [`spawn`], [`kill`], [`give`], [`order`] and [`set_outcome`] do a whole job on
 //!   a world, or refuse. [`BattleCommands`] and [`Effects`] ask for them from any system.
 //! - [`Seams`] holds a game's own damage formula, targeting, custom effects and rewards.
+//!
+//! ```
+//! use retick_battle_model::data::{CharacterRow, Scenario, Spawn, Tables, Team, TeamId};
+//! use retick_battle_model::{Census, kill, map::Map, new_world, spawn};
+//!
+//! let (mut row, mut team) = (CharacterRow::default(), Team::default());
+//! (row.id, team.name) = ("goblin".into(), "horde".into());
+//! let (mut tables, mut scenario) = (Tables::default(), Scenario::default());
+//! let goblin = tables.characters.push(row);
+//! scenario.teams.push(team);
+//!
+//! let mut world = new_world(scenario, tables, Map::from_rows(&["...", "..."])?)?;
+//! let units = spawn(&mut world, &Spawn::new(goblin, TeamId(0), [1.5, 0.5]))?;
+//! assert_eq!(Census::of(&world).alive, 1);
+//! assert!(kill(&mut world, units[0]).is_ok());
+//! assert_eq!(Census::of(&world).alive, 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
