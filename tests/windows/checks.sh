@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Holds the Windows builds in a folder to the Linux builds of the same source, under Wine.
-# .ci/steps/80-windows.sh makes them, and calls: checks.sh FOLDER LINUX_PROGRAM LINUX_EMBERS
+# .ci/steps/80-windows.sh calls it as: checks.sh FOLDER LINUX_PROGRAM LINUX_EMBERS
 set -euo pipefail
 bin=$1 program=$2 embers=$3
 checkout=$(realpath "$(dirname "$0")/../..")
