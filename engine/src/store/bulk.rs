@@ -5,11 +5,12 @@ use std::num::NonZeroU32;
 
 use super::Store;
 use super::archetypes::Edit;
+use super::birth::birth_seed;
 use super::bundle::{Bundle, BundleId};
 use super::entities::Slot;
 use super::moment::Moment;
 use super::registry::ComponentId;
-use super::rows::{Cursor, Write, birth_seed, push_entity, write_row};
+use super::rows::{Cursor, Write, push_entity, write_row};
 use super::table::{Table, TableId};
 use crate::entity::Entity;
 
@@ -124,8 +125,8 @@ impl Store {
         let (ids, before, table) =
             (&*self.bundles.info(id).components, self.table(from), self.table(to));
         for row in first..table.len() {
-            // SAFETY: the table has all of the bundle, and the row. A plain value can be copied
-            // bit by bit, and those that it overwrites need no drop.
+            // SAFETY: the table has the row and all of `ids`, which are those of `B`. A plain value
+            // can be copied bit by bit, and those that it overwrites need no drop.
             let (at, copy) = unsafe { (Cursor::new(ids, table, row), std::ptr::read(bundle)) };
             let mut write = Write { at, before: Some(before), now: self.now };
             B::visit(&mut ManuallyDrop::new(copy), &mut write);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Store;
 use super::archetypes::Edit;
+use super::birth::{birth_key, birth_seed};
 use super::column::Column;
 use super::registry::ComponentId;
-use super::rows::{birth_key, birth_seed};
 use super::table::Table;
 use crate::describe::{
     Component, DecodeError, Description, Reader, RowChanges, TrackingKind, Value,

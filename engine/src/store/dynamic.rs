@@ -7,9 +7,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Store;
+use super::birth::{Fingerprint, birth_seed};
 use super::moment::Moment;
 use super::registry::{ComponentId, Registry, check_same};
-use super::rows::{Fingerprint, birth_seed};
 use super::table::{Table, TableId, TableKey, TableKind};
 use crate::describe::{Description, Instance, RowChanges, TrackingKind};
 use crate::entity::Entity;

@@ -8,6 +8,7 @@
 
 mod allocation;
 mod archetypes;
+mod birth;
 mod blend;
 mod bulk;
 mod bundle;

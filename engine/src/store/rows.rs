@@ -8,48 +8,51 @@ use std::ptr;
 
 use super::Store;
 use super::archetypes::Edit;
+use super::birth::{Fingerprint, birth_seed};
 use super::bundle::{Bundle, BundleId, Supplier, Visitor};
 use super::column::copy_value;
 use super::entities::{Entities, Slot};
 use super::moment::Moment;
 use super::registry::ComponentId;
 use super::table::{Table, TableId};
-use crate::describe::{Component, RowChanges, Sink, Tracking, TrackingKind, encode_slice};
+use crate::describe::{Component, RowChanges, Tracking, TrackingKind};
 use crate::entity::Entity;
 use crate::error::WorldError;
-use crate::hash::GOLDEN;
 
 /// Walks a bundle's components and their places in one row together.
-///
-/// It may only be shown the bundle whose ids it holds.
 pub(super) struct Cursor<'a> {
-    ids: *const ComponentId,
+    ids: std::slice::Iter<'a, ComponentId>,
     table: &'a Table,
     row: usize,
 }
 
 impl<'a> Cursor<'a> {
     /// # Safety
-    /// The table has all of `ids`, which outlive the cursor, and has room for `row`.
+    /// The table has all of `ids`, and has room for `row`. The cursor is used for one visit or
+    /// assembly of the bundle that has these ids, so that each component meets its own column.
     #[inline(always)]
-    pub(super) unsafe fn new(ids: &[ComponentId], table: &'a Table, row: usize) -> Self {
-        Self { ids: ids.as_ptr(), table, row }
+    pub(super) unsafe fn new(ids: &'a [ComponentId], table: &'a Table, row: usize) -> Self {
+        Self { ids: ids.iter(), table, row }
     }
 
     /// The id and the address of the next component.
+    ///
+    /// # Safety
+    /// The bundle has a next component, and it is a `C`.
     #[inline(always)]
-    fn next<C>(&mut self) -> (ComponentId, *mut C) {
-        // SAFETY: the bundle has an id for each component. `new`'s caller promised that the ids
-        // outlive the cursor, and that the table has each of them and room for `row`.
+    unsafe fn next<C>(&mut self) -> (ComponentId, *mut C) {
+        // SAFETY: there is an id for each of the bundle's components, which debug builds check.
+        // `new`'s caller promised that the table has each of them, and room for `row`.
         unsafe {
-            let id = self.ids.read();
-            self.ids = self.ids.add(1);
+            let id = *self.ids.next().unwrap_unchecked();
             (id, self.table.data_unchecked(id).cast::<C>().add(self.row))
         }
     }
 
+    /// # Safety
+    /// `tracked` is one of the cursor's ids, and its component tracks changes by row.
     #[inline(always)]
-    fn changes(&self, tracked: ComponentId) -> *mut RowChanges {
+    unsafe fn changes(&self, tracked: ComponentId) -> *mut RowChanges {
         // SAFETY: a table with a tracked component has its column of changes.
         unsafe { self.table.data_unchecked(tracked.changes()).cast::<RowChanges>().add(self.row) }
     }
@@ -67,10 +70,11 @@ pub(super) struct Write<'a> {
 impl Visitor for Write<'_> {
     #[inline(always)]
     fn visit<C: Component>(&mut self, component: &mut C) {
-        let (id, place) = self.at.next::<C>();
+        // SAFETY: a cursor sees only its own bundle, which visits each component once, in order.
+        let (id, place) = unsafe { self.at.next::<C>() };
         let had = self.before.is_some_and(|before| before.has(id));
         // SAFETY: the place is valid for a `C`, and holds one if the entity had it. The bundle is
-        // not dropped, so the value is moved.
+        // not dropped, so the value is moved. `changes` is asked only for a tracked component.
         unsafe {
             if had {
                 self.at.table.touch(id);
@@ -112,64 +116,10 @@ struct Take<'a>(Cursor<'a>);
 impl Supplier for Take<'_> {
     #[inline(always)]
     fn supply<C: Component>(&mut self) -> C {
-        // SAFETY: the row is initialised, and the caller then forgets these values in it.
+        // SAFETY: a cursor sees only its own bundle, which asks for each component once, in order.
+        // The row is initialised, and the caller then forgets these values in it.
         unsafe { self.0.next::<C>().1.read() }
     }
-}
-
-/// A cheap hash of a bundle's values, for the birth key. Spawning must stay near memcpy's speed.
-pub(super) struct Fingerprint {
-    sum: u64,
-    /// Each word is turned further than the last. The sum then depends on their order, and yet no
-    /// word waits for the one before.
-    turn: u32,
-}
-
-impl Fingerprint {
-    #[inline(always)]
-    pub(super) fn new(seed: u64) -> Self {
-        Self { sum: seed, turn: 0 }
-    }
-
-    #[inline(always)]
-    pub(super) fn key(self) -> u32 {
-        birth_key(self.sum)
-    }
-}
-
-impl Sink for Fingerprint {
-    #[inline(always)]
-    fn put(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks::<8>();
-        let mut add = |word| {
-            self.turn = self.turn.wrapping_add(23);
-            self.sum = self.sum.wrapping_add(u64::from_le_bytes(word).rotate_left(self.turn));
-        };
-        words.iter().copied().for_each(&mut add);
-        if !rest.is_empty() {
-            let mut word = [0; 8];
-            word[..rest.len()].copy_from_slice(rest);
-            add(word);
-        }
-    }
-}
-
-impl Visitor for Fingerprint {
-    #[inline(always)]
-    fn visit<C: Component>(&mut self, component: &mut C) {
-        encode_slice(std::slice::from_ref(component), self);
-    }
-}
-
-/// What the birth keys of all that is spawned in `table` at this moment start from.
-#[inline]
-pub(super) fn birth_seed(table: &Table, now: Moment) -> u64 {
-    table.key.hash ^ now.0.wrapping_mul(GOLDEN)
-}
-
-#[inline]
-pub(super) fn birth_key(fingerprint: u64) -> u32 {
-    ((fingerprint ^ fingerprint >> 32).wrapping_mul(GOLDEN) >> 32) as u32
 }
 
 /// Fills `row` with `bundle`, and with the entity that `occupy` gives for the bundle's birth key.
@@ -188,7 +138,7 @@ pub(super) unsafe fn write_row<B: Bundle>(
     B::visit(&mut bundle, &mut fingerprint);
     let entity = occupy(fingerprint.key());
     // SAFETY: the row is vacant and within the capacity, and the table's columns are just the
-    // bundle's and the entity's.
+    // bundle's and the entity's. `ids` are those of `B`, which is visited once.
     unsafe {
         let mut write = Write { at: Cursor::new(ids, table, row), before: None, now };
         B::visit(&mut ManuallyDrop::new(bundle), &mut write);
@@ -380,6 +330,7 @@ impl Store {
         let mut bundle = ManuallyDrop::new(bundle);
         let (ids, before) = (&self.bundles.info(id).components, self.table(slot.table));
         // SAFETY: the edge leads to a table with all of the bundle, and the row is the entity's.
+        // `ids` are those of `B`, which visits the cursor once.
         let at = unsafe { Cursor::new(ids, self.table(to), row) };
         B::visit(&mut bundle, &mut Write { at, before: Some(before), now: self.now });
         if needs_drop::<B>() {
@@ -415,8 +366,8 @@ impl Store {
         let to = self.follow(slot.table, Edit::Remove, id);
         self.tables[to.index()].reserve(1);
         let ids = &self.bundles.info(id).components;
-        // SAFETY: the table has all of the bundle. What is taken is just what the move forgets, and
-        // the move adds no component.
+        // SAFETY: the table has all of `ids`, which are those of `B`. What is taken is just what the
+        // move forgets, and the move adds no component.
         unsafe {
             let bundle =
                 B::assemble(&mut Take(Cursor::new(ids, self.table(slot.table), slot.row as usize)));

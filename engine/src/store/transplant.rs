@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::Store;
+use super::birth::{birth_key, birth_seed};
 use super::column::Column;
 use super::registry::ComponentId;
-use super::rows::{birth_key, birth_seed};
 use super::table::{Table, TableId, TableKind};
 use crate::describe::{Description, Link, Reader, Relinker, RowChanges, TrackingKind, walk};
 use crate::entity::Entity;
