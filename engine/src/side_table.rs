@@ -94,8 +94,9 @@ impl<T> SideTable<T> {
         &mut self,
         entities: impl Iterator<Item = (Entity, Birth, bool)>,
     ) -> Changes<T> {
-        let mut appeared = Vec::new();
+        let (mut appeared, mut is_any_predicted) = (Vec::new(), false);
         entities.for_each(|(entity, birth, is_predicted)| {
+            is_any_predicted |= is_predicted;
             let (entry, is_new) = self.entry(entity, birth);
             (entry.met, entry.is_predicted) = (true, is_predicted);
             appeared.extend(is_new.then_some(entity));
@@ -104,8 +105,9 @@ impl<T> SideTable<T> {
         for slot in &mut self.entries {
             gone.extend(slot.take_if(|entry| !std::mem::take(&mut entry.met)));
         }
+        // When near prediction begins, it gives new ids to what the whole prediction had spawned.
         let mut predicted = BTreeMap::<_, VecDeque<_>>::new();
-        for entry in gone.extract_if(.., |entry| entry.is_predicted) {
+        for entry in gone.extract_if(.., |entry| entry.is_predicted || is_any_predicted) {
             predicted.entry(entry.birth).or_default().push_back(entry);
         }
         let mut renamed = Vec::new();

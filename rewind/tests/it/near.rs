@@ -333,6 +333,29 @@ fn a_mirrored_arrow_keeps_its_node_from_its_prediction_to_its_end() {
 }
 
 #[test]
+fn no_arrow_in_view_blinks_when_a_view_is_first_set_or_is_dropped() {
+    let mut session = Session::from_match(Late(Rollback::new(Range::new(), WINDOW as u32)));
+    // The node of an arrow is the tick at which it will be gone, and whether it began in view.
+    let mut nodes = SideTable::<(u64, bool)>::new();
+    for frame in 0..80 {
+        session.set_view(view(100.0).filter(|_| frame % 40 >= 20));
+        session.advance(Duration::ZERO).unwrap();
+        let changes = session.sync::<With<Arrow>, _>(&mut nodes);
+        for (end, is_seen) in changes.vanished.iter().filter_map(|it| it.1) {
+            assert!(!is_seen || end <= session.tick().0, "one went early in frame {frame}");
+        }
+        assert!(frame % 40 != 20 || !changes.renamed.is_empty());
+        for arrow in changes.appeared {
+            let world = session.world_of(arrow);
+            let left = world.get::<Arrow>(arrow).unwrap().0;
+            let is_seen = (103.0..115.0).contains(&world.get::<Place>(arrow).unwrap().0);
+            assert!(left == 12 || !is_seen, "one appeared in mid-air in frame {frame}");
+            nodes.insert(world, arrow, (world.tick().0 + u64::from(left), is_seen)).unwrap();
+        }
+    }
+}
+
+#[test]
 fn what_is_in_view_is_drawn_between_two_ticks_at_any_depth_and_just_after_a_jump() {
     for window in [0, 1, 2, 8] {
         let mut session = Session::from_match(Late(Rollback::new(Range::new(), window)));
