@@ -68,15 +68,11 @@ impl<G: Game> Client<G> {
                 let link = self.connection.link().ok_or(Reason::NoSeat)?;
                 self.tail.offer().iter().for_each(|part| link.push(&part.encode()));
             }
-            Down::Doubt => self.connection.suspect_move(self.now),
+            Down::Isolated => self.connection.suspect_move(self.now),
             Down::Started { at_ms, tick } => self.clock.start(Duration::from_millis(at_ms), tick),
             Down::Resume => {
                 match self.sync {
-                    SyncState::Fresh => {
-                        let checksum = self.rollback.world().checksum().to_bits();
-                        self.tell(&Up::Checksum { tick: 0, checksum });
-                        self.with_recording(|recording, world| recording.restart(world));
-                    }
+                    SyncState::Fresh => self.begin_first_checkpoint(),
                     SyncState::Synced => {}
                     _ => return Err(Reason::malformed("frames for a state that is not there")),
                 }

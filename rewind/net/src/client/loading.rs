@@ -45,7 +45,7 @@ impl<G: Game> Client<G> {
                 self.sync = SyncState::Synced;
                 self.snapshots += 1;
                 let checksum = retick::Checksum::from_bits(checksum);
-                self.with_recording(|it, _| it.restart_with(world_tick, checksum, save));
+                self.with_recording(|it, _| it.restart(world_tick, checksum, save));
                 self.note(ClientEvent::Loaded(world_tick));
                 frames.into_iter().for_each(|entries| self.confirm(entries));
             }

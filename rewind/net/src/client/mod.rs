@@ -24,8 +24,14 @@ use retick_rewind::{
 pub use types::{ClientConfig, ClientEvent, ClientState, ClientStats, MatchRefusal, SendError};
 
 use self::{
-    checkpoints::Checkpoints, clock::Clock, connection::Connection, loading::Load, outbox::Outbox,
-    recorder::Recording, tail::Tail,
+    background::Task,
+    checkpoints::{Checkpoints, Packed},
+    clock::Clock,
+    connection::Connection,
+    loading::Load,
+    outbox::Outbox,
+    recorder::Recording,
+    tail::Tail,
 };
 use crate::{
     Reason,
@@ -50,6 +56,7 @@ pub struct Client<G: Game> {
     rollback: Rollback<G>,
     view: Option<View>,
     checkpoints: Checkpoints,
+    first_snapshot: Option<Task<Packed>>,
     rules: u64,
     connection: Connection,
     clock: Clock,
@@ -128,6 +135,7 @@ impl<G: Game> Client<G> {
             rollback: Rollback::new(game, config.window),
             view: None,
             checkpoints: Checkpoints::default(),
+            first_snapshot: None,
             connection: Connection::new(Box::new(transport)),
             clock: Clock::new(config.window, config.input_delay),
             config,

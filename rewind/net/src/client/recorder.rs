@@ -71,6 +71,8 @@ pub(super) struct Recording {
     first: u64,
     /// Set from when the client is found wrong until it loads a snapshot.
     diverged: bool,
+    /// Set while the save that will begin the file is on its way.
+    awaits_start: bool,
 }
 
 impl Recording {
@@ -87,6 +89,7 @@ impl Recording {
             frames: VecDeque::new(),
             first: u64::MAX,
             diverged: false,
+            awaits_start: false,
         })
     }
 
@@ -107,7 +110,7 @@ impl Recording {
     /// Whether it needs a save of the state at this tick, which is then to be given to
     /// [`settle`](Self::settle).
     pub(super) fn claim_keyframe(&mut self, tick: Tick) -> bool {
-        let Some(file) = &mut self.file else { return !self.diverged };
+        let Some(file) = &mut self.file else { return !(self.diverged || self.awaits_start) };
         let since = tick.0.saturating_sub(file.last_keyframe.max(file.last_claim).0);
         let is_due = !self.diverged && self.keyframe_ticks.is_some_and(|ticks| since >= ticks);
         if is_due {
@@ -129,13 +132,14 @@ impl Recording {
         self.write_state(tick, checksum, save)
     }
 
-    /// Takes the state that the client began with.
-    pub(super) fn restart(&mut self, world: &World) -> Result<(), ReplayError> {
-        self.restart_with(world.tick(), world.checksum(), world.save()?)
+    /// Notes that the match begins at this tick, whose save is to be given to [`settle`](Self::settle).
+    pub(super) fn claim_start(&mut self, tick: Tick) -> Result<(), ReplayError> {
+        self.awaits_start = true;
+        self.skip_to(tick)
     }
 
     /// Takes a state that the client was given.
-    pub(super) fn restart_with(
+    pub(super) fn restart(
         &mut self,
         tick: Tick,
         checksum: Checksum,
@@ -198,6 +202,7 @@ impl Recording {
         checksum: Checksum,
         mut save: Option<Vec<u8>>,
     ) -> Result<(), ReplayError> {
+        self.awaits_start = false;
         self.write_frames(tick)?;
         let file = match &mut self.file {
             Some(file) => file,

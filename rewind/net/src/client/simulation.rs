@@ -5,7 +5,7 @@ use retick_rewind::{Action, Advance, Game, Input, RollbackError, View, rules_of}
 
 use super::{
     Client, ClientEvent, SyncState,
-    checkpoints::{Checkpoint, LARGE, Wanted},
+    checkpoints::{Checkpoint, Packed, Wanted, begin_first_snapshot, is_large},
 };
 use crate::wire::{Entry, Up};
 
@@ -48,16 +48,10 @@ impl<G: Game> Client<G> {
             };
             self.rollback.predict(Tick(base + tick), inputs.into_iter().map(play).collect())?;
         }
+        self.tend_first_snapshot();
 
-        // No step leads to the match's first tick, so it never settles.
-        let world = self.rollback.world();
-        let is_large = world.len() >= LARGE;
+        let is_large = is_large(self.rollback.world());
         let mut rules = self.save_at.map(|_| rules_of(self.game()));
-        if self.save_at == Some(0) && world.tick().0 == base {
-            let wanted = Wanted { keyframe: false, snapshot: rules.take() };
-            self.upload(Checkpoint::of(world, wanted));
-        }
-
         let (mut finished, mut failure) = (Vec::new(), None);
         let advance = self.rollback.advance_with(target, self.config.max_steps.max(1), |settled| {
             let tick = settled.tick();
@@ -77,23 +71,39 @@ impl<G: Game> Client<G> {
         failure.map_or(advance, |error| Err(error.into()))
     }
 
+    /// Hashes the state that the match begins with, and saves it for any recording.
+    pub(super) fn begin_first_checkpoint(&mut self) {
+        self.with_recording(|recording, world| recording.claim_start(world.tick()));
+        let wanted = Wanted { keyframe: matches!(self.recording, Ok(Some(_))), snapshot: None };
+        self.checkpoints.begin_first(self.rollback.world(), wanted, self.now);
+        self.checkpoints.poll(self.now).into_iter().for_each(|checkpoint| self.report(checkpoint));
+    }
+
+    /// No step leads to the match's first tick, so it never settles as the others do.
+    fn tend_first_snapshot(&mut self) {
+        let world = self.rollback.world();
+        if self.save_at == Some(0) && world.tick().0 == self.base && self.first_snapshot.is_none() {
+            self.first_snapshot =
+                Some(begin_first_snapshot(world, rules_of(self.game()), self.now));
+        }
+        if let Some(task) = self.first_snapshot.take_if(|task| task.is_due(self.now)) {
+            self.upload(0, task.finish());
+        }
+    }
+
     /// Waits for the checkpoint under way, if there is one.
     pub(super) fn finish_checkpoint(&mut self) {
         self.checkpoints.finish().into_iter().for_each(|checkpoint| self.report(checkpoint));
     }
 
-    fn report(&mut self, mut checkpoint: Checkpoint) {
-        let (tick, checksum, save) =
-            (checkpoint.tick, checkpoint.checksum, checkpoint.keyframe.take());
+    fn report(&mut self, Checkpoint { tick, checksum, keyframe, snapshot }: Checkpoint) {
         self.tell(&Up::Checksum { tick: tick.0 - self.base, checksum: checksum.to_bits() });
-        self.with_recording(|recording, _| recording.settle(tick, checksum, save.transpose()?));
-        self.upload(checkpoint);
+        self.with_recording(|recording, _| recording.settle(tick, checksum, keyframe.transpose()?));
+        snapshot.into_iter().for_each(|snapshot| self.upload(tick.0 - self.base, snapshot));
     }
 
     /// The relay asks another player when no snapshot comes, so a failure here is only told.
-    fn upload(&mut self, checkpoint: Checkpoint) {
-        let tick = checkpoint.tick.0 - self.base;
-        let Some(snapshot) = checkpoint.snapshot else { return };
+    fn upload(&mut self, tick: u64, snapshot: Packed) {
         // The request ends with its connection.
         let is_wanted = self.save_at.take_if(|asked| *asked == tick).is_some();
         match (snapshot, self.connection.link().filter(|_| is_wanted)) {

@@ -166,7 +166,7 @@ impl<L: Listener> Relay<L> {
         });
         if self.now >= self.doubt_at {
             self.doubt_at = self.now + DOUBT_INTERVAL;
-            self.rooms.values_mut().for_each(|room| room.tell_all(&Down::Doubt));
+            self.rooms.values_mut().for_each(|room| room.tell_all(&Down::Isolated));
         }
         let listener = &mut self.listener;
         self.rooms.retain(|_, room| cx.now < room.due() || room.update(&mut cx, listener));

@@ -103,7 +103,7 @@ pub(crate) enum Down {
     /// The match has just moved here. Asks for the client's tail of frames.
     Offer,
     /// The relay cannot tell whether the match is still its own. The client should ask a hall.
-    Doubt,
+    Isolated,
 }
 
 /// One thing that one player did in a frame.

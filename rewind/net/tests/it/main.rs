@@ -4,6 +4,7 @@ mod archive;
 mod faults;
 mod game;
 mod guards;
+mod hitches;
 mod joining;
 mod loopback;
 mod matching;
