@@ -19,6 +19,9 @@ pub(crate) fn resize(scenario: &mut Scenario, units: u32) -> bool {
     for squad in squads {
         before += u128::from(squad.count);
         let due = (before * u128::from(units) / total) as u32;
+        if squad.count != due - given {
+            scenario.resized_to = Some(units);
+        }
         (squad.count, given) = (due - given, due);
     }
     scenario.spawns.retain(|spawn| spawn.count > 0);

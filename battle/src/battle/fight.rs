@@ -135,8 +135,9 @@ impl Battle {
     /// What a hall's room says of this fight. It lets a replay of the match be played, and keeps
     /// players of other seeds and sizes apart.
     pub fn room_properties(&self) -> BTreeMap<String, String> {
-        let Scenario { name, seed, armies, .. } = self.scenario();
-        let units = armies.as_ref().map(|armies| ("units", armies.units.to_string()));
+        let Scenario { name, seed, armies, resized_to, .. } = self.scenario();
+        let units = armies.as_ref().map(|armies| armies.units).or(*resized_to);
+        let units = units.map(|units| ("units", units.to_string()));
         let all = [("scenario", name.clone()), ("seed", seed.to_string())].into_iter().chain(units);
         all.map(|(key, value)| (key.to_owned(), value)).collect()
     }

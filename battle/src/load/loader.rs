@@ -81,7 +81,8 @@ impl Loader {
         self
     }
 
-    /// Sets the size of the scenario's generated armies. One with none gives a warning.
+    /// Sets the size of the scenario's generated armies, or else scales the squads that its players
+    /// own to so many units in all. A scenario with neither gives a warning.
     pub fn units(mut self, units: u32) -> Self {
         self.options.units = Some(units);
         self

@@ -195,3 +195,20 @@ fn a_designer_adds_a_boss_with_two_phases_in_csv_and_toml_alone() {
     }
     assert!(matches!(first_blizzard, Some(1..=1000)), "first cast at {first_blizzard:?} of 2000");
 }
+
+#[test]
+fn the_properties_of_a_room_set_up_the_same_fight_again() {
+    let start = |name, units: Option<u32>| {
+        units.into_iter().fold(Loader::new(), Loader::units).load(name).unwrap().start().unwrap()
+    };
+    // With so few, some squads shrink to one unit and others to none.
+    for (name, units, named) in
+        [("war", 90, Some(90)), ("stress", 90, Some(90)), ("brawl", 9, None)]
+    {
+        let played = start(name, Some(units));
+        let properties = played.room_properties();
+        let units = properties.get("units").map(|units| units.parse().unwrap());
+        assert_eq!((properties["scenario"].as_str(), units), (name, named));
+        assert_eq!(start(name, units).world().checksum(), played.world().checksum());
+    }
+}

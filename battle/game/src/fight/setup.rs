@@ -19,7 +19,7 @@ pub(crate) struct SetupArgs {
     pub(crate) scenario: PathBuf,
     /// Units in the scenario's armies [default for stress: 10000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=i64::from(limits::UNITS)))]
-    pub(crate) units: Option<u32>,
+    pub(super) units: Option<u32>,
     /// The seed of every random roll [default: the scenario's]
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,

@@ -94,7 +94,7 @@ pub(crate) fn join(
         return Err(Failure::WrongCall(format!("--players is at most {most} for {name}")));
     }
     let hall = HallClient::new(url).map_err(|error| Failure::WrongCall(error.to_string()))?;
-    let setup = setup(&battle, args.players, fight.units);
+    let setup = setup(&battle, args.players);
     let is_wanted = |status: &Status| has_wanted_seat(status, args, &setup);
     let guest = match std::env::var(TOKEN_VARIABLE) {
         Ok(token) => hall.use_token(token).wait().map(|()| None)?,
@@ -131,14 +131,9 @@ fn has_wanted_seat(status: &Status, args: &MatchArgs, setup: &Setup) -> bool {
     })
 }
 
-/// The properties let a replay of the match be played, and keep other seeds and sizes apart.
-fn setup(battle: &Battle, players: u32, units: Option<u32>) -> Setup {
-    let scenario = battle.scenario();
-    let mut setup = Setup::new(GAME_TYPE, Digest::of(battle), scenario.tick_rate, players);
-    setup.properties.insert("scenario".to_owned(), scenario.name.clone());
-    setup.properties.insert("seed".to_owned(), scenario.seed.to_string());
-    let units = scenario.armies.as_ref().map(|armies| armies.units).or(units);
-    setup.properties.extend(units.map(|units| ("units".to_owned(), units.to_string())));
+fn setup(battle: &Battle, players: u32) -> Setup {
+    let mut setup = Setup::new(GAME_TYPE, Digest::of(battle), battle.scenario().tick_rate, players);
+    setup.properties = battle.room_properties();
     setup
 }
 

@@ -369,6 +369,9 @@ pub struct Scenario {
     pub items: Vec<GroundItem>,
     /// Generated armies.
     pub armies: Option<Armies>,
+    /// The number of units to which a loader has scaled the players' squads, if it changed any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resized_to: Option<u32>,
     /// Who comes later.
     pub waves: Vec<Wave>,
     /// The portals.
@@ -396,6 +399,7 @@ impl Default for Scenario {
             spawns: Vec::new(),
             items: Vec::new(),
             armies: None,
+            resized_to: None,
             waves: Vec::new(),
             portals: Vec::new(),
             objectives: Vec::new(),
@@ -412,6 +416,7 @@ impl Scenario {
         let waves = self.waves.iter().flat_map(|wave| &wave.spawns);
         let has_later_fields = self.fog
             || self.players.allies_inherit
+            || self.resized_to.is_some()
             || !self.former_groups.is_empty()
             || self.teams.iter().any(|team| !team.was.is_empty())
             || self.spawns.iter().chain(waves).chain(seated).any(|spawn| !spawn.orders.is_empty());
