@@ -132,10 +132,11 @@ impl<'a> Land<'a> {
             ),
             false => String::new(),
         };
+        let (seed, fog) = (self.dice.whole(0..=9999), self.dice.chance(0.4));
         let mut lines = vec![
             "tables = 'tables'".to_owned(),
-            format!("seed = {}", self.dice.whole(0..=9999)),
-            format!("fog = {}", self.dice.chance(0.4)),
+            format!("seed = {seed}"),
+            format!("fog = {fog}"),
             format!("tick_rate = {}", self.dice.word("7 15 20 30 60")),
             format!(
                 "time_scale = {}",
@@ -144,7 +145,7 @@ impl<'a> Land<'a> {
             format!(
                 "team = [{{ name = 'red', free_for_all = {} }}, {{ name = 'blue' }}, \
                  {{ name = 'horde' }}]",
-                self.dice.chance(0.3)
+                self.dice.chance(0.3) && !fog
             ),
             format!(
                 "spawn = [\n  {{ character = 'elder', team = 'red', at = {home:?} }},\n  {},\n  {}{}]",

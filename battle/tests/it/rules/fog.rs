@@ -238,6 +238,24 @@ fn too_much_fog_and_a_senseless_detection_are_refused() {
 }
 
 #[test]
+fn fog_over_a_free_for_all_is_refused_and_with_a_team_for_each_player_it_hides_them() {
+    let mut stage = stage();
+    stage.seat("sniper", 10.5, 10.5);
+    stage.seat("post", 30.5, 10.5);
+    stage.scenario.teams[0].free_for_all = true;
+    let refusal = stage.build().unwrap_err().to_string();
+    assert!(
+        refusal.contains("fog: would hide nothing within the `free_for_all` team"),
+        "{refusal}"
+    );
+
+    stage.scenario.teams[0].free_for_all = false;
+    stage.scenario.players.seats[1].hero.team = BLUE;
+    let fight = stage.start();
+    assert!(!fight.view(fight.the("post")).is_seen_by(RED));
+}
+
+#[test]
 fn a_flyer_sees_and_is_seen_over_a_wall() {
     let mut stage = stage();
     stage.wall(12, 0..64);

@@ -145,6 +145,16 @@ impl<'a> Check<'a> {
     }
 
     fn fog(&mut self) {
+        let scenario = self.scenario;
+        if let Some(team) = scenario.teams.iter().find(|team| scenario.fog && team.free_for_all) {
+            self.require("fog", false, || {
+                format!(
+                    "would hide nothing within the `free_for_all` team {}, since a team shares one \
+                     vision; give each player a seat on a team of its own",
+                    quoted(&team.name)
+                )
+            });
+        }
         let Some(map) = self.map.filter(|_| self.scenario.fog) else { return };
         let (teams, cells) = (self.scenario.teams.len(), map.width() * map.height());
         self.require("fog", teams as u64 * u64::from(cells) <= limits::FOG_CELLS, || {
