@@ -15,7 +15,11 @@ const SPACING: f32 = 2.5;
 ///
 /// A group that stands together and is sent elsewhere keeps its shape, if there is room for that at
 /// the destination, and the pace of its slowest. Any other gathers around the destination.
-pub fn form_up(book: &Rulebook, order: Order, units: &[(Vec2, CharacterId)]) -> Vec<ActiveOrder> {
+pub(crate) fn form_up(
+    book: &Rulebook,
+    order: Order,
+    units: &[(Vec2, CharacterId)],
+) -> Vec<ActiveOrder> {
     let count = units.len();
     let radius = units.iter().map(|it| book.profile(it.1).radius).fold(0.0, max);
     let march = order.destination().map(|to| March::new(to, count, radius));

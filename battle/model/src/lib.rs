@@ -76,7 +76,6 @@ pub use error::{BattleError, LoadError};
 pub use events::{BattleEvent, Cap, Refusal};
 pub use fallen::Fallen;
 pub use fog::{EyeColumns, eye_of, refresh_vision};
-pub use formation::form_up;
 pub use inputs::Inputs;
 pub use keys::{Selection, UnitKey};
 pub use land::{CHUNK_CELLS, Camp, Deposit, Ground, Material, Soil};
@@ -93,11 +92,10 @@ pub use setup::new_world;
 pub use spawner::{Arrivals, Recruit, Sites, Spawner, spawn, spawn_beside};
 pub use statistics::{Census, Statistics, Tally};
 pub use things::{Gate, Loot};
-pub use unit::SecondaryStats;
 pub use unit::{
     Action, ActiveOrder, Animation, Avatar, CastRequest, Caster, Clip, Direction, Facing, Health,
     HealthBar, Hero, Home, Inventory, Legion, Lifetime, March, Mind, Monster, Names, Order, Origin,
-    Past, Remainders, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
+    Past, Remainders, SecondaryStats, Stats, Statuses, Step, Summoned, Target, Task, Unit, Weapon,
 };
 pub use view::{UnitView, Units};
 

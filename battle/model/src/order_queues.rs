@@ -84,7 +84,7 @@ impl OrderQueues {
         queue.units.iter().copied().filter(|&unit| self.id_of(unit) == Some(queue.id))
     }
 
-    /// Whether new units wait for [`give_spawn_orders`](crate::give_spawn_orders).
+    /// Whether new or revived units wait for [`give_spawn_orders`](crate::give_spawn_orders).
     pub fn has_spawn_orders(&self) -> bool {
         !self.briefings.is_empty()
     }
@@ -94,6 +94,12 @@ impl OrderQueues {
             world.insert_resource(Self::default());
         }
         world.resource_mut().expect("it was just inserted")
+    }
+
+    /// Takes units out of their queues, and has them wait for these orders of their spawn.
+    pub(crate) fn brief(&mut self, units: Vec<Entity>, orders: Vec<SpawnOrder>) {
+        self.release(&units);
+        self.briefings.push(Briefing { units, orders });
     }
 
     /// Adds a queue under a new id, and takes its units out of any other.

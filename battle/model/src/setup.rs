@@ -110,7 +110,7 @@ fn register(world: &mut World) -> Result<(), WorldError> {
     all!(Mind, Home, Order, ActiveOrder, Action, Weapon, Caster, Inventory, Past);
     all!(Monster, Legion, Hero, Avatar, Names, Born, Summoned, Lifetime, PackedBuffs);
     all!(Bullet, Loot, Gate, Ground, Deposit, Camp);
-    all!(SecondaryStats);
+    all!(SecondaryStats, SpawnOrders);
     world.register_resource::<Vision>()?;
     world.register_resource::<OrderQueues>()?;
     world.register_resource::<ControlGroups>()?;

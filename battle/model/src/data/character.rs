@@ -237,6 +237,6 @@ impl CharacterRow {
 }
 
 /// The cells along each side of a building of this radius.
-pub fn building_side(radius: f32) -> u16 {
+pub(crate) fn building_side(radius: f32) -> u16 {
     ((2.0 * radius + 0.5) as u16).max(1)
 }

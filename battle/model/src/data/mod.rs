@@ -20,12 +20,12 @@ mod terrain;
 pub mod validation;
 
 pub use buff::{Aura, BuffRow, Layer, Modifier, Operation, Stacking, Stat, Status};
-pub use character::{CharacterRow, Kind, Kinds, Phase, Rank, Sex, building_side};
+pub(crate) use character::building_side;
+pub use character::{CharacterRow, Kind, Kinds, Phase, Rank, Sex};
 pub use ids::{
-    BuffId, CharacterId, EffectId, GroupId, ItemId, LootId, QuestId, RowId, SkillId, Tags, TeamId,
-    TerrainId,
+    BuffId, CharacterId, EffectId, GroupId, ItemId, LootId, OBJECTIVES, PORTALS, QuestId, RowId,
+    SkillId, Tags, TeamId, TerrainId,
 };
-pub use ids::{OBJECTIVES, PORTALS};
 pub use item::{ItemRow, LootEntry, LootRow, QuestGoal, QuestRow, Slot};
 pub use scenario::{
     Armies, Condition, Frontier, GroundItem, Objective, Outcome, Players, Portal, Scenario, Seat,

@@ -81,7 +81,7 @@ pub fn advance_queue(world: &mut World, id: u64) {
     }
 }
 
-/// Queues the `orders` of the spawns that have been placed since the last call.
+/// Queues the `orders` of their spawn for the units that have entered or revived since the last call.
 pub fn give_spawn_orders(world: &mut World) {
     let queues = world.resource_mut::<OrderQueues>();
     let briefings = queues.map(|queues| std::mem::take(&mut queues.briefings));

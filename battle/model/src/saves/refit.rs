@@ -16,10 +16,8 @@ use crate::map::{Footprint, Map, Walls};
 use crate::nav::Route;
 use crate::progress::Progress;
 use crate::rulebook::Rulebook;
-use crate::things::Gate;
-use crate::things::Loot;
-use crate::unit::HealthBar;
-use crate::unit::{Avatar, Caster, Health, Inventory, Past, Unit};
+use crate::things::{Gate, Loot};
+use crate::unit::{Avatar, Caster, Health, HealthBar, Inventory, Past, Unit};
 
 const BY_POSITION: &str = "the save holds no ids and the tables have changed since, so its rows were \
     taken by position; if any were sorted, inserted or removed, name the tables that it was made with";

@@ -15,10 +15,9 @@ use crate::nav;
 use crate::progress::Progress;
 use crate::rulebook::Rulebook;
 use crate::unit::{
-    Action, ActiveOrder, Avatar, Born, Caster, Facing, Health, Hero, Home, Inventory, Legion, Mind,
-    Monster, Origin, Past, Stats, Statuses, Unit, Weapon,
+    Action, ActiveOrder, Animation, Avatar, Born, Caster, Facing, Health, HealthBar, Hero, Home,
+    Inventory, Legion, Mind, Monster, Origin, Past, Stats, Statuses, Unit, Weapon,
 };
-use crate::unit::{Animation, HealthBar};
 
 /// All that tells one new unit from another.
 #[derive(State, Clone, Copy, Debug)]
@@ -59,12 +58,6 @@ impl Recruit {
 pub(super) fn site_at(centre: Vec2, radius: f32) -> Footprint {
     let side = building_side(radius);
     Footprint::around(centre, side, side)
-}
-
-/// Has the seed say when a unit looks around. By their ids alone, one army would always look first.
-pub(super) fn draw_phase(world: &mut World, unit: Entity) {
-    let phase = world.random().for_entity(unit, "phase").next_u32() as u8;
-    world.get_mut::<Mind>(unit).into_iter().for_each(|mind| mind.phase = phase);
 }
 
 /// Adds units to a battle's world. It looks at the buildings once, so it suits many units at a time;
@@ -124,6 +117,11 @@ impl<'a> Spawner<'a> {
     /// Creates the unit at the nearest place where it fits. `None` if there is no such place, or
     /// the fight is full.
     pub(super) fn create(&mut self, recruit: Recruit) -> Option<Entity> {
+        self.create_among(recruit, 1)
+    }
+
+    /// As [`create`](Self::create), for one of a squad of `count`.
+    pub(super) fn create_among(&mut self, recruit: Recruit, count: usize) -> Option<Entity> {
         let Recruit { unit, origin, facing, legion, avatar } = recruit;
         self.survey();
         if self.siting.room == 0 {
@@ -160,8 +158,10 @@ impl<'a> Spawner<'a> {
         };
 
         self.siting.note(entity, at);
-        if origin.march.is_some() {
-            draw_phase(world, entity);
+        // The seed says when a soldier looks around. By their ids alone, one army would always look first.
+        if count > 1 || origin.march.is_some() {
+            let phase = world.random().for_entity(entity, "phase").next_u32() as u8;
+            world.get_mut::<Mind>(entity)?.phase = phase;
         }
         if unit.owner().is_some() && world.tick().0 > 0 {
             world.insert(entity, (Born(world.tick().0),)).ok()?;

@@ -8,13 +8,16 @@ use crate::effects::Effects;
 use crate::events::{BattleEvent, Refusal};
 use crate::map::Footprint;
 use crate::math::Vec2;
+use crate::order_queues::OrderQueues;
 use crate::unit::{
-    ActiveOrder, Facing, Health, Home, Legion, Mind, Order, Origin, Past, Statuses, Unit,
+    ActiveOrder, Facing, Health, Home, Legion, Mind, Order, Origin, Past, SpawnOrders, Statuses,
+    Unit,
 };
 
 impl Spawner<'_> {
-    /// Revives a unit at full health, with its first order: a legion beside its hero, if that is
-    /// alive, a building on its own site, and any other unit where it entered the fight.
+    /// Revives a unit at full health, with the march and the orders that it began with: a legion
+    /// beside its hero, if that is alive, a building on its own site, and any other unit where it
+    /// entered the fight.
     ///
     /// # Errors
     /// [`Refusal::BadTarget`] if it is not a dead unit, or [`Refusal::Full`] if it has no room.
@@ -49,6 +52,9 @@ impl Spawner<'_> {
         *active = ActiveOrder::first(origin.march, legion.is_some_and(|it| it.leader.is_some()));
         *order = active.order();
         past.into_iter().for_each(|past| past.0.clear());
+        if let Some(SpawnOrders(orders)) = self.world.get(entity).cloned() {
+            OrderQueues::edit(self.world).brief(vec![entity], orders);
+        }
         self.siting.note(entity, place);
         self.world.send(BattleEvent::Revived { unit: entity });
         Ok(())

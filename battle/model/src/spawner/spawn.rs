@@ -4,7 +4,7 @@ use std::fmt;
 
 use retick::prelude::*;
 
-use super::birth::{Recruit, Spawner, draw_phase, site_at};
+use super::birth::{Recruit, Spawner, site_at};
 use crate::crowd::Position;
 use crate::data::validation::check_spawn;
 use crate::data::{CharacterId, Kind, Spawn, limits};
@@ -12,9 +12,9 @@ use crate::error::BattleError;
 use crate::formation::{form_up, lattice};
 use crate::map::{Footprint, Map};
 use crate::math::{Vec2, max};
-use crate::order_queues::{Briefing, OrderQueues};
+use crate::order_queues::OrderQueues;
 use crate::rulebook::Rulebook;
-use crate::unit::{ActiveOrder, Legion, March, Names, Order, Unit};
+use crate::unit::{ActiveOrder, Legion, March, Names, Order, SpawnOrders, Unit};
 
 /// Adds units to a battle's world, as a scenario's spawn does, and returns them, legions included.
 /// Call it from an exclusive system, or between steps as an edit from outside.
@@ -139,7 +139,7 @@ impl Spawner<'_> {
         let mut marchers = Vec::new();
         for &at in places.iter().cycle().take(count) {
             recruit.origin.at = at;
-            let Some(unit) = self.create(recruit) else {
+            let Some(unit) = self.create_among(recruit, count) else {
                 if self.is_capped {
                     break;
                 }
@@ -147,8 +147,9 @@ impl Spawner<'_> {
             };
             units.push(unit);
             marchers.push(unit);
-            if count > 1 {
-                draw_phase(self.world, unit);
+            if !spawn.orders.is_empty() {
+                let orders = SpawnOrders(spawn.orders.clone());
+                self.world.insert(unit, (orders,)).expect("the unit was just born");
             }
             if spawn.nickname.is_some() || spawn.job.is_some() {
                 let names = Names { nickname: spawn.nickname.clone(), job: spawn.job.clone() };
@@ -168,8 +169,7 @@ impl Spawner<'_> {
             self.give_places(&marchers, spawn.character, to.into());
         }
         if !spawn.orders.is_empty() {
-            let briefing = Briefing { units: marchers, orders: spawn.orders.clone() };
-            OrderQueues::edit(self.world).briefings.push(briefing);
+            OrderQueues::edit(self.world).brief(marchers, spawn.orders.clone());
         }
         units
     }

@@ -4,7 +4,7 @@ use retick::prelude::*;
 use retick_rewind::PlayerId;
 
 use super::order::March;
-use crate::data::{CharacterId, GroupId, Kind, Sex, TeamId};
+use crate::data::{CharacterId, GroupId, Kind, Sex, SpawnOrder, TeamId};
 use crate::math::Vec2;
 
 /// What every unit has, and what seldom or never changes about it.
@@ -139,6 +139,11 @@ pub struct Origin {
     pub at: Vec2,
     pub(crate) march: Option<March>,
 }
+
+/// The `orders` of the spawn that a unit came from, which it takes up again when it revives.
+#[derive(Component, Clone)]
+#[retick(name = "battle::SpawnOrders")]
+pub(crate) struct SpawnOrders(pub(crate) Vec<SpawnOrder>);
 
 /// The tick in which a player's unit entered the fight, unless it was there from the start.
 #[derive(Component, Clone, Copy)]

@@ -1,7 +1,8 @@
 //! The components of a unit.
 //!
-//! All but a unit's own name are plain, and what changes every tick is apart from what seldom
-//! does, so that a snapshot copies little. The dead keep their components and their archetype.
+//! All but a unit's own name and its spawn's orders are plain. What changes every tick is apart from
+//! what seldom does, so that a snapshot copies little. The dead keep their components and their
+//! archetype.
 
 mod action;
 mod animation;
@@ -17,7 +18,7 @@ mod vitals;
 pub use action::{Action, Caster, Step, Weapon};
 pub use animation::{Animation, Clip, HealthBar};
 pub use avatar::{Avatar, CastRequest, Direction, Target};
-pub(crate) use identity::Born;
+pub(crate) use identity::{Born, SpawnOrders};
 pub use identity::{Facing, Hero, Legion, Lifetime, Monster, Names, Origin, Summoned, Unit};
 pub use inventory::Inventory;
 pub use mind::{Mind, Task};
@@ -26,5 +27,4 @@ pub(crate) use past::Moment;
 pub use past::Past;
 pub(crate) use secondary::Formula;
 pub use secondary::SecondaryStats;
-pub use vitals::Remainders;
-pub use vitals::{Health, Stats, Statuses};
+pub use vitals::{Health, Remainders, Stats, Statuses};

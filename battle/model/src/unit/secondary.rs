@@ -60,7 +60,7 @@ impl SecondaryStats {
     }
 
     /// How long a part of its plain attack takes.
-    pub fn hastened(&self, time: Ticks) -> Ticks {
+    pub(crate) fn hastened(&self, time: Ticks) -> Ticks {
         Ticks::from_raw((time.raw() as f64 / f64::from(self.attack_speed)) as u64)
     }
 }

@@ -298,6 +298,33 @@ fn a_scenario_gives_its_spawns_orders() {
 }
 
 #[test]
+fn a_unit_that_revives_starts_the_march_and_the_orders_of_its_spawn_again() {
+    let mut stage = Stage::new(&format!(
+        "{ROWS}\ncharacters ghost: kind=monster, health=9, speed=6, revive=0.5"
+    ));
+    let spawn = stage.put("ghost", RED, 10.5, 10.5);
+    (spawn.count, spawn.march) = (2, Some([30.5, 10.5]));
+    spawn.orders = vec![SpawnOrder::Move([30.5, 20.5]), SpawnOrder::Patrol([20.5, 20.5])];
+    let mut fight = stage.start();
+    let ghost = fight.the("ghost");
+    let way = [(30.5, 10.5), (30.5, 20.5), (20.5, 20.5), (30.5, 20.5), (20.5, 20.5)];
+    // It dies first while its mate still marches, and then on patrol, where a save comes between.
+    fight.run(10);
+    for _ in 0..2 {
+        kill(fight.world_mut(), ghost).unwrap();
+        let save = fight.world().save().unwrap();
+        fight = stage.start();
+        fight.world_mut().load(&save).unwrap();
+        fight.until(60, |fight| fight.view(ghost).is_alive());
+        fight.run(2);
+        let queues = fight.world().resource::<OrderQueues>().unwrap();
+        assert_eq!(queues.of(ghost).unwrap().next().len(), 2);
+        assert!(fight.at(ghost).distance(point(10.5, 10.5)) < 2.0);
+        visit(&mut fight, &[ghost], &way.map(|(x, y)| point(x, y)));
+    }
+}
+
+#[test]
 fn a_wrong_order_in_a_scenario_is_named() {
     for (orders, cause) in [
         ("[{ patrol = [50, 5] }]", "outside"),
