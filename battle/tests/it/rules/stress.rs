@@ -24,10 +24,8 @@ fn stress_keeps_its_numbers_up_a_third_of_them_fighting_and_every_system_busy() 
     for map in [None, Some(rooms())] {
         let mut battle = stress(1000, map).unwrap();
         assert_eq!((battle.units().of_team(RED).count(), battle.census().alive), (500, 1000));
-        let mut picked_up = false;
         for step in 1..=1500 {
             battle.step(&[]).unwrap();
-            picked_up |= battle.events().iter().any(|it| matches!(it, Happened::PickedUp { .. }));
             let Census { alive, engaged, .. } = battle.census();
             assert!((900..=1000).contains(&alive), "{alive} alive in step {step}");
             assert!(step <= 180 || engaged * 3 >= 1000, "{engaged} engaged in step {step}");
@@ -36,10 +34,29 @@ fn stress_keeps_its_numbers_up_a_third_of_them_fighting_and_every_system_busy() 
             battle.statistics();
         let counts = [hits, kills, casts, buffs, bullets, paths, revivals];
         assert!(counts.iter().all(|&count| count >= 25), "{counts:?}");
-        assert!(picked_up);
         assert!(battle.units().all(|it| battle.map().walls().fits(it.position(), it.radius())));
         assert!(battle.world().find_nan().is_none());
+        take_the_spoils(Fight::new(battle));
     }
+}
+
+/// No captain walks to an item, so one takes it only if the fight happens to bring it there. This
+/// keeps a captain on something that a guard has dropped.
+fn take_the_spoils(mut fight: Fight) {
+    let spoil = |fight: &Fight| {
+        let mut items = fight.world().query::<(Entity, &Loot, &crowd::Position)>().into_iter();
+        items.next().map(|(entity, loot, at)| (entity, loot.item, at.0))
+    };
+    fight.until(1500, |fight| spoil(fight).is_some());
+    let (entity, item, at) = spoil(&fight).unwrap();
+    let captain = fight.all("captain").into_iter().max_by_key(|&it| fight.health(it)).unwrap();
+    for _ in 0..16 {
+        teleport(fight.world_mut(), captain, at).unwrap();
+        fight.run(1);
+    }
+    let takings =
+        fight.steps(|it| matches!(it, Happened::PickedUp { item: taken, .. } if taken == item));
+    assert!(!takings.is_empty() && !fight.world().contains(entity));
 }
 
 #[test]
