@@ -165,13 +165,16 @@ fn two_hosts_meet_in_a_room_and_play_through_the_relay() {
         ok!(retick_match_join(host.battle, hall.0, &config));
     }
 
-    let (mut clock, mut has_cast, mut shots) = (Instant::now(), false, 0);
+    // The match waits for the first host, so the cast is in time for it however slow the machine is.
+    until(|| {
+        ok!(retick_battle_advance(hosts[1].battle, 0.004, null_mut()));
+        link(&hosts[1]).link == RETICK_LINK_WAITING
+    });
+    hosts[1].cast_fireball();
+    let (mut clock, mut shots) = (Instant::now(), 0);
     let mut frame = || {
         let seconds = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f32();
         hosts.iter().for_each(|host| ok!(retick_battle_advance(host.battle, seconds, null_mut())));
-        if link(&hosts[1]).link == RETICK_LINK_PLAYING && !std::mem::replace(&mut has_cast, true) {
-            hosts[1].cast_fireball();
-        }
         shots += events(hosts[0].world).iter().filter(|it| it.kind == RETICK_EVENT_SHOT).count();
     };
     until(|| {

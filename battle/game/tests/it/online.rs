@@ -1,18 +1,40 @@
 //! `retick serve` and `retick bot`, as real processes on loopback.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, Stdio};
+use std::path::Path;
+use std::process::{Child, ChildStderr, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use retick_rewind::Replay;
 use serde_json::Value;
 
 use crate::program::Program;
 
 const ANY_PORTS: &str = "--hall 127.0.0.1:0 --relay 127.0.0.1:0";
 
-/// A process that does not outlive its test.
-struct Running(Child);
+/// Tries until it works. The limit only guards against a hang.
+#[track_caller]
+fn until<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(start.elapsed() < Duration::from_secs(300), "it never happened");
+        sleep(Duration::from_millis(50));
+    }
+}
+
+/// Waits until a replay that is being written holds so many ticks, and gives its first.
+#[track_caller]
+fn wait_for_ticks(replay: &Path, ticks: u64) -> u64 {
+    let is_long = |it: &Replay| it.end().0 >= it.start().0 + ticks;
+    until(|| Replay::open(replay).ok().filter(is_long)).start().0
+}
+
+/// A process that does not outlive its test, with its standard error.
+struct Running(Child, Option<BufReader<ChildStderr>>);
 
 impl Running {
     fn start(program: &Program, arguments: &str) -> Self {
@@ -21,7 +43,9 @@ impl Running {
             .env("TMPDIR", program.path(""))
             .env_remove("RETICK_TOKEN")
             .env_remove("RETICK_SECRET");
-        Self(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let errors = child.stderr.take().map(BufReader::new);
+        Self(child, errors)
     }
 
     fn serve(program: &Program, arguments: &str) -> (Self, String) {
@@ -33,7 +57,7 @@ impl Running {
     }
 
     fn wait_to_hear(&mut self, words: &str) -> String {
-        let lines = BufReader::new(self.0.stderr.as_mut().unwrap()).lines();
+        let lines = self.1.as_mut().unwrap().lines();
         let rest = |line: String| Some(line.split_once(words)?.1.trim().to_owned());
         lines
             .map(Result::unwrap)
@@ -50,14 +74,10 @@ impl Running {
     /// Waits for this exit status, and gives the standard output.
     #[track_caller]
     fn finish(mut self, status: i32) -> String {
-        let start = Instant::now();
-        while self.0.try_wait().unwrap().is_none() {
-            assert!(start.elapsed() < Duration::from_secs(90), "it did not end");
-            sleep(Duration::from_millis(20));
-        }
+        until(|| self.0.try_wait().unwrap());
         let (mut out, mut errors) = (String::new(), String::new());
         self.0.stdout.take().unwrap().read_to_string(&mut out).unwrap();
-        self.0.stderr.take().unwrap().read_to_string(&mut errors).unwrap();
+        self.1.take().unwrap().read_to_string(&mut errors).unwrap();
         assert_eq!(self.0.wait().unwrap().code(), Some(status), "{out}{errors}");
         out
     }
@@ -70,33 +90,58 @@ impl Drop for Running {
 }
 
 #[test]
-fn bots_print_one_checksum_though_one_is_killed_and_started_again() {
+fn bots_print_one_checksum_and_leave_nothing_behind() {
     let program = Program::new();
     let (_server, hall) = Running::serve(&program, "");
-    let bot = || Running::start(&program, &format!("bot --hall {hall} --players 3 --ticks 900"));
-    let (first, second, mut doomed) = (bot(), bot(), bot());
-    let invitation = doomed.wait_to_hear("give them");
-    let room = invitation.split(' ').nth(1).unwrap();
-    let stranger = Running::start(&program, &format!("bot --hall {hall} --room {room} --watch"));
-    assert!(stranger.finish(1).contains("this match is private"));
-    sleep(Duration::from_secs(4));
-    drop(doomed);
-    // A spectator on the same machine comes first, and must leave the seat to its owner.
-    let watch = format!("bot --hall {hall} {invitation} --watch --ticks 900 --record seen.replay");
-    let mut watcher = Running::start(&program, &watch);
-    watcher.wait_to_hear("Playing in room");
-    let reports = [bot(), first, second].map(|bot| bot.finish(0).parse::<Value>().unwrap());
+    let call = format!("bot --hall {hall} --players 3 --ticks 300 --input-delay 0");
+    let bots = [(); 3].map(|()| Running::start(&program, &call));
+    let reports = bots.map(|bot| bot.finish(0).parse::<Value>().unwrap());
     for report in &reports {
-        assert_eq!((&report["ticks"], &report["checksum"]), (&900.into(), &reports[0]["checksum"]));
+        assert_eq!((&report["ticks"], &report["checksum"]), (&300.into(), &reports[0]["checksum"]));
         assert!(report["inputs"].as_u64() > Some(0), "{report}");
     }
-    let watched = watcher.finish(0).parse::<Value>().unwrap();
-    assert_eq!((&watched["inputs"], &watched["checksum"]), (&0.into(), &reports[0]["checksum"]));
-    assert_eq!(program.json("replay seen.replay")["checksum"], reports[0]["checksum"]);
-    std::fs::remove_file(program.path("seen.replay")).unwrap();
-    assert_eq!(reports[0]["snapshots"], 1, "{}", reports[0]);
     assert!(reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)));
-    assert_eq!(std::fs::read_dir(program.path("")).unwrap().count(), 0, "nothing is left behind");
+    assert_eq!(std::fs::read_dir(program.path("")).unwrap().count(), 0);
+}
+
+/// The match has no end to be late for. Each bot's replay holds that bot's own checksums, which
+/// playing it checks.
+#[test]
+fn a_bot_that_is_killed_and_started_again_takes_its_seat_back_and_agrees_with_the_rest() {
+    let program = Program::new();
+    let (_server, hall) = Running::serve(&program, "");
+    let bot = |name: &str, seat: &str| {
+        let call = format!("bot --hall {hall} {seat} --ticks 1000000 --record {name}.replay");
+        Running::start(&program, &call)
+    };
+    let replay = |name: &str| program.path(&format!("{name}.replay"));
+    let [first, second, mut doomed] =
+        ["first", "second", "doomed"].map(|it| bot(it, "--players 3"));
+    let invitation = doomed.wait_to_hear("give them");
+    let room = invitation.split(' ').nth(1).unwrap();
+    let stranger = bot("stranger", &format!("--room {room} --watch"));
+    assert!(stranger.finish(1).contains("this match is private"));
+
+    // By then it is too late to play the match from its start, so a newcomer gets a snapshot.
+    wait_for_ticks(&replay("doomed"), 240);
+    drop(doomed);
+    // A spectator on the same machine comes first, and must leave the seat to its owner.
+    let mut watcher = bot("watcher", &format!("{invitation} --watch"));
+    watcher.wait_to_hear("Playing in room");
+    let mut returned = bot("returned", "--players 3");
+    assert_eq!(returned.wait_to_hear("Returning to room"), room);
+
+    let starts = ["watcher", "returned"].map(|name| wait_for_ticks(&replay(name), 0));
+    assert!(starts.iter().all(|&start| start >= 240), "{starts:?}");
+    let (tick, names) =
+        (starts[0].max(starts[1]) + 120, ["first", "second", "watcher", "returned"]);
+    for name in names {
+        until(|| Replay::open(replay(name)).ok().filter(|it| it.end().0 >= tick));
+    }
+    drop([first, second, watcher, returned]);
+    let checksums = names
+        .map(|name| program.json(&format!("replay {name}.replay --to {tick}"))["checksum"].take());
+    assert!(checksums.iter().all(|it| it.is_string() && *it == checksums[0]), "{checksums:?}");
 }
 
 #[cfg(unix)]
@@ -104,19 +149,14 @@ fn bots_print_one_checksum_though_one_is_killed_and_started_again() {
 fn sigterm_tells_the_players_and_finishes_the_replay() {
     let program = Program::new();
     let (server, hall) = Running::serve(&program, "--record replays");
-    let mut bot = Running::start(&program, &format!("bot --hall {hall} --players 1 --ticks 9000"));
-    bot.wait_to_hear("Playing in room");
-    let replay = (0..3000).find_map(|_| {
-        sleep(Duration::from_millis(10));
-        let mut files = std::fs::read_dir(program.path("replays")).unwrap().map(Result::unwrap);
-        files.find(|file| file.path().extension().is_some_and(|ending| ending == "replay"))
-    });
-    sleep(Duration::from_secs(1));
+    let mut bot =
+        Running::start(&program, &format!("bot --hall {hall} --players 1 --ticks 1000000"));
+    let name = format!("replays/{}.replay", bot.wait_to_hear("Playing in room"));
+    wait_for_ticks(&program.path(&name), 60);
     server.signal("TERM");
     server.finish(0);
     let ending = bot.finish(1);
-    let name = replay.unwrap().file_name();
-    let played = program.run(&format!("replay replays/{} --json", name.display()));
+    let played = program.run(&format!("replay {name} --json"));
     assert_eq!((played.status, played.errors.as_str()), (0, ""));
     let ticks = &played.out.parse::<Value>().unwrap()["ticks"];
     assert!(ending.contains(&format!("at tick {ticks}: the server is shutting down")), "{ending}");
@@ -128,7 +168,7 @@ fn a_server_with_no_terminal_outlives_a_hang_up_and_the_reader_of_its_log() {
     let program = Program::new();
     let (mut server, hall) = Running::serve(&program, "");
     server.signal("HUP");
-    server.0.stderr = None;
+    server.1 = None;
     for _ in 0..2 {
         Running::start(&program, &format!("bot --hall {hall} --players 1 --ticks 10")).finish(0);
     }

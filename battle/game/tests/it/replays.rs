@@ -139,7 +139,7 @@ fn a_recording_that_is_killed_plays_up_to_its_last_whole_block_with_a_warning() 
     let program = Program::new();
     let mut endless = program.command("run brawl --ticks 1000000 --record a.replay --keyframes 1");
     let mut child = endless.stdout(Stdio::null()).spawn().unwrap();
-    let has_a_few_seconds = (0..6000).any(|_| {
+    let has_a_few_seconds = (0..30_000).any(|_| {
         std::thread::sleep(Duration::from_millis(10));
         retick_rewind::Replay::open(program.path("a.replay")).is_ok_and(|it| it.end().0 >= 180)
     });

@@ -216,7 +216,7 @@ fn otherwise_the_world_goes_on_until_the_chunk_is_ready() {
     let before = host.state(0, 0);
     open.send(()).unwrap();
     assert_eq!(before, Loading);
-    let arrived = (0..10_000).any(|_| {
+    let arrived = (0..100_000).any(|_| {
         std::thread::sleep(Duration::from_millis(1));
         host.idle(1);
         host.state(0, 0) == Loaded

@@ -78,7 +78,7 @@ fn a_commit_that_fails_keeps_its_chunks_in_memory_is_reported_and_is_tried_again
             host.idle(1);
             is_done(&mut host.streamer)
         };
-        assert!((0..50_000).any(step));
+        assert!((0..500_000).any(step));
     };
     until(&|streamer| matches!(streamer.take_problems()[..], [StreamError::Commit { .. }]));
     set(&store.fails_writes, false);

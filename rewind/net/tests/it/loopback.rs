@@ -53,7 +53,7 @@ pub(crate) fn kind<T>(answer: retick_net::Pending<T>) -> Option<RefusalKind> {
 /// Sends one request as any HTTP client would, and returns the whole answer.
 pub(crate) fn http(server: &Server, line: &str, header: &str, body: &str) -> String {
     let mut stream = TcpStream::connect(server.hall_address()).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
     let host = if header.contains("host:") { "" } else { "host: localhost\r\n" };
     let head = format!("{line} HTTP/1.1\r\n{host}connection: close\r\n{header}");
     let request = format!("{head}content-length: {}\r\n\r\n{body}", body.len());
@@ -64,6 +64,7 @@ pub(crate) fn http(server: &Server, line: &str, header: &str, body: &str) -> Str
     String::from_utf8(answer).unwrap()
 }
 
+/// Tries until it works. The limit only guards against a hang.
 #[track_caller]
 pub(crate) fn until<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
@@ -71,7 +72,7 @@ pub(crate) fn until<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
         if let Some(value) = attempt() {
             return value;
         }
-        assert!(start.elapsed() < Duration::from_secs(40), "it did not happen in time");
+        assert!(start.elapsed() < Duration::from_secs(120), "it never happened");
         sleep(Duration::from_millis(4));
     }
 }
@@ -94,10 +95,15 @@ fn two_guests_are_matched_play_over_udp_and_are_told_of_the_shutdown() {
         });
         Client::new(Ledger::new(4), UdpTransport::new(hall, room.id), config.clone()).unwrap()
     });
-    let start = Instant::now();
+    // The match waits for Ann, so Bob's first input is in time for it however slow the machine is.
+    let (start, play) = (Instant::now(), Move { number: 1, padding: Vec::new() });
+    until(|| {
+        clients[1].update(start.elapsed()).unwrap();
+        clients[1].send(&play).ok()
+    });
     until(|| {
         for client in &mut clients {
-            let _ = client.send(&Move { number: 1, padding: Vec::new() });
+            let _ = client.send(&play);
             client.update(start.elapsed()).unwrap();
         }
         clients.iter().all(|client| client.settled() == Tick(90)).then_some(())
@@ -175,8 +181,11 @@ fn with_guests_off_only_the_backends_tokens_are_taken() {
     assert_eq!(player.status().wait().unwrap().user, ann.user);
     player
         .use_token(backend.login(SECRET, "7", "Ann", Duration::from_secs(1)).wait().unwrap().token);
-    sleep(Duration::from_millis(1100));
-    assert_eq!(kind(player.status()), Some(RefusalKind::Expired));
+    let refusal = until(|| {
+        sleep(Duration::from_millis(100));
+        kind(player.status())
+    });
+    assert_eq!(refusal, RefusalKind::Expired);
 }
 
 #[test]

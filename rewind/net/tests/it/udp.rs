@@ -2,7 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    net::{SocketAddr, UdpSocket},
+    io::ErrorKind,
+    net::{Ipv4Addr, SocketAddr, UdpSocket},
     thread::sleep,
     time::Duration,
 };
@@ -16,11 +17,12 @@ use retick_net::{
 };
 use retick_rewind::PlayerId;
 
-use crate::loopback::{ANY_PORT, epoch};
+use crate::loopback::{ANY_PORT, epoch, until};
 
 /// A listener that echoes, and a client of it.
 struct Echo {
     listener: UdpListener,
+    port: u16,
     client: UdpTransport,
     now: Duration,
     connections: usize,
@@ -28,13 +30,21 @@ struct Echo {
 }
 
 impl Echo {
-    fn new(address: SocketAddr, public: SocketAddr, secret: Secret) -> Self {
-        let listener = UdpListener::bind(address, Some(public), secret).unwrap();
+    /// Listens on a free port of `ip`, from which `public` makes the address for clients.
+    fn new(ip: Ipv4Addr, public: impl Fn(u16) -> SocketAddr) -> Self {
+        // Another test can take the port between the two binds.
+        let (listener, port) = until(|| {
+            let port = UdpSocket::bind(ANY_PORT).unwrap().local_addr().unwrap().port();
+            match UdpListener::bind((ip, port).into(), Some(public(port)), Secret::random()) {
+                Err(error) if error.kind() == ErrorKind::AddrInUse => None,
+                listener => Some((listener.unwrap(), port)),
+            }
+        });
         let now = epoch();
         let ticket = listener.ticket_office().issue(now, Pass::new(RoomId(1), PlayerId(0)));
         let mut client = UdpTransport::with_ticket(ticket);
         client.open(now);
-        Self { listener, client, now, connections: 0, echoes: 0 }
+        Self { listener, port, client, now, connections: 0, echoes: 0 }
     }
 
     fn step(&mut self) {
@@ -54,17 +64,15 @@ impl Echo {
     }
 }
 
-fn free_address() -> SocketAddr {
-    UdpSocket::bind(ANY_PORT).unwrap().local_addr().unwrap()
+fn on_loopback(port: u16) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, port).into()
 }
 
 /// Only Linux gives the loopback interface all of 127.0.0.0/8.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_relay_on_a_wildcard_address_answers_from_the_one_that_was_called() {
-    let port = free_address().port();
-    let mut echo =
-        Echo::new(([0; 4], port).into(), ([127, 0, 0, 2], port).into(), Secret::random());
+    let mut echo = Echo::new(Ipv4Addr::UNSPECIFIED, |port| ([127, 0, 0, 2], port).into());
     (0..100).for_each(|_| echo.step());
     assert!(echo.echoes > 20, "{}", echo.echoes);
 }
@@ -99,9 +107,10 @@ impl Tap {
 
 #[test]
 fn no_nonce_is_used_twice_under_one_key_even_when_a_handshake_is_repeated() {
-    let (socket, relay) = (UdpSocket::bind(ANY_PORT).unwrap(), free_address());
+    let socket = UdpSocket::bind(ANY_PORT).unwrap();
     socket.set_nonblocking(true).unwrap();
-    let mut echo = Echo::new(relay, socket.local_addr().unwrap(), Secret::random());
+    let mut echo = Echo::new(Ipv4Addr::LOCALHOST, |_| socket.local_addr().unwrap());
+    let relay = on_loopback(echo.port);
     let mut tap = Tap { socket, relay, client: None, up: Vec::new(), down: Vec::new() };
     let run = |echo: &mut Echo, tap: &mut Tap, steps| {
         for _ in 0..steps {
@@ -129,8 +138,7 @@ fn no_nonce_is_used_twice_under_one_key_even_when_a_handshake_is_repeated() {
 
 #[test]
 fn a_ticket_from_before_a_restart_is_refused() {
-    let address = free_address();
-    let mut echo = Echo::new(address, address, Secret::random());
+    let mut echo = Echo::new(Ipv4Addr::LOCALHOST, on_loopback);
     let earlier = echo.now - Duration::from_secs(10);
     let ticket = echo.listener.ticket_office().issue(earlier, Pass::new(RoomId(1), PlayerId(0)));
     let mut late = UdpTransport::with_ticket(ticket);
