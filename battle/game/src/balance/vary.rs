@@ -70,15 +70,19 @@ impl Range {
         let (high, step) = rest.split_once(':').map_or((rest, None), |it| (it.0, Some(it.1)));
         let is_percent = low.contains('%') || rest.contains('%');
         let number = |text: &str| {
-            let number = text.trim().trim_end_matches('%').trim().parse::<f64>().ok();
+            let digits = text.trim().trim_end_matches('%').trim();
             let is_sane = |number: &f64| number.abs() <= f64::from(limits::AMOUNT);
-            number.filter(is_sane).ok_or_else(|| {
-                format!(
-                    "{} is not a number with a decimal point, up to {}",
-                    quoted(text),
-                    limits::AMOUNT
-                )
-            })
+            let (shown, most) = (quoted(text), limits::AMOUNT);
+            match digits.parse::<f64>().ok().filter(is_sane) {
+                None => Err(format!("{shown} is not a number with a decimal point, up to {most}")),
+                Some(it) if it != 0.0 && digits.ends_with(".000") => {
+                    Err(format!("{shown} can be read in two ways; write {} or {it}", it * 1e3))
+                }
+                Some(it) if is_percent && !text.contains('%') && it != 0.0 && it.abs() <= 1.0 => {
+                    Err(format!("{shown} may be a share or a percentage; write it with % too"))
+                }
+                Some(it) => Ok(it),
+            }
         };
         let (low, high, step) = (number(low)?, number(high)?, step.map(number).transpose()?);
         if high - low < 1e-4 {
@@ -225,6 +229,16 @@ mod tests {
         assert_eq!(sweep("0..10%:5", false), "0% 5% 10%");
         assert_eq!(range("3..4").fine(false).value(1), "3.01");
         assert!(range("1..1000:1").coarse(true).all().is_err());
+    }
+
+    #[test]
+    fn a_number_of_a_range_that_can_be_read_in_two_ways_is_refused() {
+        let refusal = |values| format!("a.b.c={values}").parse::<Vary>().unwrap_err();
+        assert_eq!(refusal("1.000..2.000"), "`1.000` can be read in two ways; write 1000 or 1");
+        assert!(refusal("0.05..30%").starts_with("`0.05` may be a share or a percentage"));
+        assert!(refusal("0..1:10%").starts_with("`1` may be a share or a percentage"));
+        assert_eq!(range("10..30%").coarse(false).value(0), "10%");
+        assert_eq!(range("0.000..1.125").coarse(false).value(10), "1.125");
     }
 
     #[test]
