@@ -7,6 +7,7 @@ use std::ffi::c_char;
 
 use retick::{Entity, World};
 use retick_battle::data::{self, CharacterId, EffectId, ItemId};
+use retick_battle::math::Vec2;
 use retick_battle::{Caster, Cause, Hit, Refusal, Source, UnitView};
 use retick_rewind::PlayerId;
 
@@ -326,6 +327,25 @@ pub unsafe extern "C" fn retick_world_teleport(
     }
 }
 
+/// # Safety
+/// `world` is null or a live handle.
+unsafe fn shove(
+    world: *mut RetickWorld,
+    operation: fn(&mut World, Entity, Vec2, f32, f32) -> Result<(), Refusal>,
+    unit: RetickEntity,
+    direction: RetickVec2,
+    [distance, speed]: [f32; 2],
+) -> RetickStatus {
+    // SAFETY: `world` is null or a live handle, and there is no result to write.
+    unsafe {
+        operate(world, NO_RESULT, |check| {
+            let (unit, direction) = (check.unit(unit)?, direction.checked("direction")?);
+            let (distance, speed) = (finite(distance, "distance")?, finite(speed, "speed")?);
+            Ok(move |world: &mut World| operation(world, unit, direction, distance, speed))
+        })
+    }
+}
+
 /// Throws a unit some cells along a direction, at so many cells a second.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn retick_world_knock_back(
@@ -336,15 +356,7 @@ pub unsafe extern "C" fn retick_world_knock_back(
     speed: f32,
 ) -> RetickStatus {
     // SAFETY: `world` is null or a live handle.
-    unsafe {
-        operate(world, NO_RESULT, |check| {
-            let (unit, direction) = (check.unit(unit)?, direction.checked("direction")?);
-            let (distance, speed) = (finite(distance, "distance")?, finite(speed, "speed")?);
-            Ok(move |world: &mut World| {
-                retick_battle::knock_back(world, unit, direction, distance, speed)
-            })
-        })
-    }
+    unsafe { shove(world, retick_battle::knock_back, unit, direction, [distance, speed]) }
 }
 
 /// Has a unit rush some cells along a direction, at so many cells a second.
@@ -357,15 +369,7 @@ pub unsafe extern "C" fn retick_world_dash(
     speed: f32,
 ) -> RetickStatus {
     // SAFETY: `world` is null or a live handle.
-    unsafe {
-        operate(world, NO_RESULT, |check| {
-            let (unit, direction) = (check.unit(unit)?, direction.checked("direction")?);
-            let (distance, speed) = (finite(distance, "distance")?, finite(speed, "speed")?);
-            Ok(move |world: &mut World| {
-                retick_battle::dash(world, unit, direction, distance, speed)
-            })
-        })
-    }
+    unsafe { shove(world, retick_battle::dash, unit, direction, [distance, speed]) }
 }
 
 /// Takes a unit that has a skill for it back to the place and the health that it had some seconds

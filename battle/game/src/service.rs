@@ -79,6 +79,15 @@ pub(crate) fn address(text: &str) -> Result<SocketAddr, String> {
     first.ok_or_else(|| "expected a host and a port, such as 127.0.0.1:7700".to_owned())
 }
 
+/// Refuses an address for clients that is a wildcard.
+pub(crate) fn check_public(relay: SocketAddr) -> Result<(), Failure> {
+    if relay.ip().is_unspecified() {
+        let cause = "clients cannot be sent to a wildcard address; give theirs with --public-relay";
+        return Err(Failure::WrongCall(cause.to_owned()));
+    }
+    Ok(())
+}
+
 pub(crate) fn read_secret(file: Option<&Path>) -> Result<Option<Secret>, Failure> {
     let Some(path) = file else {
         let secret =

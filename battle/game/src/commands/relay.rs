@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::service::{ClusterArgs, Signals, address};
+use crate::service::{ClusterArgs, Signals, address, check_public};
 
 /// Agones sets this in each game server's container.
 const SDK_PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
@@ -64,9 +64,8 @@ fn sdk_port() -> Result<u16, Failure> {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
-    if args.public_relay.unwrap_or(args.listen).ip().is_unspecified() && !args.agones {
-        let cause = "clients cannot be sent to a wildcard address; give theirs with --public-relay";
-        return Err(Failure::WrongCall(cause.to_owned()));
+    if !args.agones {
+        check_public(args.public_relay.unwrap_or(args.listen))?;
     }
     let (store, secret) = args.cluster.read()?;
     let mut config = RelayServerConfig::new(store, secret);

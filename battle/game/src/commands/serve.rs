@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::service::{GuestArgs, SECRET_VARIABLE, Signals, address, read_secret};
+use crate::service::{GuestArgs, SECRET_VARIABLE, Signals, address, check_public, read_secret};
 
 /// Run the hall and the relay, until Ctrl-C or SIGTERM
 ///
@@ -71,10 +71,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<(), Failure> {
         (args.max_rooms.into(), args.max_players.into());
     config.replay_budget = u64::from(args.record_budget) << 20;
     let guests = config.admits_guests();
-    if args.public_relay.unwrap_or(args.relay).ip().is_unspecified() {
-        let cause = "clients cannot be sent to a wildcard address; give theirs with --public-relay";
-        return Err(Failure::WrongCall(cause.to_owned()));
-    }
+    check_public(args.public_relay.unwrap_or(args.relay))?;
     match read_secret(args.secret_file.as_deref())? {
         Some(secret) => config.secret = secret,
         None if guests => {}

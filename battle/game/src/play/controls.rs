@@ -2,12 +2,12 @@
 
 use eframe::egui::{InputState, Key};
 use retick::Tick;
-use retick_battle::data::{ItemId, Kind};
+use retick_battle::data::{ItemId, Kind, limits};
 use retick_battle::math::Vec2;
 use retick_battle::{Battle, Clip, Command, Direction, Order, TALK_RANGE, Target, UnitView};
 
-const SKILL_KEYS: [Key; 8] =
-    [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
+const SKILL_KEYS: [Key; limits::SKILLS] =
+    [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
 /// For how many ticks a skill or attack waits for the hero to be free.
 const PATIENCE: u64 = 36;
 

@@ -3,7 +3,7 @@
 use eframe::egui::{Painter, Shape};
 use retick_battle::crowd::{Goal, Motion};
 use retick_battle::data::SkillRow;
-use retick_battle::map::{BuildGrid, Footprint};
+use retick_battle::map::{Footprint, Terrain};
 use retick_battle::math::Vec2;
 use retick_battle::nav::PathFinder;
 use retick_battle::{Battle, UnitView};
@@ -34,10 +34,11 @@ pub(super) fn goal_of(battle: &Battle, unit: &UnitView) -> Option<Vec2> {
 /// It keeps its last search, since that serves for many frames.
 #[derive(Default)]
 pub(super) struct Intent {
-    ground: BuildGrid,
-    /// With the cells across a body, and the open cells, that it was made for.
-    finder: Option<((u32, usize), PathFinder)>,
-    ends: Option<[[u32; 2]; 2]>,
+    terrain: Terrain,
+    /// With the terrain's stamp and the body's radius that it was made for.
+    finder: Option<((u64, f32), PathFinder)>,
+    /// The cells between which `corners` lead.
+    ends: Option<[[f32; 2]; 2]>,
     corners: Vec<Vec2>,
 }
 
@@ -87,34 +88,24 @@ impl Intent {
     /// The corners of the quickest way to a goal, and then that goal. With no way there are none.
     fn way(&mut self, battle: &Battle, unit: &UnitView, goal: Vec2) -> Vec<Vec2> {
         let (map, from, radius) = (battle.map(), unit.position(), unit.radius());
-        self.ground.refresh(map, battle.world().query::<&Footprint>().iter().copied());
-        let walls = self.ground.walls();
+        let footprints = battle.world().query::<&Footprint>();
+        self.terrain.refresh(map, || footprints.iter().copied());
+        let walls = self.terrain.walls();
         let is_even =
             map.terrain_kinds().iter().all(|kind| kind.speed == 1.0 || kind.stops_walkers);
         if unit.row().is_flyer() || is_even && walls.sweep_is_clear(from, goal, radius) {
             return vec![goal];
         }
-        let across = (2.0 * radius - 0.01).ceil().max(1.0);
-        let made_for = (across as u32, self.ground.open_cells());
+        let made_for = (self.terrain.stamp(), radius);
         if self.finder.take_if(|(it, _)| *it != made_for).is_some() {
             self.ends = None;
         }
-        let (_, finder) = self.finder.get_or_insert_with(|| {
-            (
-                made_for,
-                if is_even {
-                    PathFinder::new(walls, radius)
-                } else {
-                    PathFinder::over_terrain(map, radius)
-                },
-            )
-        });
-        let ends = [from, goal].map(|point| {
-            let centre = walls.nearest_fit(point, radius).unwrap_or(point);
-            centre.to_array().map(|along| (along - 0.5 * (across - 1.0)) as u32)
-        });
-        if self.ends.replace(ends) != Some(ends) {
-            finder.search(ends[0], ends[1]);
+        let prepare = || (made_for, PathFinder::among_buildings(&self.terrain, radius));
+        let (_, finder) = self.finder.get_or_insert_with(prepare);
+        let ends = [from, goal].map(|point| walls.nearest_fit(point, radius).unwrap_or(point));
+        let cells = ends.map(|point| point.to_array().map(f32::floor));
+        if self.ends.replace(cells) != Some(cells) {
+            finder.search_between(walls, ends[0], ends[1]);
             self.corners = finder.points().collect();
         }
         // A unit cuts each corner that it can see past, where no ground is slower than other.

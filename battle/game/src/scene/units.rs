@@ -34,14 +34,14 @@ pub(super) fn add(context: &Context, scene: &mut Scene) {
     let units =
         battle.world().query::<(Entity, &Unit, &Position, &Facing, &Animation, &HealthBar)>();
     let seen = units.iter().filter(|unit| view.shows(unit.2.0, MARGIN) && sight.shows(unit.0));
-    let mut looks = vec![None; battle.tables().characters.len()];
+    let mut appearances = vec![None; battle.tables().characters.len()];
     let figures = seen.filter_map(|(entity, unit, at, facing, &animation, &bar)| {
         let row = battle.tables().characters.get(unit.character())?;
         let pose = pose(entity, Pose { at: at.0, facing: facing.0 });
         let (radius, colour) =
             (row.radius.max(LEAST_RADIUS / view.zoom), teams.colour(unit.team(), unit.owner()));
-        let look =
-            *looks[usize::from(unit.character().0)].get_or_insert_with(|| Appearance::of(row));
+        let look = *appearances[usize::from(unit.character().0)]
+            .get_or_insert_with(|| Appearance::of(row));
         Some(Figure { entity, row, pose, radius, colour, look, animation, bar })
     });
     let (dead, mut living): (Vec<_>, Vec<_>) =
