@@ -57,21 +57,23 @@ impl Agent {
         }
     }
 
-    /// Gives it a body's right of way. That counts only between two of which one `pushes`.
+    /// Gives it a body's right of way. That counts only between two of which one [insists](Self::insist).
     #[inline(always)]
-    pub(super) fn with_right_of_way(
-        mut self,
-        motion: &Motion,
-        [pushes, forces, presses]: [bool; 3],
-    ) -> Self {
+    pub(super) fn with_right_of_way(mut self, motion: &Motion, presses: bool) -> Self {
         let bits = u32::from(motion.right_of_way.precedence % 32) << PRECEDENCE
-            | u32::from(forces) << FORCES
-            | u32::from(presses | forces) << PRESSES
+            | u32::from(presses) << PRESSES
             | u32::from(motion.rank()) << RANK
-            | u32::from(pushes) << PUSHES
             | u32::from(motion.right_of_way.party) << PARTY;
         self.will[0] = f32::from_bits(self.will[0].to_bits() | bits);
         self
+    }
+
+    /// Has it push, or force its way. One that forces its way also pushes and presses.
+    #[inline(always)]
+    pub(super) fn insist(&mut self, pushes: bool, forces: bool) {
+        let forcing = 1 << FORCES | 1 << PRESSES | 1 << PUSHES;
+        let bits = u32::from(pushes) << PUSHES | (u32::from(forces) * forcing);
+        self.will[0] = f32::from_bits(self.will[0].to_bits() | bits);
     }
 
     /// Whether it may overlap another, whose centre is `apart` times their radii from its own.

@@ -183,7 +183,13 @@ impl Motion {
     /// Whether it has been held up for long enough to look for another way.
     #[inline]
     pub fn is_held_up(&self) -> bool {
-        self.held_up >= 16
+        self.has_been_held_up_for(0.25)
+    }
+
+    /// Whether it has been held up for so many seconds, which are no more than two.
+    #[inline(always)]
+    pub(super) fn has_been_held_up_for(&self, seconds: f32) -> bool {
+        self.held_up >= (seconds * 64.0) as u8
     }
 
     /// Counts a step as held up or not, by how well it kept to its heading. The step is so many 64ths

@@ -11,7 +11,7 @@ use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Heading, Motion, Position, SpatialIndex, Velocity};
 use crate::map::{Footprint, Terrain, Walls};
 use crate::math::partition_rows;
-use crate::math::{Vec2, clamp, max};
+use crate::math::{Vec2, clamp, floor, max};
 
 /// How far ahead bodies look for collisions, in seconds.
 const COLLISION_HORIZON: f32 = 0.25;
@@ -187,11 +187,13 @@ impl Avoidance {
 }
 
 /// Whether a body that has been held up for `waited` seconds squeezes past others.
-#[inline(never)]
+#[inline]
 fn must_force(walls: &Walls, (at, heading): (Vec2, Vec2), body: &Body, waited: f32) -> bool {
-    let patience = NARROW_PATIENCE[usize::from(walls.is_roomy_at(at))];
-    let widest = max(4.0 * body.radius, NARROW) as u32;
-    waited >= PATIENCE[1] || waited >= patience && walls.narrows_near(at, heading, widest).is_some()
+    let widest = floor(max(4.0 * body.radius, NARROW)) as u32;
+    waited >= PATIENCE[1]
+        || walls.may_be_near_narrows(at, widest)
+            && waited >= NARROW_PATIENCE[usize::from(walls.is_roomy_at(at))]
+            && walls.narrows_near(at, heading, widest).is_some()
 }
 
 /// Moves a body by its shove or else at `velocity`, which becomes what the walls have left of it.
@@ -252,17 +254,28 @@ impl Avoidance {
             let (entities, bodies) = (&entities[rows.clone()], &bodies[rows.clone()]);
             let (headings, motions) = (&headings[rows.clone()], &motions[rows.clone()]);
             let (positions, velocities) = (&positions[rows.clone()], &velocities[rows.clone()]);
-            for (row, (agent, body)) in agents.iter_mut().zip(bodies).enumerate() {
-                let at = positions[row].0;
-                let motion = motions[row].paced(terrain.pace(body.flies(), at));
-                let (waited, heading) = (motion.held_up_for(), headings[row].0);
-                let forces = waited >= NARROW_PATIENCE[0]
-                    && must_force(terrain.walls_for(body.flies()), (at, heading), body, waited);
-                let (pushes, speed) = (forces | (waited >= PATIENCE[0]), motion.yielding_speed());
-                *agent = Agent::new(at, velocities[row].0, body.radius, speed, heading)
-                    .with_right_of_way(&motion, [pushes, forces, motion.is_in_throng(body)]);
-                if !body.present {
-                    *agent = Agent::GONE;
+            for (first, agents) in (0..).step_by(BLOCK).zip(agents.chunks_mut(BLOCK)) {
+                let block = first..first + agents.len();
+                let (bodies, headings) = (&bodies[block.clone()], &headings[block.clone()]);
+                let (motions, positions) = (&motions[block.clone()], &positions[block.clone()]);
+                let velocities = &velocities[block];
+                let [unusual] = partition_rows(agents.len(), |row| {
+                    let (at, body, motion) = (positions[row].0, &bodies[row], &motions[row]);
+                    let speed = motion.paced(terrain.pace(body.flies(), at)).yielding_speed();
+                    agents[row] =
+                        Agent::new(at, velocities[row].0, body.radius, speed, headings[row].0)
+                            .with_right_of_way(motion, motion.is_in_throng(body));
+                    [!body.present | motion.has_been_held_up_for(NARROW_PATIENCE[0])]
+                });
+                for row in unusual.iter() {
+                    let (body, waited) = (&bodies[row], motions[row].held_up_for());
+                    if body.present {
+                        let way = (positions[row].0, headings[row].0);
+                        let forces = must_force(terrain.walls_for(body.flies()), way, body, waited);
+                        agents[row].insist(waited >= PATIENCE[0], forces);
+                    } else {
+                        agents[row] = Agent::GONE;
+                    }
                 }
             }
             let mut is_same = listed.len() == entities.len();

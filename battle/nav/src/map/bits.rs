@@ -167,6 +167,33 @@ impl Bits {
         }
     }
 
+    /// Becomes the grid in which a cell is open unless it is within two cells of a narrow one. That is
+    /// an open cell of `source` that is in no row of four open cells, or in no column of four.
+    pub(crate) fn block_around_narrows(&mut self, source: &Self) {
+        self.reset(source.width, source.height);
+        self.fill(0, 0, source.width, source.height, false);
+        // Each read holds 32 cells, and on either side the five that bear on them.
+        for x in (0..source.width).step_by(32) {
+            let open = |y: i32| !source.read(x - 8, y.min(source.height));
+            let mut rows = [0, 0, 0, 0, open(0), open(1), open(2)];
+            for y in 0..source.height {
+                rows = std::array::from_fn(|n| if n < 6 { rows[n + 1] } else { open(y + 3) });
+                let [a, b, c, row, d, e, f] = rows;
+                let four = row & row >> 1 & row >> 2 & row >> 3;
+                let is_wide = four | four << 1 | four << 2 | four << 3;
+                let is_tall = b & c & (a | d) | d & e & (c | f);
+                let narrow = row & !(is_wide & is_tall);
+                let near = ((0..5).fold(0, |near, by| near | narrow << by) >> 10) as u32;
+                if near != 0 {
+                    for y in (y - 2).max(0)..(y + 3).min(source.height) {
+                        let at = self.word_of(x, y);
+                        self.words[at] |= u64::from(near) << (x & 63);
+                    }
+                }
+            }
+        }
+    }
+
     /// Becomes `source` with rows and columns swapped.
     pub(crate) fn transpose(&mut self, source: &Self) {
         self.reset(source.height, source.width);
@@ -247,6 +274,16 @@ mod tests {
                 }
             }
             assert_eq!(runs, bits);
+            let is_narrow = |(x, y): (i32, i32)| {
+                let is_wide = (x - 3..=x).any(|left| bits.rect_is_open(left, y, left + 3, y));
+                let is_tall = (y - 3..=y).any(|top| bits.rect_is_open(x, top, x, top + 3));
+                bits.is_open(x, y) && !(is_wide && is_tall)
+            };
+            wide.block_around_narrows(&bits);
+            for (x, y) in (0..width * height).map(|n| (n % width, n / width)) {
+                let mut around = (0..25).map(|n| (x + n % 5 - 2, y + n / 5 - 2));
+                assert_eq!(wide.is_open(x, y), !around.any(is_narrow), "{x}, {y}");
+            }
             assert_eq!(turned.count_open(), bits.count_open());
         }
     }

@@ -7,7 +7,7 @@ use crate::math::Vec2;
 /// building at the cost of that building's cells, and knows nothing of ways or moves.
 #[derive(Debug, Default)]
 pub struct BuildGrid {
-    /// Its `roomy` is empty.
+    /// Only its `cells` are kept up.
     walls: Walls,
     footprints: Vec<Footprint>,
     /// The map's digest plus the hash of every footprint.

@@ -7,6 +7,12 @@ use crate::math::{Vec2, floor};
 const HEMMED_IN: u32 = 3;
 
 impl Walls {
+    /// A quick test, which is true wherever [`narrows_near`](Self::narrows_near) finds a passage.
+    #[inline]
+    pub(crate) fn may_be_near_narrows(&self, at: Vec2, widest: u32) -> bool {
+        (widest > HEMMED_IN) | !self.unhemmed.is_open(floor(at.x), floor(at.y))
+    }
+
     /// A cell of a passage no more than `widest` cells across, and its width, if a body with this
     /// heading is in one or at either of its mouths.
     pub(crate) fn narrows_near(

@@ -21,6 +21,8 @@ pub struct Walls {
     pub(super) cells: Bits,
     /// Open where a cell and all eight around it are, which settles most moves with one bit.
     pub(super) roomy: Bits,
+    /// Open where no door or corridor is within two cells.
+    pub(super) unhemmed: Bits,
 }
 
 /// The half-side of a body's square. It is a multiple of 1/256, so that the position of a body that
@@ -46,13 +48,14 @@ pub(super) fn span(low: f32, high: f32) -> (i32, i32) {
 
 impl Walls {
     pub(super) fn new(cells: Bits) -> Self {
-        let mut walls = Self { cells, roomy: Bits::default() };
+        let mut walls = Self { cells, ..Self::default() };
         walls.cells_changed();
         walls
     }
 
     pub(super) fn cells_changed(&mut self) {
         self.roomy.erode(&self.cells, 3, 1);
+        self.unhemmed.block_around_narrows(&self.cells);
     }
 
     pub(crate) fn bits(&self) -> &Bits {
