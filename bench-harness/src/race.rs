@@ -1,5 +1,6 @@
 //! Timing several sides of one workload in turns, so that the machine's drift hits them alike.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -164,9 +165,17 @@ pub struct Report {
     pub maps: PathBuf,
     /// The rows so far.
     pub rows: Vec<Row>,
+    /// How many parts of the run failed a check of their own.
+    pub failures: usize,
 }
 
 impl Report {
+    /// Runs one part. If a check in it fails, the rows of the others are still reported.
+    pub fn attempt(&mut self, part: fn(&mut Self)) {
+        let failed = catch_unwind(AssertUnwindSafe(|| part(self))).is_err();
+        self.failures += usize::from(failed);
+    }
+
     /// Whether the named workload should be run.
     pub fn wants(&self, name: &str) -> bool {
         name.contains(&self.only)

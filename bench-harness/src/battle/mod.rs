@@ -26,17 +26,17 @@ use crate::race::Report;
 
 /// Adds the rows of the group.
 pub fn run(report: &mut Report) {
-    ticks::run(report);
-    near::run(report);
-    hitches::run(report);
-    growth::run(report);
-    own_systems::run(report);
-    shapes::run(report);
-    war::run(report);
+    report.attempt(ticks::run);
+    report.attempt(near::run);
+    report.attempt(hitches::run);
+    report.attempt(growth::run);
+    report.attempt(own_systems::run);
+    report.attempt(shapes::run);
+    report.attempt(war::run);
     #[cfg(feature = "peers")]
     {
-        avoidance::run(report);
-        scenes::run(report);
-        paths::run(report);
+        report.attempt(avoidance::run);
+        report.attempt(scenes::run);
+        report.attempt(paths::run);
     }
 }
