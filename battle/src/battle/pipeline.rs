@@ -29,9 +29,9 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     stage! { "decide":
         survey 1,
         breaches 1 if unpaused,
-        heroes 4 if unpaused,
-        legions 4 if unpaused,
-        monsters 4 if unpaused,
+        heroes 5 if unpaused,
+        legions 5 if unpaused,
+        monsters 5 if unpaused,
         navigation 3 if unpaused,
     }
     stage! { "act":

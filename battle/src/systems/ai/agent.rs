@@ -99,7 +99,7 @@ impl<'a> Agent<'a> {
     }
 
     #[inline]
-    fn side(&self) -> Side {
+    pub(super) fn side(&self) -> Side {
         Side::of(self.entity, self.unit)
     }
 
@@ -173,6 +173,9 @@ impl<'a> Agent<'a> {
             if self.mind.sighted().is_some() || self.breach(senses).is_none() {
                 self.mind.drop_grudge();
             }
+            if matches!(self.active.order(), Order::AttackMove(_)) && self.is_my_turn(senses) {
+                self.replace_fallen_target(senses, profile);
+            }
             return if self.action.is_combo() { Task::Combo } else { Task::Attack };
         }
         // One that has only just come home is about to be rid of its taunt.
@@ -200,6 +203,12 @@ impl<'a> Agent<'a> {
         if let Some(attacker) = self.enemy(senses, self.mind.grudge()) {
             self.pursue(senses, profile, &attacker, false);
             return Task::Grudge;
+        }
+        if let Some(last) = self.mind.sighted()
+            && let Some(next) = self.next_of_column(senses, profile, last)
+        {
+            self.pursue(senses, profile, &next, true);
+            return Task::Enemy;
         }
         self.mind.forget();
         Task::Idle

@@ -2,8 +2,9 @@
 
 use retick::prelude::*;
 use retick_battle_model::crowd::{Filter, Found, Goal};
-use retick_battle_model::math::Vec2;
-use retick_battle_model::{March, Order};
+use retick_battle_model::data::Filter as Aim;
+use retick_battle_model::math::{Vec2, min};
+use retick_battle_model::{ActiveOrder, March, Order, Profile};
 
 use super::agent::{AT_HOME, Agent};
 use super::senses::Senses;
@@ -14,6 +15,8 @@ const AT_PLACE: f32 = 0.125;
 const LOOK_AHEAD: f32 = 24.0;
 /// The cells between two bodies at which avoidance has already all but stopped them.
 const ELBOW_ROOM: f32 = 0.5;
+/// A unit looks for the rest of a column twice as far as it sees, but no farther than this.
+const FRONT: f32 = 32.0;
 /// A unit that others keep from its home settles where it is, if that is within so many cells.
 const NEXT_DOOR: f32 = 3.0;
 
@@ -81,6 +84,43 @@ impl Agent<'_> {
             && self.is_up_against(senses, |other| {
                 senses.is_at_rest(other.entity) && (is_there || is_mate(other.entity))
             })
+    }
+
+    /// Whom it turns on when its `last` enemy has fallen or gone and no other is in sight, if both are
+    /// on an attack-move: the nearest that has the same order as that one. A front can be wider than
+    /// a unit sees, and the two flanks that win would otherwise march past each other.
+    #[inline(never)]
+    pub(super) fn next_of_column(
+        &self,
+        senses: &Senses,
+        profile: &Profile,
+        last: Entity,
+    ) -> Option<Found> {
+        let order_of = |unit: Entity| senses.orders.get(unit).map(ActiveOrder::order);
+        let (field, column) = (&senses.field, order_of(last));
+        if !matches!((self.order(), column), (Order::AttackMove(_), Some(Order::AttackMove(_)))) {
+            return None;
+        }
+        let (side, at, leash) = (self.side(), self.position.0, profile.home_radius);
+        let mask = field.book.alliances().mask(side, Aim::Enemies, profile.targets);
+        field.index.nearest(at, min(2.0 * profile.sight, FRONT), mask, |other| {
+            order_of(other.entity) == column
+                && (leash == 0.0 || other.position.distance(*self.home) < leash)
+                && field.may_aim(side, Aim::Enemies, profile.attack, other)
+                && field.sees(self.entity, at, other)
+        })
+    }
+
+    /// Picks the [next of the column](Self::next_of_column) in mid-attack, since the corpse that tells
+    /// which column that is may be gone when the attack ends.
+    #[inline(never)]
+    pub(super) fn replace_fallen_target(&mut self, senses: &Senses, profile: &Profile) {
+        if let Some(fallen) =
+            self.mind.sighted().filter(|&it| senses.field.index.find(it).is_none())
+            && let Some(next) = self.next_of_column(senses, profile, fallen)
+        {
+            self.mind.pursue(next.entity, true, false);
+        }
     }
 
     /// The goal of a unit that guards its home. One that has carried out its order stays where

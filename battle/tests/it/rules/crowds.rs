@@ -14,6 +14,9 @@ const ROWS: &str = "
     characters raider: kind=monster, health=150, power=18, speed=3, sight=8, home_radius=5, attack=sword, targets=monster
     characters rider: kind=monster, health=100, speed=6
     characters ox: kind=monster, health=100, speed=2
+    skills club: aim=unit, range=0.8, cooldown=2, wind_up=0.3, total=2, effects=hit
+    characters giant: kind=monster, health=150, power=18, speed=3, sight=8, attack=club, targets=monster
+    characters snail: kind=monster, health=10, speed=0.1
     characters gate: kind=building, health=200, radius=1
     characters hut: kind=building, health=200, radius=1";
 
@@ -293,6 +296,24 @@ fn two_groups_that_march_on_each_other_have_the_same_shape_until_they_meet() {
             }
             fight.run(2 * SECOND);
         }
+    }
+}
+
+#[test]
+fn a_flank_that_wins_turns_on_the_rest_of_the_column_and_on_nobody_else() {
+    for (is_of_the_column, mut turned) in [true, false].into_iter().cycle().zip(Turned::every_way())
+    {
+        turned.send((1, "giant"), RED, [28.0, 26.0], [60.0, 26.0]);
+        turned.send((1, "ox"), BLUE, [32.0, 26.0], [4.0, 32.0]);
+        // It is beyond the giant's sight and within twice that. The ox's corpse is gone before the blow ends.
+        let to = if is_of_the_column { [4.0, 32.0] } else { [4.0, 33.0] };
+        turned.send((1, "snail"), BLUE, [30.0, 40.0], to);
+        let mut fight = turned.stage.start();
+        let [giant, ox, snail] = ["giant", "ox", "snail"].map(|name| fight.all(name)[0]);
+        fight.until(3 * SECOND, |fight| !fight.casts(giant).is_empty());
+        kill(fight.world_mut(), ox).unwrap();
+        fight.until(40 * SECOND, |fight| have_arrived(fight, &[giant]));
+        assert_eq!(fight.unit(snail).is_some_and(|it| it.is_alive()), !is_of_the_column);
     }
 }
 
