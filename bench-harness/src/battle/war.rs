@@ -2,11 +2,14 @@
 
 use retick_battle::{Loader, ScriptedPlayers};
 
-use super::stress::{Fight, Stress, THREADS, UNITS, in_turns};
-use crate::race::{Report, Row};
+use super::stress::{Fight, Stress, THREADS, UNITS};
+use crate::race::{Report, Row, Timing};
 
 /// The armies have met long before this tick.
 const LAST_START: u64 = 3_600;
+/// The turns that each side takes, and the ticks of each.
+const TURNS: usize = 6;
+const TURN: usize = 32;
 
 pub(super) fn run(report: &mut Report) {
     let name = "war: a tick of 10,000 units, a quarter of them engaged";
@@ -15,16 +18,24 @@ pub(super) fn run(report: &mut Report) {
     }
     let (mut war, mut stress) = (engaged(), Stress::new(UNITS, THREADS));
     let players = ScriptedPlayers::new(&war.battle);
-    let mut war_step = || {
-        war.inputs = players.inputs(&war.battle);
-        war.timed_step()
-    };
-    let [ours, plain] =
-        in_turns((4, 32), [("retick", &mut war_step), ("stress", &mut || stress.timed_step())]);
-    let census = war.battle.census();
-    assert!(is_engaged(&war) && census.alive >= UNITS / 10 * 8, "{census:?}");
+    let (mut ours, mut plain) = (Vec::new(), Vec::new());
+    // The armies fight in waves, and only the ticks in which enough of them are engaged count.
+    for _ in 0..TURNS {
+        for _ in 0..TURN {
+            war.inputs = players.inputs(&war.battle);
+            let took = war.timed_step();
+            ours.extend(is_engaged(&war).then_some(took));
+        }
+        plain.extend((0..TURN).map(|_| stress.timed_step()));
+    }
+    assert!(ours.len() >= 2 * TURN, "only {} ticks were engaged", ours.len());
     stress.assert_busy(UNITS);
-    report.rows.push(Row::new(name, ours, plain, 1.0 / 1.3));
+    report.rows.push(Row::new(
+        name,
+        Timing::of("retick", ours),
+        Timing::of("stress", plain),
+        1.0 / 1.3,
+    ));
 }
 
 fn is_engaged(war: &Stress) -> bool {

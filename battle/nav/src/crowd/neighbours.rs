@@ -52,33 +52,17 @@ pub(super) fn find<S: Simd>(
     let mut least = [u32x8::splat(simd, u32::MAX); NEIGHBOURS];
     let one = u32x8::splat(simd, 1);
 
+    let near = Runs::new(index, index.grid.grow(own_bins, RANGE), slots[0]);
     if index.is_one_crowd && largest == 0.0 {
-        for run in Runs::new(index, index.grid.grow(own_bins, RANGE), slots[0]) {
-            let mut slot = u32x8::splat(simd, run.start as u32);
-            let ((xs, last_xs), (ys, last_ys)) =
-                (index.xs[run.clone()].as_chunks::<4>(), index.ys[run].as_chunks::<4>());
-            for (xs, ys) in xs.iter().zip(ys) {
-                let mut keys = [slot; 4];
-                for (n, kept) in keys.iter_mut().enumerate() {
-                    let (dx, dy) = (x - xs[n], y - ys[n]);
-                    *kept = key(dx * dx + dy * dy, slot ^ own);
-                    slot += one;
-                }
-                offer_four(&mut least, keys);
-            }
-            for (&other_x, &other_y) in last_xs.iter().zip(last_ys) {
-                let (dx, dy) = (x - other_x, y - other_y);
-                offer(&mut least, key(dx * dx + dy * dy, slot ^ own));
-                slot += one;
-            }
-        }
+        offer_small::<S, false>(simd, &mut least, near, [x, y], [own, own]);
+    } else if largest == 0.0 {
+        offer_small::<S, true>(simd, &mut least, near, [x, y], [own, crowds(simd, index, slots)]);
     } else {
-        let (mut crowds, mut growths) = ([0; GROUP], [0.0; GROUP]);
+        let mut growths = [0.0; GROUP];
         for lane in 0..GROUP {
-            let body = index.body(slots[lane] as usize);
-            (crowds[lane], growths[lane]) = (u32::from(body.crowd), growth(body.radius));
+            growths[lane] = growth(index.body(slots[lane] as usize).radius);
         }
-        let (crowd, grown) = (u32x8::load_array(simd, crowds), f32x8::load_array(simd, growths));
+        let (crowd, grown) = (crowds(simd, index, slots), f32x8::load_array(simd, growths));
         // Tiles tell only which large bodies a small one can notice.
         let most = grown.reduce_max();
         let reach = RANGE * most * growth(if most > 1.0 { index.largest_radius } else { largest });
@@ -104,6 +88,57 @@ pub(super) fn find<S: Simd>(
         *key = exists.select((*key + 1) & ((1 << SLOT_BITS) - 1) ^ own, own);
     }
     least
+}
+
+#[inline(always)]
+fn crowds<S: Simd>(simd: S, index: &SpatialIndex, slots: &[u32; GROUP]) -> u32x8<S> {
+    let mut crowds = [0; GROUP];
+    for lane in 0..GROUP {
+        crowds[lane] = u32::from(index.body(slots[lane] as usize).crowd);
+    }
+    u32x8::load_array(simd, crowds)
+}
+
+/// Offers each lane the candidates, none of which is large. If they are `MIXED`, only those of the
+/// lane's own crowd count.
+#[inline(always)]
+fn offer_small<S: Simd, const MIXED: bool>(
+    simd: S,
+    least: &mut [u32x8<S>; NEIGHBOURS],
+    runs: Runs,
+    [x, y]: [f32x8<S>; 2],
+    [own, crowd]: [u32x8<S>; 2],
+) {
+    let (index, one) = (runs.index, u32x8::splat(simd, 1));
+    for run in runs {
+        let (mut slot, mut next) = (u32x8::splat(simd, run.start as u32), run.start);
+        // A closure might not be inlined, and would then lose the vector instructions.
+        macro_rules! next_key {
+            ($x:expr, $y:expr) => {{
+                let (dx, dy) = (x - $x, y - $y);
+                let mut squared = dx * dx + dy * dy;
+                if MIXED {
+                    let same = crowd.simd_eq(u32::from(index.body(next).crowd));
+                    squared = same.select(squared, f32x8::splat(simd, RANGE * RANGE));
+                }
+                let key = key(squared, slot ^ own);
+                (slot, next) = (slot + one, next + 1);
+                key
+            }};
+        }
+        let ((xs, last_xs), (ys, last_ys)) =
+            (index.xs[run.clone()].as_chunks::<4>(), index.ys[run].as_chunks::<4>());
+        for (xs, ys) in xs.iter().zip(ys) {
+            let mut keys = [slot; 4];
+            for (n, kept) in keys.iter_mut().enumerate() {
+                *kept = next_key!(xs[n], ys[n]);
+            }
+            offer_four(least, keys);
+        }
+        for (&other_x, &other_y) in last_xs.iter().zip(last_ys) {
+            offer(least, next_key!(other_x, other_y));
+        }
+    }
 }
 
 /// The runs of slots that are candidates: all of some bins, but only a sample of each bin of a pile.
