@@ -40,8 +40,8 @@ fn fifty_thousand() -> Setup {
 #[test]
 fn two_clients_and_a_late_joiner_play_fifty_thousand_units_to_one_checksum() {
     // By then the relay no longer offers the snapshot of the start, which it took for its replay.
-    const COMES_AT: u64 = 480;
-    let mut arena = Arena::new(fifty_thousand, 2, 2700);
+    const COMES_AT: u64 = 510;
+    let mut arena = Arena::new(fifty_thousand, 2, 2730);
     let side = fifty_thousand().map.width() as f32;
     for seat in 0..2 {
         arena.connect(seat);
