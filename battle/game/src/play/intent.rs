@@ -120,3 +120,33 @@ impl Intent {
         way
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use retick_battle::Loader;
+    use retick_battle::map::Files;
+
+    use super::*;
+
+    #[test]
+    fn the_way_that_is_drawn_goes_round_a_building_on_any_terrain() {
+        let scenario = r#"map = "yard.map"
+            terrain = { f = "forest" }
+            team = [{ name = "red" }]
+            spawn = [
+                { character = "soldier", team = "red", at = [1.5, 4.5] },
+                { character = "palisade", team = "red", at = [6, 4] },
+            ]"#;
+        for last_row in ["............", "ffffffffffff"] {
+            let map = "............\n".repeat(8) + last_row;
+            let files = Files::in_memory([("yard.toml", scenario), ("yard.map", &map)]);
+            let battle = Loader::new().files(files).load("yard.toml").unwrap().start().unwrap();
+            let soldier = battle.units().find(|unit| unit.row().id == "soldier").unwrap();
+            let wall = *battle.world().query::<&Footprint>().single().unwrap();
+            let (from, goal) = (soldier.position(), Vec2::new(10.5, 4.5));
+            let way = [vec![from], Intent::default().way(&battle, &soldier, goal)].concat();
+            assert!(wall.blocks(from, goal) && way.last() == Some(&goal), "{way:?}");
+            assert!(way.windows(2).all(|leg| !wall.blocks(leg[0], leg[1])), "{way:?}");
+        }
+    }
+}
