@@ -178,7 +178,7 @@ impl Terrain {
             for Footprint { x, y, width, height } in footprints() {
                 screen.cells.fill(x.into(), y.into(), width.into(), height.into(), true);
             }
-            screen.cells_changed();
+            screen.screen_changed();
         }
         for footprint in footprints() {
             let Footprint { x, y, width, height } = footprint;

@@ -54,8 +54,13 @@ impl Walls {
     }
 
     pub(super) fn cells_changed(&mut self) {
-        self.roomy.erode(&self.cells, 3, 1);
+        self.screen_changed();
         self.unhemmed.block_around_narrows(&self.cells);
+    }
+
+    /// The same for walls that only stop shots or sight, among which nobody looks for a door.
+    pub(super) fn screen_changed(&mut self) {
+        self.roomy.erode(&self.cells, 3, 1);
     }
 
     pub(crate) fn bits(&self) -> &Bits {
