@@ -36,6 +36,8 @@ pub(super) struct Jammed {
     pub(super) is_queueing: bool,
     /// The low bits of its position, which are as good as dice.
     noise: u16,
+    /// Whether it, or a body beside it, has had a search in this tick.
+    is_served: bool,
 }
 
 /// A number that differs from draw to draw, so that no body or side is always served first.
@@ -67,7 +69,7 @@ impl Jammed {
         let noise = (trip.from.x.to_bits() ^ trip.from.y.to_bits().rotate_left(5)) as u16;
         let (cell, is_at_goal) = (cell_of(trip.from), distance <= AT_GOAL);
         let is_queueing = is_far && seconds >= QUEUEING;
-        is_due.then_some(Self { entity, cell, is_at_goal, is_queueing, noise })
+        is_due.then_some(Self { entity, cell, is_at_goal, is_queueing, noise, is_served: false })
     }
 
     /// The least is served first. The lot falls first on a place, so that one great queue keeps nobody
@@ -81,7 +83,7 @@ impl Jammed {
 /// Looks for detours for the first few, and sends their neighbours the same way. The bodies around
 /// each are found in the index, if that is up to date, and otherwise by a pass over all.
 pub(super) fn relieve(
-    jammed: &mut Vec<Jammed>,
+    jammed: &mut [Jammed],
     (detours, nearby): (&mut Detours, &mut Vec<Entity>),
     travellers: &mut Travellers,
     around: &Surroundings,
@@ -90,7 +92,8 @@ pub(super) fn relieve(
     // A draw from the tick alone would fall the same way in every fight, and so favour one side.
     let draw = jammed.iter().fold(around.tick, |draw, body| draw.wrapping_add(body.noise.into()));
     for _ in 0..=travellers.count() / BODIES_PER_SEARCH {
-        let Some(&first) = jammed.iter().min_by_key(|body| body.turn(draw)) else { return };
+        let waiting = jammed.iter().filter(|body| !body.is_served);
+        let Some(&first) = waiting.min_by_key(|body| body.turn(draw)) else { return };
         let found = travellers.get(first.entity).and_then(|(_, at, body, motion, route, _)| {
             let (trip, reach) = (Trip::of(at.0, body, motion)?, reach_in(around.tick));
             let seeker = Seeker {
@@ -112,9 +115,9 @@ pub(super) fn relieve(
             let way = detours.find(seeker, (aim(around, &trip, route, reach), reach), others)?;
             Some((trip, body.crowd, way))
         });
-        jammed.retain(|other| {
-            let is_near = steps_between(other.cell, first.cell) <= SHARING as u16;
-            if is_near
+        for other in jammed.iter_mut().filter(|body| !body.is_served) {
+            other.is_served = steps_between(other.cell, first.cell) <= SHARING as u16;
+            if other.is_served
                 && let Some((leader, crowd, (corners, count))) = found
                 && let Some((_, at, body, motion, route, _)) = travellers.get_mut(other.entity)
                 && let Some(trip) = Trip::of(at.0, body, motion)
@@ -127,8 +130,7 @@ pub(super) fn relieve(
                 route.end = node_at(leader.from, trip.size(), around.terrain.walls());
                 route.set_corners(corners.into_iter().take(count));
             }
-            !is_near
-        });
+        }
     }
 }
 
