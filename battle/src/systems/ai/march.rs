@@ -108,6 +108,7 @@ impl Agent<'_> {
                 && (leash == 0.0 || other.position.distance(*self.home) < leash)
                 && field.may_aim(side, Aim::Enemies, profile.attack, other)
                 && field.sees(self.entity, at, other)
+                && field.terrain.walls_for(profile.flies).line_of_sight(at, other.position)
         })
     }
 
