@@ -32,7 +32,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         heroes 5 if unpaused,
         legions 5 if unpaused,
         monsters 5 if unpaused,
-        navigation 3 if unpaused,
+        navigation 4 if unpaused,
     }
     stage! { "act":
         skill_choice 3 if unpaused,
@@ -43,7 +43,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
     stage! { "move":
         bullets 4 if unpaused,
         pick_ups 2 if unpaused,
-        separation 4 if unpaused,
+        separation 5 if unpaused,
     }
     stage! { "settle":
         revival 2 if unpaused,

@@ -210,11 +210,13 @@ impl Motion {
         self.held_up = select_unpredictable(self.is_walking(heading), count.max(0) as u8, 0);
     }
 
-    /// A walker that is held up pushes past those of its party that have a lower rank.
+    /// A walker that is held up pushes past those of its party that have a lower rank. A body with no
+    /// speed has the highest, since it could only be walked through.
     #[inline(always)]
     pub(super) fn rank(&self) -> u8 {
-        let stands = matches!(self.goal, Goal::Stand) & !self.rooted;
-        (2 - u8::from(self.right_of_way.gives_way)) * u8::from(!stands)
+        let has_legs = self.speed > 0.0;
+        let stands = matches!(self.goal, Goal::Stand) & !self.rooted & has_legs;
+        (2 - u8::from(self.right_of_way.gives_way & has_legs)) * u8::from(!stands)
     }
 
     /// Whether it follows a field with more than 64 others. So many get round a corner only if they

@@ -9,8 +9,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
-use super::SpatialIndex;
 use super::index::{RANGE, SLOT_BITS, SMALL, growth};
+use super::{Found, SpatialIndex};
 use crate::math::{Vec2, max};
 
 /// How many neighbours a body avoids.
@@ -21,6 +21,9 @@ const FAR: u32 = (1 << (32 - SLOT_BITS)) - 1;
 const GRAIN: f32 = RANGE * RANGE / (FAR + 1) as f32;
 /// Added to a squared distance, this leaves its rank in the low bits.
 const TO_RANK: f32 = (1 << 23) as f32 * GRAIN;
+
+/// Below this radius, six bodies of its own size can be nearer to a body than a small one that it touches.
+const TINY: f32 = 0.35;
 
 /// The bodies that search together. More would share fewer of their candidates.
 pub(super) const GROUP: usize = 8;
@@ -34,10 +37,12 @@ pub(super) fn find<S: Simd>(
     slots: &[u32; GROUP],
 ) -> [u32x8<S>; NEIGHBOURS] {
     let own = u32x8::load_array_ref(simd, slots);
-    let [mut xs, mut ys] = [[0.0; GROUP]; 2];
+    let [mut xs, mut ys, mut radii] = [[0.0; GROUP]; 3];
     for lane in 0..GROUP {
-        (xs[lane], ys[lane]) = (index.xs[slots[lane] as usize], index.ys[slots[lane] as usize]);
+        let Found { position, radius, .. } = *index.body(slots[lane] as usize);
+        (xs[lane], ys[lane], radii[lane]) = (position.x, position.y, radius);
     }
+    let radius = f32x8::load_array(simd, radii);
     let (x, y) = (f32x8::load_array(simd, xs), f32x8::load_array(simd, ys));
     let (low, high) = (Vec2::new(xs[0], ys[0]), Vec2::new(xs[GROUP - 1], ys[0]));
     let own_bins = index.grid.cover(low, high);
@@ -53,16 +58,14 @@ pub(super) fn find<S: Simd>(
     let one = u32x8::splat(simd, 1);
 
     let near = Runs::new(index, index.grid.grow(own_bins, RANGE), slots[0]);
-    if index.is_one_crowd && largest == 0.0 {
+    let are_alike = largest == 0.0 && radius.simd_lt(TINY).all_false();
+    if index.is_one_crowd && are_alike {
         offer_small::<S, false>(simd, &mut least, near, [x, y], [own, own]);
-    } else if largest == 0.0 {
+    } else if are_alike {
         offer_small::<S, true>(simd, &mut least, near, [x, y], [own, crowds(simd, index, slots)]);
     } else {
-        let mut growths = [0.0; GROUP];
-        for lane in 0..GROUP {
-            growths[lane] = growth(index.body(slots[lane] as usize).radius);
-        }
-        let (crowd, grown) = (crowds(simd, index, slots), f32x8::load_array(simd, growths));
+        let (crowd, grown) =
+            (crowds(simd, index, slots), f32x8::load_array(simd, radii.map(growth)));
         // Tiles tell only which large bodies a small one can notice.
         let most = grown.reduce_max();
         let reach = RANGE * most * growth(if most > 1.0 { index.largest_radius } else { largest });
@@ -71,12 +74,20 @@ pub(super) fn find<S: Simd>(
             let mut slot = u32x8::splat(simd, run.start as u32);
             for other in run.map(|slot| index.body(slot)) {
                 let (dx, dy) = (x - other.position.x, y - other.position.y);
-                let mut squared = (dx * dx + dy * dy) * scale;
+                let plain = (dx * dx + dy * dy) * scale;
+                let (mut squared, mut is_dwarfed) = (plain, radius.simd_lt(TINY));
                 if other.radius > SMALL {
                     squared /= growth(other.radius) * growth(other.radius);
+                    is_dwarfed = radius.simd_lt(other.radius);
                 }
-                let same = crowd.simd_eq(u32::from(other.crowd));
-                let squared = same.select(squared, f32x8::splat(simd, RANGE * RANGE));
+                let counts = crowd.simd_eq(u32::from(other.crowd)) & squared.simd_lt(RANGE * RANGE);
+                if is_dwarfed.any_true() {
+                    // A larger body that it touches ranks with one of its own size that it touches.
+                    // By their centres, a ring of small ones would crowd the large one out.
+                    let share = (radius + radius) / (radius + other.radius).max(f32::MIN_POSITIVE);
+                    squared = is_dwarfed.select(squared.min(plain * share * share), squared);
+                }
+                let squared = counts.select(squared, f32x8::splat(simd, RANGE * RANGE));
                 offer(&mut least, key(squared, slot ^ own));
                 slot += one;
             }
@@ -99,7 +110,7 @@ fn crowds<S: Simd>(simd: S, index: &SpatialIndex, slots: &[u32; GROUP]) -> u32x8
     u32x8::load_array(simd, crowds)
 }
 
-/// Offers each lane the candidates, none of which is large. If they are `MIXED`, only those of the
+/// Offers each lane the candidates, when no body is large or tiny. If they are `MIXED`, only those of the
 /// lane's own crowd count.
 #[inline(always)]
 fn offer_small<S: Simd, const MIXED: bool>(

@@ -318,6 +318,43 @@ fn a_flank_that_wins_turns_on_the_rest_of_the_column_and_on_nobody_else() {
 }
 
 #[test]
+fn a_march_goes_on_past_the_rest_of_a_column_that_is_across_water() {
+    let mut stage = Stage::new(&format!("{ROWS}\nterrain w: stops=walkers"));
+    stage.band(b'w', 26..36);
+    stage.put("soldier", RED, 20.0, 4.0).march = Some([20.0, 60.0]);
+    for x in [22.0, 36.5] {
+        stage.put("ox", BLUE, x, 30.0).march = Some([23.0, 30.0]);
+    }
+    let mut fight = stage.start();
+    let soldier = fight.the("soldier");
+    fight.until(40 * SECOND, |fight| have_arrived(fight, &[soldier]));
+    assert_eq!(fight.all("ox").len(), 1);
+}
+
+#[test]
+fn a_swarm_of_small_bodies_does_not_press_into_a_large_one() {
+    for (small, large) in [(0.2, 0.75), (0.2, 2.0), (0.4, 4.0)] {
+        let mut stage = Stage::new(&format!(
+            "characters rat: kind=monster, health=10, speed=3, radius={small}
+            characters troll: kind=monster, health=10, speed=0, radius={large}"
+        ));
+        stage.put("troll", RED, 30.0, 24.0);
+        let swarm = stage.put("rat", RED, 18.0, 24.0);
+        (swarm.count, swarm.spacing, swarm.march) = (60, 2.25 * small, Some([31.0, 24.0]));
+        let mut fight = stage.start();
+        let (troll, rats) = (fight.the("troll"), fight.all("rat"));
+        let mut nearest = f32::MAX;
+        for _ in 0..15 * SECOND {
+            fight.run(1);
+            let distances = rats.iter().map(|&rat| fight.at(rat).distance(fight.at(troll)));
+            nearest = distances.fold(nearest, math::min);
+        }
+        let share = nearest / (small + large);
+        assert!((0.95..1.05).contains(&share), "{share} with radii {small} and {large}");
+    }
+}
+
+#[test]
 #[ignore = "long: see docs/testing.md"]
 fn each_side_wins_half_of_a_thousand_mirror_matches_along_each_axis() {
     for mut turned in Turned::every_way().into_iter().take(2) {
