@@ -66,7 +66,7 @@ try() { # how a new crate names its source of Retick
     run_samples "${pages[@]}" "$PWD"/retick-battle-{model,load}.md
 
     capi=$(folder_of retick-capi)
-    library=$(cargo build --quiet --message-format json | jq -er 'select(.target.name == "retick_capi").filenames[] | select(endswith(".a"))')
+    library=$(cargo build --quiet --message-format json | jq -r 'select(.target.name == "retick_capi").filenames[] | select(endswith(".a"))')
     cc -std=c99 -ffp-contract=off -I"$capi/include" "$capi/examples/c/embers.c" "$library" -lm -o embers
     ./embers | tee embers.txt
     grep -q '^played: [1-9][0-9]* scorched' embers.txt
