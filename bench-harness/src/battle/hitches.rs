@@ -1,5 +1,7 @@
 //! The slowest ticks, when a player orders 2,000 units at once and buildings rise.
 
+use std::f32::consts::TAU;
+
 use retick_battle::data::{Seat, Spawn};
 use retick_battle::math::Vec2;
 use retick_battle::{Command, Order};
@@ -29,7 +31,11 @@ pub(super) fn run(report: &mut Report) {
         spawn
     };
     let on_ring = |turn: u32| Vec2::splat(side / 2.0) + Vec2::from_angle(turn as f32) * side * 0.4;
-    let buildings: Vec<_> = (0..20).map(|turn| spawn("palisade", 1, on_ring(turn))).collect();
+    // They are spread evenly round the ring, so that no two fall on one plot.
+    let site = |turn: u32| {
+        Vec2::splat(side / 2.0) + Vec2::from_angle(turn as f32 * TAU / 20.0) * side * 0.4
+    };
+    let buildings: Vec<_> = (0..20).map(|turn| spawn("palisade", 1, site(turn))).collect();
     let mut seat = Seat::default();
     seat.hero = spawn("captain", 1, Vec2::splat(side / 2.0));
     seat.army = vec![spawn("soldier", ARMY, Vec2::splat(side / 2.0))];
