@@ -1,10 +1,8 @@
 //! The components of something that takes up room and moves.
 
-use std::hint::select_unpredictable;
-
 use retick::prelude::*;
 
-use crate::math::{Vec2, clamp};
+use crate::math::{BLOCK, Vec2, clamp};
 
 /// The highest speed, in cells a tick. It keeps every product in the avoidance finite.
 const MAX_SPEED: f32 = 1024.0;
@@ -192,22 +190,41 @@ impl Motion {
         self.held_up >= (seconds * 64.0) as u8
     }
 
-    /// Counts a step as held up or not, by how well it kept to its heading. The step is so many 64ths
-    /// of a second long, and so many 8ths.
-    #[inline(always)]
+    /// Counts each step of a block as held up or not, by how well it kept to its heading. The steps are
+    /// so many 64ths of a second long, and so many 8ths.
+    ///
+    /// Whether a body gets on is hard to predict. The passes over plain arrays are compiled to vector
+    /// code, where one loop over the bodies would branch.
+    #[inline(never)]
     pub(super) fn note_headway(
-        &mut self,
-        heading: Heading,
-        velocity: Vec2,
+        motions: &mut [Self],
+        headings: &[Heading],
+        velocities: &[Velocity],
         [time, eighths]: [u8; 2],
     ) {
-        let (made, wanted) = (velocity.dot(heading.0), heading.0.length_squared());
-        // Whether a body gets on is hard to predict, so none of these may be a branch.
-        let time_held = select_unpredictable(self.held_up < LONG_HELD, time, eighths);
-        let gained = select_unpredictable(made < 0.25 * wanted, time_held, 0);
-        let lost = select_unpredictable(made > 0.75 * wanted, time.saturating_mul(2), 0);
-        let count = (i32::from(self.held_up) + i32::from(gained)).min(255) - i32::from(lost);
-        self.held_up = select_unpredictable(self.is_walking(heading), count.max(0) as u8, 0);
+        let [mut counts, mut slow, mut fast, mut kept] = [[0_u8; BLOCK]; 4];
+        let (headings, velocities) = (&headings[..motions.len()], &velocities[..motions.len()]);
+        let mask = |is_so: bool| u8::from(is_so).wrapping_neg();
+        let steps = headings.iter().zip(velocities);
+        for (((slow, fast), kept), (Heading(way), Velocity(velocity))) in
+            slow.iter_mut().zip(&mut fast).zip(&mut kept).zip(steps)
+        {
+            let (made, wanted) = (velocity.dot(*way), way.length_squared());
+            (*slow, *fast) = (mask(made < 0.25 * wanted), mask(made > 0.75 * wanted));
+            *kept = mask((way.x.to_bits() | way.y.to_bits()) << 1 != 0);
+        }
+        for ((count, kept), motion) in counts.iter_mut().zip(&mut kept).zip(&*motions) {
+            *count = motion.held_up;
+            *kept &= mask(!motion.rooted & !motion.is_shoved());
+        }
+        for (row, count) in counts.iter_mut().enumerate() {
+            let gained = if *count < LONG_HELD { time } else { eighths } & slow[row];
+            let lost = time.saturating_mul(2) & fast[row];
+            *count = count.saturating_add(gained).saturating_sub(lost) & kept[row];
+        }
+        for (motion, &count) in motions.iter_mut().zip(&counts) {
+            motion.held_up = count;
+        }
     }
 
     /// A walker that is held up pushes past those of its party that have a lower rank. A body with no

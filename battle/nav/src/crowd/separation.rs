@@ -1,6 +1,5 @@
 //! Keeping bodies apart, and moving them.
 
-use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use retick::prelude::*;
@@ -28,6 +27,9 @@ const GIVE: f32 = 1.0 / 32.0;
 const PATIENCE: [f32; 2] = [1.0, 16.0];
 /// The same for both at a door or a corridor, where there is no way round: beside a wall, and farther out.
 const NARROW_PATIENCE: [f32; 2] = [0.5, 2.0];
+
+/// How much of its step a body takes at once, if it is hindered and if it is free.
+static SHARES: [f32; 2] = [0.0, 1.0];
 
 /// The cache that moves bodies. It holds only working memory.
 #[derive(Debug, Default)]
@@ -138,9 +140,7 @@ impl Avoidance {
                 }
                 return;
             }
-            for ((motion, &heading), velocity) in motions.iter_mut().zip(headings).zip(&*moved) {
-                motion.note_headway(heading, velocity.0, elapsed);
-            }
+            Motion::note_headway(motions, headings, moved, elapsed);
             let choices = &choices[first..first + bodies.len()];
             // Most bodies are clear of the walls, and just take their step.
             let [hindered] = partition_rows(bodies.len(), |row| {
@@ -151,8 +151,7 @@ impl Avoidance {
                     & !(motion.is_shoved() | motion.bumped)
                     & terrain.walls().has_room(at, step, bodies[row].radius);
                 // A choice between floats would be compiled to a branch.
-                let share = f32::from_bits(select_unpredictable(is_free, 1.0_f32.to_bits(), 0));
-                positions[row].0 = at + step * share;
+                positions[row].0 = at + step * SHARES[usize::from(is_free)];
                 [!is_free]
             });
             for row in hindered.iter().filter(|&row| bodies[row].present) {

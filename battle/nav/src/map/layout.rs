@@ -114,6 +114,7 @@ impl Map {
     }
 
     /// The kinds of terrain that its cells have, in the order of their names.
+    #[inline]
     pub fn terrain_kinds(&self) -> &[TerrainKind] {
         self.surface.as_ref().map_or(&[], |surface| &surface.drawing.kinds)
     }

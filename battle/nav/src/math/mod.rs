@@ -8,6 +8,7 @@ mod scalar;
 mod shapes;
 mod vec2;
 
+pub(crate) use partition::BLOCK;
 pub use partition::{Rows, partition_rows};
 pub(crate) use scalar::whole;
 pub use scalar::{clamp, floor, max, min};

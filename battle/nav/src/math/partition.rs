@@ -5,7 +5,7 @@
 //! Those with nothing to do are then skipped, and the others are visited among their like.
 
 /// The most rows in the slices of a parallel loop.
-const BLOCK: usize = 256;
+pub(crate) const BLOCK: usize = 256;
 
 /// Some rows of a block, in order.
 #[derive(Debug)]

@@ -19,6 +19,10 @@ pub(super) const NEAR_REACH: u16 = 12;
 pub(super) const FAR_REACH: u16 = 40;
 /// The nodes that a search may close, for each cell of its reach.
 const PATIENCE: usize = 40;
+/// A search that has come within three cells of its aim closes only so many more nodes. The aim is often
+/// an enemy among its attackers, and the search would otherwise go on until its patience was spent.
+const LAST_STRETCH: u32 = 3 * COSTS[0];
+const LAST_PATIENCE: usize = 64;
 /// What a straight and a diagonal step cost, and how many times that in a throng.
 const COSTS: [u32; 2] = [5, 7];
 const THRONG_FACTOR: u32 = 6;
@@ -259,6 +263,9 @@ impl Detours {
             patience -= 1;
             if rest < best.0 {
                 best = (rest, node);
+                if rest <= LAST_STRETCH {
+                    patience = patience.min(LAST_PATIENCE);
+                }
             }
             let mut around = [None; 8];
             for (way, index) in around.iter_mut().enumerate() {

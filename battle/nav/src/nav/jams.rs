@@ -105,8 +105,13 @@ pub(super) fn relieve(
             };
             nearby.clear();
             if index.is_surveyed() {
-                let range = Detours::range(reach, body, index.largest_radius()) * SQRT_2;
-                index.for_each_within(at.0, range, Filter::ALL, |it| nearby.push(it.entity));
+                let range = Detours::range(reach, body, index.largest_radius());
+                index.for_each_within(at.0, range * SQRT_2, Filter::ALL, |it| {
+                    let offset = it.position - at.0;
+                    if max(offset.x.abs(), offset.y.abs()) <= range {
+                        nearby.push(it.entity);
+                    }
+                });
             } else {
                 nearby.extend(travellers.iter().map(|(entity, ..)| entity));
             }

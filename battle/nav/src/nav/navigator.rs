@@ -15,7 +15,7 @@ use super::paths::Paths;
 use super::planner::Planner;
 use super::queues::{TOLL_PERIOD, tolls};
 use super::route::{Mode, Route};
-use super::steering::{Note, Surroundings, Trip, heading, steer};
+use super::steering::{Note, Surroundings, Trip, heading, jam, steer};
 use crate::crowd::{Body, Goal, Heading, Motion, Position, SpatialIndex};
 use crate::map::Terrain;
 use crate::math::partition_rows;
@@ -90,6 +90,13 @@ impl Navigator {
                     motions[row].paced(terrain.pace(bodies[row].flies(), positions[row].0));
                 let traveller = (entities[row], positions[row].0, &bodies[row], &motion);
                 headings[row].0 = steer(&around, traveller, &mut routes[row], notes);
+            }
+            if Jammed::are_served(around.tick) {
+                let [held] = partition_rows(entities.len(), |row| [motions[row].is_held_up()]);
+                for row in held.iter() {
+                    let traveller = (entities[row], positions[row].0, &bodies[row], &motions[row]);
+                    notes.extend(jam(traveller, around.tick));
+                }
             }
         });
 

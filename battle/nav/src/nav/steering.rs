@@ -109,11 +109,6 @@ pub(super) fn steer(
         };
     };
     let (goal, is_near) = (cell_of(trip.to), trip.is_near(trip.to));
-    if Jammed::are_served(around.tick) && motion.is_held_up() && !is_near && !body.flies() {
-        notes.extend(
-            Jammed::new(entity, &trip, motion.held_up_for(), around.tick).map(Note::Jammed),
-        );
-    }
     let period = if motion.bumped { HASTY_TURN } else { TURN };
     let turn = around.tick.wrapping_add(entity.index());
     let is_turn = turn & (period - 1) == 0;
@@ -135,6 +130,16 @@ pub(super) fn steer(
         (is_turn, turn.is_multiple_of(HASTY_TURN)),
         notes,
     )
+}
+
+/// The note of a body that is held up, if this tick has a search for it.
+#[inline]
+pub(super) fn jam(
+    (entity, position, body, motion): (Entity, Vec2, &Body, &Motion),
+    tick: u32,
+) -> Option<Note> {
+    let trip = Trip::of(position, body, motion).filter(|it| !it.is_near(it.to) && !body.flies())?;
+    Jammed::new(entity, &trip, motion.held_up_for(), tick).map(Note::Jammed)
 }
 
 /// A flyer goes straight to its goal, or as near as the map's edge lets it.

@@ -1,5 +1,7 @@
 //! The order of tasks, which monsters, towers, legions and heroes under orders all follow.
 
+use std::hint::select_unpredictable;
+
 use retick::prelude::*;
 use retick_battle_model::crowd::{Found, Goal, Motion, Position};
 use retick_battle_model::data::Status;
@@ -257,13 +259,10 @@ impl<'a> Agent<'a> {
     /// Whether its leash is pulling it home.
     #[inline(always)]
     fn is_leashed(&mut self, senses: &Senses, profile: &Profile) -> bool {
-        if profile.home_radius == 0.0 {
-            return false;
-        }
         let (home, leash, was_returning) =
             (*self.home, profile.home_radius, self.mind.is_returning());
         let squared = self.position.0.distance_squared(home);
-        if !was_returning & (squared <= leash * leash) {
+        if (leash == 0.0) | !was_returning & (squared <= leash * leash) {
             return false;
         }
         let distance = squared.sqrt();
@@ -311,7 +310,7 @@ impl<'a> Agent<'a> {
 
     #[inline]
     fn is_free_to_move(&self) -> bool {
-        self.unit.is_mobile() && !matches!(self.active.order(), Order::Hold)
+        self.unit.is_mobile() & !matches!(self.active.order(), Order::Hold)
     }
 
     #[inline(always)]
@@ -320,20 +319,19 @@ impl<'a> Agent<'a> {
         let in_reach = gap(at, enemy) <= profile.reach;
         self.mind.pursue(enemy.entity, sighted, !in_reach & !profile.tends);
         // Only terrain can stop a shot at what is in sight.
-        let has_shot = || {
-            sighted && senses.field.book.map().terrain_kinds().is_empty()
-                || senses.field.has_shot(self.entity, at, enemy)
-        };
-        let near = in_reach && has_shot();
-        self.motion.goal = if near || !self.is_free_to_move() {
-            Goal::Hold
-        } else if is_building(enemy) {
-            let edge = nearest_point(at, enemy);
-            let to = edge + (at - edge).normalize_or_zero() * profile.radius;
-            Goal::Point { to, within: 0.0 }
+        let near = if sighted && senses.field.book.map().terrain_kinds().is_empty() {
+            in_reach
         } else {
-            Goal::Point { to: enemy.position, within: 0.0 }
+            in_reach && senses.field.has_shot(self.entity, at, enemy)
         };
+        let to = if is_building(enemy) {
+            let edge = nearest_point(at, enemy);
+            edge + (at - edge).normalize_or_zero() * profile.radius
+        } else {
+            enemy.position
+        };
+        let (stays, chase) = (near | !self.is_free_to_move(), Goal::Point { to, within: 0.0 });
+        self.motion.goal = select_unpredictable(stays, Goal::Hold, chase);
     }
 
     /// Goes after the enemy of a mate, or else sees to its order.
