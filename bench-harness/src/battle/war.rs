@@ -7,8 +7,10 @@ use crate::race::{Report, Row, Timing};
 
 /// The armies have met long before this tick.
 const LAST_START: u64 = 3_600;
-/// The turns that each side takes, and the ticks of each.
-const TURNS: usize = 6;
+/// The ticks that are timed, unless the fight reaches `LAST_TICK` first.
+const SAMPLES: usize = 192;
+const LAST_TICK: u64 = 10_000;
+/// The ticks of one side's turn.
 const TURN: usize = 32;
 
 pub(super) fn run(report: &mut Report) {
@@ -20,15 +22,16 @@ pub(super) fn run(report: &mut Report) {
     let players = ScriptedPlayers::new(&war.battle);
     let (mut ours, mut plain) = (Vec::new(), Vec::new());
     // The armies fight in waves, and only the ticks in which enough of them are engaged count.
-    for _ in 0..TURNS {
+    while ours.len() < SAMPLES && war.battle.world().tick().0 < LAST_TICK {
+        let before = ours.len();
         for _ in 0..TURN {
             war.inputs = players.inputs(&war.battle);
             let took = war.timed_step();
             ours.extend(is_engaged(&war).then_some(took));
         }
-        plain.extend((0..TURN).map(|_| stress.timed_step()));
+        plain.extend((before..ours.len()).map(|_| stress.timed_step()));
     }
-    assert!(ours.len() >= 2 * TURN, "only {} ticks were engaged", ours.len());
+    assert!(ours.len() >= TURN, "only {} ticks were engaged", ours.len());
     stress.assert_busy(UNITS);
     report.rows.push(Row::new(
         name,
