@@ -10,7 +10,7 @@ namespace Retick.Tests
 {
     static class MatchTests
     {
-        const ulong Last = 180;
+        const ulong FewestTicks = 180;
 
         static string Field(string json, string name) => JsonDocument.Parse(json).RootElement.GetProperty(name).ToString();
 
@@ -25,38 +25,75 @@ namespace Retick.Tests
             }
         }
 
-        public static void AMatchAgainstARustBotEndsOnItsChecksum()
+        /// <summary>The report of `retick replay`. Its warning that the file is not finished is left unread.</summary>
+        static string ReportOn(params string[] arguments)
         {
-            DirectoryInfo desyncs = Directory.CreateTempSubdirectory();
-            using var server = new Child(Program.Retick, "serve", "--hall", "127.0.0.1:0", "--relay", "127.0.0.1:0", "--desyncs", desyncs.FullName, "--json");
+            var start = new ProcessStartInfo(Program.Retick) { RedirectStandardOutput = true, RedirectStandardError = true };
+            Array.ForEach(new[] { "replay", "--json" }, start.ArgumentList.Add);
+            Array.ForEach(arguments, start.ArgumentList.Add);
+            using Process process = Process.Start(start)!;
+            return process.StandardOutput.ReadToEnd();
+        }
+
+        /// <summary>The match has no end to be late for. The bot's replay holds the bot's own checksums, which playing it checks.</summary>
+        public static void AMatchAgainstARustBotAgreesWithItsChecksums()
+        {
+            DirectoryInfo folder = Directory.CreateTempSubdirectory();
+            string replay = Path.Combine(folder.FullName, "bot.replay");
+            using var server = new Child(Program.Retick, "serve", "--hall", "127.0.0.1:0", "--relay", "127.0.0.1:0", "--desyncs", folder.FullName, "--json");
             string url = Field(server.Line(), "hall");
-            using var bot = new Child(Program.Retick, "bot", "--hall", url, "--ticks", $"{Last}", "--json");
+            // A bot that is killed leaves its guest's key among the temporary files.
+            using var bot = new Child("env", $"TMPDIR={folder.FullName}", Program.Retick, "bot", "--hall", url, "--ticks", "1000000", "--record", replay, "--json");
             using var battle = new Battle("brawl", new BattleOptions { Threads = 1 });
             using var hall = new Hall(url);
             hall.LogInAsGuest("Sharp");
             hall.Search(battle, new RoomOptions { Fills = true });
             Until(_ => hall.Poll() == HallState.Running);
-            battle.JoinMatch(hall, new MatchOptions { LastTick = Last });
+            battle.JoinMatch(hall);
 
             using var binder = new Binder<Entity>(battle, Components.Unit, pose => pose.Entity, (node, pose) => { }, node => { });
-            bool hasMoved = false;
-            Until(seconds =>
+            bool hasLeftItsSeat = false;
+            ulong sendAt = 0;
+            void Frame(float elapsed)
             {
                 battle.SetView(new Vec2(0, 0), new Vec2(48, 40));
-                battle.Advance(seconds);
+                battle.Advance(elapsed);
                 binder.Sync();
-                if (!hasMoved && battle.Match.Link == Link.Playing)
+                if (hasLeftItsSeat || battle.Match.Link != Link.Playing) return;
+                // A hero whose input comes late may have been struck down, so it is sent again.
+                if (battle.Match.Settled >= sendAt)
                 {
                     battle.Send(Input.MoveTo(new Vec2(24.5f, 18.5f)));
-                    hasMoved = true;
+                    sendAt = battle.Match.Settled + 60;
                 }
-                return battle.Match.Settled == Last;
+                // It must walk, since the bot can also knock it about, and further than a prediction reaches.
+                Entity own = battle.Hero(battle.Info.Player!.Value);
+                hasLeftItsSeat = !own.IsNone
+                    && battle.World.Get(own, Components.Animation).Clip == Clip.Walk
+                    && battle.World.Unit(own).Position.X is > 11 and < 37;
+            }
+            string report = "";
+            Until(seconds =>
+            {
+                Frame(seconds);
+                if (!hasLeftItsSeat || battle.Match.Settled < FewestTicks) return false;
+                report = ReportOn(replay);
+                return report.Contains("first_tick") && battle.Match.Settled >= ulong.Parse(Field(report, "first_tick"));
             });
             Entity hero = battle.Hero(battle.Info.Player!.Value);
             Assert.Equal(("Sharp", 2), (battle.World.Nickname(hero), binder.Count));
-            Assert.That(battle.World.Unit(hero).Position.X is > 9 and < 39, "the hero left its seat");
-            Assert.Equal(Field(bot.Output(), "checksum"), $"{battle.Checksum():x16}");
-            desyncs.Delete(recursive: true);
+
+            // With a view, the checksum is that of the settled tick.
+            (ulong tick, ulong checksum) = (battle.Match.Settled, battle.Checksum());
+            Until(seconds =>
+            {
+                Frame(seconds);
+                report = ReportOn(replay);
+                Assert.That(report.Contains("\"exact\":true"), $"the bot's replay is exact: {report}");
+                return ulong.Parse(Field(report, "last_tick")) >= tick;
+            });
+            Assert.Equal(Field(ReportOn(replay, "--to", $"{tick}"), "checksum"), $"{checksum:x16}");
+            folder.Delete(recursive: true);
         }
 
         /// <summary>Player 1 casts a fireball and cancels it, and player 0 hears of the second too late.</summary>
