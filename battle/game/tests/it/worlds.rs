@@ -97,18 +97,42 @@ fn an_output_over_a_world_that_is_yet_to_be_made_is_refused_before_it_is() {
     assert!(!program.path("land").exists());
 }
 
-#[test]
+/// A run on a stored world, with a limit on the size of files that stands in for a full disk.
 #[cfg(unix)]
-fn a_commit_that_fails_is_said_once_while_the_run_goes_on() {
-    let program = with_small_frontier();
+fn run_on_a_full_disk(program: &Program, ticks: u32) -> std::process::Command {
     program.json("run scenarios/frontier.toml --ticks 0 --world land");
-    // A limit on the size of files stands in for a full disk.
     let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" \"$@\"";
+    let call = format!("run scenarios/frontier.toml --ticks {ticks} --history 8 --world land");
     let mut run = std::process::Command::new("sh");
     run.args(["-c", script, env!("CARGO_BIN_EXE_retick")]).current_dir(program.path(""));
-    run.args("run scenarios/frontier.toml --ticks 900 --history 8 --world land".split(' '));
-    let output = run.output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
+    run.args(call.split(' '));
+    run
+}
+
+/// A commit is written on another thread, so only a run with no end is sure to hear of its failure.
+#[test]
+#[cfg(unix)]
+fn a_commit_that_fails_is_said_while_the_run_goes_on() {
+    use std::io::{BufRead, BufReader};
+
+    let program = with_small_frontier();
+    let mut run = run_on_a_full_disk(&program, 1_000_000);
+    let mut endless = run.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut said = String::new();
+    BufReader::new(endless.stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    endless.kill().unwrap();
+    let status = endless.wait().unwrap();
     assert!(said.starts_with("warning: the commit of tick 0 failed"), "{said}");
-    assert_eq!((said.matches("not being stored").count(), output.status.code()), (1, Some(1)));
+    assert!(said.contains("not being stored"), "{said}");
+    assert_eq!(status.code(), None, "the run had ended by itself");
+}
+
+#[test]
+#[cfg(unix)]
+fn commits_that_keep_failing_are_not_said_again_and_fail_the_run() {
+    let program = with_small_frontier();
+    let output = run_on_a_full_disk(&program, 900).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(said.matches("not being stored").count() <= 1, "{said}");
+    assert_eq!(output.status.code(), Some(1), "{said}");
 }
