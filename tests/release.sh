@@ -32,6 +32,7 @@ cp -r "$work/from-packages/.cargo" "$work/packages"
 
 run_samples() { # Markdown files, each of which must hold a Rust sample
     local page number=0
+    [ $# -gt 0 ] || { echo "no page has a sample" >&2; exit 1; }
     for page; do
         grep -q '^```\(rust\|$\)' "$page" || { echo "$page has no sample" >&2; exit 1; }
         echo "#[doc = include_str!(\"$page\")] mod page_$((++number)) {}"
