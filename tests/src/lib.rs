@@ -12,6 +12,7 @@ macro_rules! samples {
 samples!(battle, "docs/battle.md");
 samples!(kit, "docs/kit.md");
 samples!(orders, "docs/orders.md");
+samples!(vision, "docs/vision.md");
 
 samples!(embedding, "docs/embedding.md");
 
