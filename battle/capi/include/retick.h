@@ -19,8 +19,8 @@
 // Two promises hold from release to release, as docs/compatibility.md describes:
 // - A program that follows a release's manual keeps working. The ABI only grows: a struct without
 //   `size` never changes, and no function, constant or field goes or changes its meaning.
-// - Saves, replays, chunk databases, tables and scenarios open, whole, in every later release,
-//   unchanged or through tested migrations.
+// - Saves, replays, chunk databases, tables, scenarios and packed content open, whole, in every
+//   later release, unchanged or through tested migrations.
 
 #ifndef RETICK_H
 #define RETICK_H
