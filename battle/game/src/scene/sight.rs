@@ -25,6 +25,12 @@ impl<'a> Sight<'a> {
         self.team.is_none_or(|team| self.battle.unit(unit).is_some_and(|it| it.is_seen_by(team)))
     }
 
+    /// Whether anything can be hidden from the viewer.
+    #[cfg(feature = "window")]
+    pub(crate) fn has_fog(self) -> bool {
+        self.vision.is_some()
+    }
+
     /// Whether the viewer may know all about a team: its totals, and what its units mean to do.
     #[cfg(feature = "window")]
     pub(crate) fn is_open(self, team: TeamId) -> bool {
