@@ -43,6 +43,24 @@ impl Job {
     }
 }
 
+/// Makes a file that plays, and gives the offset of its next block.
+fn open_file(
+    path: &Path,
+    unfinished: Unfinished,
+    opening: [Job; 2],
+) -> Result<(Output, u64), ReplayError> {
+    let mut offset = SIGNATURE_LEN;
+    let output = Output::create(path, unfinished, |file| {
+        file.write_all(&MAGIC)?;
+        file.write_all(&VERSION.to_le_bytes())?;
+        for job in opening {
+            offset = job.write(file, offset)?;
+        }
+        Ok(())
+    })?;
+    Ok((output, offset))
+}
+
 type Thread = JoinHandle<Result<(), ReplayError>>;
 
 /// The queue and the thread behind it, until the file is closed.
@@ -55,17 +73,26 @@ impl Sink {
         unfinished: Unfinished,
         opening: [Job; 2],
     ) -> Result<Self, ReplayError> {
-        let mut offset = SIGNATURE_LEN;
-        let mut output = Output::create(path, unfinished, |file| {
-            file.write_all(&MAGIC)?;
-            file.write_all(&VERSION.to_le_bytes())?;
-            for job in opening {
-                offset = job.write(file, offset)?;
-            }
-            Ok(())
-        })?;
+        let opened = open_file(path, unfinished, opening)?;
+        Self::start(move || Ok(opened))
+    }
+
+    /// As [`create`](Self::create), but the thread does that too.
+    pub(super) fn create_in_background(
+        path: &Path,
+        unfinished: Unfinished,
+        opening: [Job; 2],
+    ) -> Result<Self, ReplayError> {
+        let path = path.to_owned();
+        Self::start(move || open_file(&path, unfinished, opening))
+    }
+
+    fn start(
+        open: impl FnOnce() -> Result<(Output, u64), ReplayError> + Send + 'static,
+    ) -> Result<Self, ReplayError> {
         let (jobs, queue) = sync_channel::<Job>(BACKLOG);
         let thread = std::thread::Builder::new().name("retick-replay".into()).spawn(move || {
+            let (mut output, mut offset) = open()?;
             for job in queue {
                 let is_last = matches!(job, Job::Plain { kind: Kind::End, .. });
                 offset = job.write(&mut output.file, offset).map_err(|it| output.explain(it))?;

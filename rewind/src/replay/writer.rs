@@ -60,11 +60,36 @@ impl ReplayWriter {
         Self::of_kind(ReplayKind::Inputs, path.as_ref(), Unfinished::Kept, (header, start, save))
     }
 
+    /// As [`create`](Self::create), but it returns at once, and the writer's thread compresses the
+    /// save and makes the file. If that fails, a later call says so, [`finish`](Self::finish) at
+    /// the latest.
+    ///
+    /// # Errors
+    /// If the header or the save is too large, or no thread can be started.
+    pub fn create_in_background(
+        path: impl AsRef<Path>,
+        header: &ReplayHeader,
+        start: Tick,
+        save: Vec<u8>,
+    ) -> Result<Self, ReplayError> {
+        let sink = |opening| Sink::create_in_background(path.as_ref(), Unfinished::Kept, opening);
+        Self::with_sink(ReplayKind::Inputs, Unfinished::Kept, (header, start, save), sink)
+    }
+
     pub(super) fn of_kind(
         kind: ReplayKind,
         path: &Path,
         unfinished: Unfinished,
+        first: (&ReplayHeader, Tick, Vec<u8>),
+    ) -> Result<Self, ReplayError> {
+        Self::with_sink(kind, unfinished, first, |opening| Sink::create(path, unfinished, opening))
+    }
+
+    fn with_sink(
+        kind: ReplayKind,
+        unfinished: Unfinished,
         (header, start, save): (&ReplayHeader, Tick, Vec<u8>),
+        sink: impl FnOnce([Job; 2]) -> Result<Sink, ReplayError>,
     ) -> Result<Self, ReplayError> {
         let body = header.encode(kind)?;
         Kind::Header.admit(body.len())?;
@@ -72,7 +97,7 @@ impl ReplayWriter {
         let opening =
             [Job::single(Kind::Header, start, body), Job::single(Kind::Keyframe, start, save)];
         Ok(Self {
-            sink: Sink::create(path, unfinished, opening)?,
+            sink: sink(opening)?,
             unfinished,
             block_ticks: header.tick_rate().clamp(1, MAX_TICKS),
             start,

@@ -153,6 +153,28 @@ fn a_keyframe_of_another_tick_is_refused() {
 }
 
 #[test]
+fn a_file_that_is_made_in_the_background_has_the_same_bytes_and_tells_of_a_failure_later() {
+    let (dir, path) = scratch_file();
+    let header = ReplayHeader::new(Duel::new().rules(), 60);
+    let save = || Duel::new().world.save().unwrap();
+    let fill = |mut writer: ReplayWriter| -> Result<(), ReplayError> {
+        for tick in 0..200 {
+            writer.inputs(Tick(tick), &[])?;
+        }
+        writer.finish()
+    };
+    let later =
+        |path: &Path| ReplayWriter::create_in_background(path, &header, Tick(0), save()).unwrap();
+    let other = dir.path().join("other.replay");
+    fill(ReplayWriter::create(&path, &header, Tick(0), save()).unwrap()).unwrap();
+    fill(later(&other)).unwrap();
+    assert_eq!(fs::read(&other).unwrap(), fs::read(&path).unwrap());
+
+    let failure = fill(later(&dir.path().join("missing").join("duel.replay")));
+    assert!(matches!(failure, Err(ReplayError::Io(_))), "{failure:?}");
+}
+
+#[test]
 fn control_characters_in_a_file_do_not_reach_a_message() {
     let (_dir, path) = scratch_file();
     let header = ReplayHeader::new(Duel::new().rules().with("a\x1b[2Jb", 1), 60);

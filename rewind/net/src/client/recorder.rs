@@ -10,6 +10,8 @@ use crate::wire::Entry;
 /// How long frames are kept after they are written. A desync is found within this time, and what
 /// was written since is then written again without the client's checksums.
 const TAIL_SECONDS: u64 = 120;
+/// A file that begins with a smaller save is made at once, so that a failure is told at once.
+const LARGE_BYTES: usize = 128 << 10;
 
 /// Writes an input replay of the match that a [`Client`](super::Client) plays.
 ///
@@ -208,7 +210,11 @@ impl Recording {
             Some(file) => file,
             None => {
                 let Some(save) = save.take() else { return Ok(()) };
-                let writer = ReplayWriter::create(&self.path, &self.header, tick, save)?;
+                let writer = if save.len() < LARGE_BYTES {
+                    ReplayWriter::create(&self.path, &self.header, tick, save)?
+                } else {
+                    ReplayWriter::create_in_background(&self.path, &self.header, tick, save)?
+                };
                 let (start, last_keyframe, last_claim) = (tick, tick, tick);
                 self.file.insert(OpenFile { writer, start, last_keyframe, last_claim })
             }

@@ -4,7 +4,7 @@ use std::{any::type_name, cell::Cell, time::Duration};
 
 use retick::{Resource, Tick};
 use retick_net::{
-    Digest, MatchRecorder,
+    ClientEvent, Digest, MatchRecorder,
     relay::{Archive, Entrant, Match, Order, RelayConfig},
     transport::Conditions,
 };
@@ -79,4 +79,27 @@ fn encodings_on_the_frame(units: u64) -> u32 {
 fn a_large_world_is_never_hashed_saved_or_loaded_on_the_frame_not_even_at_tick_0() {
     assert!(encodings_on_the_frame(4) > 0, "a small one is, and the probe must see that");
     assert_eq!(encodings_on_the_frame(20_000), 0);
+}
+
+/// Records into a folder that has gone, and gives whether `update` met that before the file's first
+/// block of inputs was due, which it can only if it made the file itself.
+fn makes_its_file_on_the_frame(units: u64) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    let recorder = MatchRecorder::new(folder.path().join("own.replay")).unwrap();
+    folder.close().unwrap();
+    let mut table = Table::new(2, Conditions::default(), 300);
+    table.units = units;
+    table.connect(0..2);
+    table.client(1).record(recorder);
+    table.run(0.9);
+    let has_failed = table.events.iter().any(|it| matches!(it.1, ClientEvent::RecordingFailed(_)));
+    table.finish(&[0, 1]);
+    assert!(table.client(1).finish_recording().is_err());
+    has_failed
+}
+
+#[test]
+fn the_first_keyframe_of_a_large_world_is_written_off_the_frame_and_a_failure_is_still_told() {
+    assert!(makes_its_file_on_the_frame(4), "a small one is not, and the probe must see that");
+    assert!(!makes_its_file_on_the_frame(20_000));
 }
