@@ -12,6 +12,8 @@ const SAMPLES: usize = 192;
 const LAST_TICK: u64 = 10_000;
 /// The ticks of one side's turn.
 const TURN: usize = 32;
+/// With fewer alive it is a smaller fight, whose ticks would flatter the row.
+const LEAST_ALIVE: u32 = UNITS / 4 * 3;
 
 pub(super) fn run(report: &mut Report) {
     let name = "war: a tick of 10,000 units, a quarter of them engaged";
@@ -24,14 +26,20 @@ pub(super) fn run(report: &mut Report) {
     // The armies fight in waves, and only the ticks in which enough of them are engaged count.
     while ours.len() < SAMPLES && war.battle.world().tick().0 < LAST_TICK {
         let before = ours.len();
-        for _ in 0..TURN {
+        // As in the other rows, the first tick of a side's turn only warms its caches.
+        for tick in 0..=TURN {
             war.inputs = players.inputs(&war.battle);
             let took = war.timed_step();
-            ours.extend(is_engaged(&war).then_some(took));
+            let counts = tick > 0 && is_engaged(&war) && war.battle.census().alive >= LEAST_ALIVE;
+            ours.extend(counts.then_some(took));
         }
-        plain.extend((before..ours.len()).map(|_| stress.timed_step()));
+        if ours.len() > before {
+            stress.timed_step();
+            plain.extend((before..ours.len()).map(|_| stress.timed_step()));
+        }
     }
-    assert!(ours.len() >= TURN, "only {} ticks were engaged", ours.len());
+    let (counted, census) = (ours.len(), war.battle.census());
+    assert!(counted >= TURN, "only {counted} ticks were engaged; at the end, {census:?}");
     stress.assert_busy(UNITS);
     report.rows.push(Row::new(
         name,
