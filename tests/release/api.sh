@@ -15,7 +15,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # Every published library. The C library's promise is its header, which .ci/steps holds it to.
-describe() { # a source folder, and a new folder for rustdoc's JSON
+describe() { # a source folder, its build folder, and a new folder for rustdoc's JSON
     local libraries
     mapfile -t libraries < <(cargo metadata --manifest-path "$1/Cargo.toml" --no-deps --format-version 1 |
         jq -r '.packages[] | select(.publish != [] and any(.targets[].kind[]; IN("lib", "proc-macro"))) | .name')
@@ -25,12 +25,13 @@ describe() { # a source folder, and a new folder for rustdoc's JSON
     chmod +x "$work/rustdoc"
     RUSTDOC=$work/rustdoc \
         RUSTDOCFLAGS='-Zunstable-options --document-private-items --document-hidden-items --output-format=json --cap-lints=allow' \
-        cargo doc --quiet --locked --manifest-path "$1/Cargo.toml" --target-dir "$target" --no-deps --lib \
+        cargo doc --quiet --locked --manifest-path "$1/Cargo.toml" --target-dir "$2" --no-deps --lib \
         --features retick-net/server "${libraries[@]/#/--package=}"
-    mkdir "$2"
-    for library in "${libraries[@]//-/_}"; do mv "$target/doc/$library.json" "$2"; done
+    mkdir "$3"
+    for library in "${libraries[@]//-/_}"; do mv "$2/doc/$library.json" "$3"; done
 }
 
-describe "$release" "$work/released"
-describe . "$work/current"
+# In a shared build folder, cargo could take a crate of one for the same crate of the other.
+describe "$release" "$target/released" "$work/released"
+describe . "$target" "$work/current"
 python3 tests/release/breaks.py CHANGELOG.md "$work/released" "$work/current"
