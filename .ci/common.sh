@@ -20,6 +20,14 @@ debian() { # packages
     fi
 }
 
+# An installation that was interrupted leaves its mark beside the folder, and the next one replaces it.
 conda_forge() { # a folder, and what to install there
-    alone micromamba create -y -q --override-channels -c conda-forge -p "$@"
+    mkdir -p "$(dirname "$1")"
+    touch "${1%/}.unfinished"
+    alone micromamba create -y -q --override-channels -c conda-forge -p "$@" || return
+    rm -f "${1%/}.unfinished"
+}
+
+installed() { # a folder, and a path that it must hold
+    [ -e "$1/$2" ] && [ ! -e "${1%/}.unfinished" ]
 }

@@ -4,7 +4,7 @@
 
 version=1.96.0
 toolchain=${RETICK_PORTS_TOOLCHAIN:-$PWD/target/rust-$version}
-if [ ! -x "$toolchain/bin/rustc" ]; then
+if ! installed "$toolchain" bin/rustc; then
     conda_forge "$toolchain" --no-deps {rust,rust-src}="$version" \
         rust-std-{x86_64-unknown-linux-gnu,x86_64-pc-windows-msvc,aarch64-apple-darwin,wasm32-unknown-unknown}="$version"
 fi

@@ -6,7 +6,7 @@ source .ci/common.sh
 
 version=0.19.0
 tools=$PWD/target/cargo-deny-$version
-if [ ! -x "$tools/bin/cargo-deny" ]; then
+if ! installed "$tools" bin/cargo-deny; then
     conda_forge "$tools" "cargo-deny=$version"
 fi
 "$tools/bin/cargo-deny" --workspace --locked check licenses

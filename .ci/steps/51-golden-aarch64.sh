@@ -9,7 +9,7 @@ debian qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 target=aarch64-unknown-linux-gnu
 version=1.94.0
 toolchain=${RETICK_CROSS_TOOLCHAIN:-$PWD/target/rust-$version}
-if [ ! -d "$toolchain/lib/rustlib/$target" ]; then
+if ! installed "$toolchain" "lib/rustlib/$target"; then
     conda_forge "$toolchain" "rust=$version" \
         "rust-std-x86_64-unknown-linux-gnu=$version" "rust-std-$target=$version"
 fi

@@ -6,7 +6,7 @@ source .ci/common.sh
 
 if ! command -v dotnet >/dev/null; then
     sdk=$PWD/target/dotnet-sdk
-    if [ ! -x "$sdk/lib/dotnet/dotnet" ]; then
+    if ! installed "$sdk" lib/dotnet/dotnet; then
         command -v micromamba >/dev/null || { echo "dotnet: install the .NET 8 SDK, or micromamba to fetch it"; exit 1; }
         conda_forge "$sdk" dotnet-sdk=8
     fi
