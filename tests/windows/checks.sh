@@ -110,17 +110,26 @@ play_on() { # the command that runs the server's program
         >server.json 2>server.log &
     local server=$!
     await test -s server.json
-    local bot=(bot --hall "$(jq -er .hall server.json)" --players 2 --ticks 240)
-    linux "${bot[@]}" >linux.json &
-    local rival=$!
-    windows "${bot[@]}" --record mine.replay >windows.json || fail "$(cat windows.json server.log)"
-    wait "$rival"
-    jq -es '.[0].checksum == .[1].checksum and all(.ticks == 240 and .inputs > 0 and .snapshots == 0)' \
-        windows.json linux.json >/dev/null || fail "the match differed: $(cat windows.json linux.json)"
+    local bot=(bot --hall "$(jq -er .hall server.json)" --players 2 --ticks 240 --search-timeout 600)
+    local try rival replay
+    # A player who connects after the last tick has only watched, so then they play again. Every match
+    # must agree. A late player of two simulates from the start, so lateness causes no snapshot.
+    for try in {1..5}; do
+        linux "${bot[@]}" >linux.json &
+        rival=$!
+        windows "${bot[@]}" --record mine.replay >windows.json || fail "$(cat windows.json server.log)"
+        wait "$rival"
+        jq -es '.[0].checksum == .[1].checksum and all(.ticks == 240 and .snapshots == 0)' \
+            windows.json linux.json >/dev/null || fail "the match differed: $(cat windows.json linux.json)"
+        if jq -es 'all(.inputs > 0)' windows.json linux.json >/dev/null; then break; fi
+        ((try < 5)) || fail "a player sent no input: $(cat windows.json linux.json)"
+    done
     same "$(sum linux replay mine.replay --to 240)" "$(jq -r .checksum linux.json)"
     kill -INT "$server"
     wait "$server"
-    linux replay served/*.replay | jq -e '.exact and .ticks >= 240 and .warnings == []' >/dev/null
+    for replay in served/*.replay; do
+        linux replay "$replay" | jq -e '.exact and .ticks >= 240 and .warnings == []' >/dev/null
+    done
 }
 
 echo "A Windows player and a Linux player agree in a match on a Linux server."

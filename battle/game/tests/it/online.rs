@@ -71,14 +71,21 @@ impl Running {
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    /// Waits for this exit status, and gives the standard output.
+    /// Waits for its end, and gives the exit status, the standard output and the standard error.
     #[track_caller]
-    fn finish(mut self, status: i32) -> String {
+    fn end(mut self) -> (Option<i32>, String, String) {
         until(|| self.0.try_wait().unwrap());
         let (mut out, mut errors) = (String::new(), String::new());
         self.0.stdout.take().unwrap().read_to_string(&mut out).unwrap();
         self.1.take().unwrap().read_to_string(&mut errors).unwrap();
-        assert_eq!(self.0.wait().unwrap().code(), Some(status), "{out}{errors}");
+        (self.0.wait().unwrap().code(), out, errors)
+    }
+
+    /// Waits for this exit status, and gives the standard output.
+    #[track_caller]
+    fn finish(self, status: i32) -> String {
+        let (code, out, errors) = self.end();
+        assert_eq!(code, Some(status), "{out}{errors}");
         out
     }
 }
@@ -89,18 +96,32 @@ impl Drop for Running {
     }
 }
 
+/// A bot that was stalled can miss the match, which is then played again. A slow bot never predicts,
+/// so rollbacks are counted in virtual time, by `tests/matches/long.rs`.
 #[test]
 fn bots_print_one_checksum_and_leave_nothing_behind() {
     let program = Program::new();
     let (_server, hall) = Running::serve(&program, "");
-    let call = format!("bot --hall {hall} --players 3 --ticks 300 --input-delay 0");
-    let bots = [(); 3].map(|()| Running::start(&program, &call));
-    let reports = bots.map(|bot| bot.finish(0).parse::<Value>().unwrap());
-    for report in &reports {
-        assert_eq!((&report["ticks"], &report["checksum"]), (&300.into(), &reports[0]["checksum"]));
-        assert!(report["inputs"].as_u64() > Some(0), "{report}");
-    }
-    assert!(reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)));
+    let call =
+        format!("bot --hall {hall} --players 3 --ticks 300 --input-delay 0 --search-timeout 300");
+    until(|| {
+        let bots = [(); 3].map(|()| Running::start(&program, &call));
+        let mut reports = Vec::new();
+        for (code, out, errors) in bots.map(Running::end) {
+            assert!(!errors.contains("diverged"), "{errors}");
+            if !out.contains("past --ticks") {
+                assert_eq!(code, Some(0), "{out}{errors}");
+                reports.push(out.parse::<Value>().unwrap());
+            }
+        }
+        for report in &reports {
+            assert_eq!(report["ticks"].as_u64(), Some(300));
+            assert_eq!(report["checksum"], reports[0]["checksum"]);
+            assert!(report["rollbacks"].is_u64(), "{report}");
+        }
+        let played = reports.iter().filter(|report| report["inputs"].as_u64() > Some(0));
+        (played.count() == 3).then_some(())
+    });
     assert_eq!(std::fs::read_dir(program.path("")).unwrap().count(), 0);
 }
 

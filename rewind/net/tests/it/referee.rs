@@ -5,7 +5,7 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpListener,
     path::Path,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -127,7 +127,12 @@ fn receive(webhook: &TcpListener, status: u16) -> MatchResult {
 
 #[test]
 fn a_result_is_signed_and_is_posted_until_it_is_taken_even_by_a_later_referee() {
-    let (server, folder) = (serve(|_| {}), tempfile::tempdir().unwrap());
+    // However slow the players are, the match begins with both and keeps both.
+    let server = serve(|config| {
+        let (relay, patience) = (&mut config.relay, Duration::from_secs(600));
+        (relay.start_timeout, relay.silence, relay.max_lag) = (patience, patience, patience);
+    });
+    let folder = tempfile::tempdir().unwrap();
     let webhook = TcpListener::bind(ANY_PORT).unwrap();
     webhook.set_nonblocking(true).unwrap();
     let mut config = config(&server, SECRET, folder.path());
@@ -149,9 +154,9 @@ fn a_result_is_signed_and_is_posted_until_it_is_taken_even_by_a_later_referee() 
             let _ = client.send(&Move { number: 1, padding: Vec::new() });
             client.update(start.elapsed()).unwrap();
         }
-        clients.iter().all(|client| client.settled() == Tick(120)).then_some(())
+        let is_playing = clients[0].state() == ClientState::Playing;
+        (is_playing && clients.iter().all(|client| client.settled() == Tick(120))).then_some(())
     });
-    assert_eq!(clients[0].state(), ClientState::Playing);
 
     let result = receive(&webhook, 500);
     assert_eq!(receive(&webhook, 302), result);
