@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Plays in the real window under Xvfb, with real keys and a real mouse, and checks what comes of it.
-# It waits on the window's title and never for a set time, so a slow machine only makes it slower.
+# It waits for titles that stay, and never for a set time, so a slow machine only makes it slower.
+# The one limit is the window's own: a fight can be rewound by 30 seconds at most.
 set -euo pipefail
 source .ci/common.sh
 
@@ -16,7 +17,7 @@ fail() { echo "window: $*"; exit 1; }
 
 # With no window manager the window is at 0, 0, in its own size.
 Xvfb -displayfd 3 -screen 0 1360x820x24 -nolisten tcp 3>display 2>xvfb.log &
-for _ in $(seq 300); do [ -s display ] && break; sleep 0.1; done
+for _ in $(seq 1200); do [ -s display ] && break; sleep 0.1; done
 [ -s display ] || fail "Xvfb did not start: $(cat xvfb.log)"
 unset WAYLAND_DISPLAY
 DISPLAY=":$(cat display)"
@@ -36,6 +37,17 @@ await() { # a pattern for the title
         sleep 0.05
     done
 }
+read_clock() { await ' ([0-9]+):([0-9]{2})'; clock=$((BASH_REMATCH[1] * 60 + 10#${BASH_REMATCH[2]})); }
+reach() { # a second of the fight, which may have passed
+    local deadline=$((SECONDS + 120))
+    until read_clock; ((clock >= $1)); do
+        ((SECONDS < deadline)) || fail "the title stayed \"$(title)\", which is before second $1"
+        sleep 0.05
+    done
+}
+play_for() { read_clock; reach $((clock + $1)); } # seconds of the fight
+# Nothing follows the clock: the fight is not paused, rewinding, won or lost.
+playing=':[0-9]{2} - '
 paused_tick() { await 'paused at tick ([0-9]+)'; echo "${BASH_REMATCH[1]}"; }
 close() { # what must have happened, and a jq test of the report
     xdotool key ctrl+q
@@ -62,7 +74,7 @@ start=$("$retick" run yard.toml --ticks 0 --json | jq .checksum)
 win() { # the scenario, and xdotool's commands to press and release the attack
     open "$1"
     xdotool keydown d
-    await '0:0[4-9]'
+    play_for 4
     xdotool keyup d $2
     await won
     xdotool $3
@@ -75,14 +87,15 @@ win yard.toml 'keydown space' 'keyup space'
 xdotool keydown r
 await '0:0[0-2], rewinding'
 xdotool keyup r
-await '0:0[6-9] - '
+reach 6
+await "$playing"
 close "a rewind undoes the win, and play goes on from there" '.outcome == null and .hits == 0'
 
 win yard.toml 'keydown space' 'keyup space'
 xdotool key p
 end=$(paused_tick)
 xdotool mousemove 900 772 mousedown 1 mousemove 600 772
-await '0:0[0-9], paused'
+await ':[0-9]{2}, paused'
 xdotool mousemove 1 772
 await 'tick 0 '
 xdotool mousemove 1359 772
@@ -100,9 +113,9 @@ done
 close "the timeline scrubs and steps both ways, and a whole rewind gives the first checksum" ".checksum == $start"
 
 open yard.toml
-await '0:02'
+reach 2
 echo 'sead = 1' >>yard.toml
-await '0:0[5-9]'
+play_for 3
 sed -i -e '$d' -e '1i name = "mended"' yard.toml
 await '^mended'
 close "a save with a mistake keeps the fight, and a good one is taken up" '.scenario == "mended"'
@@ -113,7 +126,7 @@ sed '1i tables = "game/tables"' yard.toml >own.toml
 sed -i 's/^\(warden,.*,0.075,2\),5,/\1,0.2,/' game/tables/characters.csv
 open own.toml
 xdotool keydown d
-await '0:0[4-9]'
+play_for 4
 xdotool keyup d key p
 tick=$(paused_tick)
 "$retick" init game --force >/dev/null
@@ -138,9 +151,16 @@ sed -e '1i time_scale = { idle = 0.1, acting = 1 }' yard.toml >slow.toml
 win slow.toml 'keydown space' 'keyup space'
 # Only a replay pauses by itself, at its end. P then plays it again.
 await 'won, paused'
-xdotool key p
-await '0:0[0-9] - '
-await 'won, paused'
+# A change of speed shows that P has been taken. If the replay is already over by then, it tries again.
+for try in {1..5}; do
+    xdotool key p key minus
+    await 'speed 0.5(.*)'
+    rest=${BASH_REMATCH[1]}
+    xdotool key equal
+    await ':[0-9]{2}, won, paused'
+    if [ "$rest" = ' - Retick' ]; then break; fi
+    ((try < 5)) || fail "P did not play the replay again"
+done
 close "where time follows the player, the win is replayed" '.outcome == "won"'
 
 cat >siege.toml <<'TOML'
@@ -167,10 +187,11 @@ await won
 close "a box and a control group select, and a queued order on the minimap wins" '.outcome == "won"'
 
 "$retick" serve --hall 127.0.0.1:0 --relay 127.0.0.1:0 --json >server.json 2>server.log &
-for _ in $(seq 300); do [ -s server.json ] && break; sleep 0.1; done
+for _ in $(seq 1200); do [ -s server.json ] && break; sleep 0.1; done
 open --hall "$(jq -r .hall server.json)" --players 1 --record match.replay
 xdotool key p keydown d
-await '0:0[3-9] - '
+play_for 3
+await "$playing"
 xdotool keyup d
 close "a match is played through the relay, and cannot be paused" '.scenario == "brawl" and .hero.x > 10'
 "$retick" replay match.replay --json | jq -e '.exact and .ticks > 120' >/dev/null || fail "the match was not recorded"
