@@ -17,7 +17,8 @@ pub struct RelayConfig {
     pub seat_hold: Duration,
     /// How long a client may send nothing, or acknowledge nothing. Default 5 s.
     pub silence: Duration,
-    /// How far a client's simulation may fall behind. Default 30 s.
+    /// How far a client's simulation may fall behind. One that is further behind, as after a large
+    /// snapshot, stays until it has gone this long without coming closer than before. Default 30 s.
     pub max_lag: Duration,
     /// How long a client waits for a snapshot, and may then take to load it. Default 60 s.
     pub snapshot_timeout: Duration,

@@ -54,6 +54,10 @@ pub(super) struct Peer {
     pub(super) next_frame: Option<u64>,
     /// The first tick whose checksum it has yet to report.
     pub(super) next_vote: u64,
+    /// The fewest ticks by which a checksum of this phase has trailed the match.
+    least_lag: u64,
+    /// When it came that close, or else when the phase began.
+    gained_at: Duration,
     pub(super) upload: Option<Upload>,
     /// What has come of the tail of frames that it was asked for.
     pub(super) offer: Option<Vec<u8>>,
@@ -83,6 +87,8 @@ impl Peer {
             phase_since: now,
             next_frame: None,
             next_vote: 0,
+            least_lag: u64::MAX,
+            gained_at: now,
             upload: None,
             offer: None,
             piece_credit: 0,
@@ -101,6 +107,15 @@ impl Peer {
 
     pub(super) fn enter(&mut self, now: Duration, phase: Phase) {
         (self.phase, self.phase_since) = (phase, now);
+        (self.least_lag, self.gained_at) = (u64::MAX, now);
+    }
+
+    /// Notes that it has reported a checksum this many ticks behind the match. Only a new low counts
+    /// as catching up, so a client cannot stay by losing ground and winning a part of it back.
+    pub(super) fn note_lag(&mut self, now: Duration, lag: u64) {
+        if lag < self.least_lag {
+            (self.least_lag, self.gained_at) = (lag, now);
+        }
     }
 
     pub(super) fn is_playing(&self) -> bool {
@@ -166,7 +181,9 @@ impl Peer {
             Phase::Waiting { .. } => (age > config.snapshot_timeout).then_some(Reason::NoSnapshot),
             Phase::Loading { .. } => (age > config.snapshot_timeout).then_some(Reason::Behind),
             Phase::Playing => {
-                (age > config.max_lag && self.next_vote < overdue).then_some(Reason::Behind)
+                // One who is catching up costs no memory: no frame or vote is kept longer for it.
+                let is_gaining = now.saturating_sub(self.gained_at) <= config.max_lag;
+                (!is_gaining && self.next_vote < overdue).then_some(Reason::Behind)
             }
         }
     }

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use retick::Tick;
 use retick_net::{
-    ClientEvent, ClientState, Reason, SendError,
+    Client, ClientEvent, ClientState, Reason, SendError,
     relay::{Entrant, Order, RelayConfig, Report},
     transport::Conditions,
 };
 use retick_rewind::PlayerId;
 
 use crate::{
-    game::{Deed, Move},
+    game::{Deed, Ledger, Move},
     table::{ROOM, Table, bad_network, pass},
 };
 
@@ -138,6 +139,56 @@ fn a_restarted_client_replaces_its_old_connection_at_once_and_catches_up() {
         table.finish(seats);
         table.lateness(0, 1);
         assert_eq!(table.clients[&1].stats().snapshots, snapshots);
+    }
+}
+
+/// A duel, and its second player, who comes 40 s after the start and has all of that to simulate.
+/// That client takes one step in an update, stops at `last_tick`, and is not run by the table.
+fn forty_seconds_behind(last_tick: u64) -> (Table, Client<Ledger>) {
+    let mut table = Table::new(2, Conditions::default(), 7500);
+    table.connect([0]);
+    table.run(50.0);
+    let usual = table.config.clone();
+    (table.config.max_steps, table.config.last_tick) = (1, Some(Tick(last_tick)));
+    table.connect([1]);
+    table.config = usual;
+    let late = table.clients.remove(&1).unwrap();
+    (table, late)
+}
+
+/// Runs the table, and updates `late` so many times in each second, up to 240.
+fn run_beside(table: &mut Table, late: &mut Client<Ledger>, rate: u32, seconds: u32) {
+    for step in 0..240 * seconds {
+        // This is one step of the table.
+        table.run(0.005);
+        if step * rate % 240 < rate {
+            late.update(table.now).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_joiner_who_is_far_behind_stays_for_as_long_as_it_gains() {
+    let (mut table, mut late) = forty_seconds_behind(7500);
+    run_beside(&mut table, &mut late, 65, 60);
+    assert_eq!(late.state(), ClientState::Playing);
+    let behind = late.stats().ticks_behind;
+    assert!((2050..2150).contains(&behind), "it gains 5 ticks a second, and is {behind} behind");
+    run_beside(&mut table, &mut late, 240, 15);
+    assert_eq!(late.stats().reconnects, 0);
+    table.clients.insert(1, late);
+    table.finish(&[0, 1]);
+}
+
+#[test]
+fn a_joiner_who_is_far_behind_is_dropped_thirty_seconds_after_its_last_gain() {
+    // The first loses ground from the start. The second gains for 10 s, and then stands still.
+    for (rate, last_tick, gains_for) in [(55, 7500, 0), (66, 660, 10)] {
+        let (mut table, mut late) = forty_seconds_behind(last_tick);
+        run_beside(&mut table, &mut late, rate, gains_for + 28);
+        assert_eq!(late.state(), ClientState::Playing, "at {rate} ticks a second");
+        run_beside(&mut table, &mut late, rate, 5);
+        assert_eq!(late.state(), ClientState::Closed(Reason::Behind), "at {rate} ticks a second");
     }
 }
 

@@ -28,7 +28,8 @@ impl Room {
         tick: u64,
         checksum: u64,
     ) -> Result<(), Reason> {
-        let is_due = tick <= self.tick() && tick.is_multiple_of(self.terms.checksum_every.into());
+        let present = self.tick();
+        let is_due = tick <= present && tick.is_multiple_of(self.terms.checksum_every.into());
         let seat = self.seats.get_mut(&player).ok_or(Reason::NoSeat)?;
         // These were sent before the client heard that its state is to be replaced.
         let Some(peer) = seat.peer.as_mut().filter(|peer| peer.is_playing()) else { return Ok(()) };
@@ -36,6 +37,7 @@ impl Room {
             return Err(Reason::malformed("a checksum for the wrong tick"));
         }
         peer.next_vote = tick + 1;
+        peer.note_lag(cx.now, present - tick);
         let vote = Vote { player, checksum, counts: seat.has_vote() };
         if self.dispute.is_none()
             && let Some(verdict) = self.votes.cast(cx.now, tick, vote)
