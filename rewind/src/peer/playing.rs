@@ -276,15 +276,18 @@ impl<G: Game + Send + 'static> MatchClient<G> for Peer<G> {
         let (target, mut failure) = (Tick(self.base + self.target), None);
         let advanced = self.rollback.advance_with(target, u32::MAX, |settled| {
             let tick = settled.tick().0 - self.base;
-            let is_compared = tick.is_multiple_of(COMPARE_EVERY);
-            if is_compared {
+            let mut checksum = None;
+            if tick.is_multiple_of(COMPARE_EVERY) {
                 match settled.world() {
-                    Ok(world) => self.checksums.push_back((tick, world.checksum().to_bits())),
+                    Ok(world) => checksum = Some(world.checksum()),
                     Err(error) => failure = Some(error),
                 }
             }
+            if let Some(checksum) = checksum {
+                self.checksums.push_back((tick, checksum.to_bits()));
+            }
             if let Ok(Some(recording)) = &mut self.recording
-                && let Err(error) = recording.settle(settled, is_compared)
+                && let Err(error) = recording.settle(settled, checksum)
             {
                 self.recording = Err(error);
             }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use retick::{Tick, World};
+use retick::{Checksum, Tick, World};
 use serde::Serialize;
 
 use crate::game::{Game, rules_of};
@@ -44,22 +44,21 @@ impl Recording {
         Ok(())
     }
 
-    /// Writes a tick's inputs, and if it `is_compared` its checksum and any keyframe that is due.
+    /// Writes a tick's inputs, and if it has a `checksum`, that and any keyframe that is due.
     pub(super) fn settle<I: Serialize>(
         &mut self,
         settled: &mut Settled<'_, I>,
-        is_compared: bool,
+        checksum: Option<Checksum>,
     ) -> Result<(), ReplayError> {
         let Some((writer, last_state)) = &mut self.file else { return self.open(settled.world()?) };
         let inputs = settled.inputs().iter().map(encoded).collect::<Result<Vec<_>, _>>()?;
         let tick = settled.tick();
         writer.inputs(Tick(tick.0 - 1), &inputs)?;
-        if is_compared {
-            let world = settled.world()?;
-            writer.checksum(tick, world.checksum())?;
+        if let Some(checksum) = checksum {
+            writer.checksum(tick, checksum)?;
             if self.keyframe_ticks.is_some_and(|ticks| tick.0 - last_state.0 >= ticks) {
                 *last_state = tick;
-                writer.keyframe(tick, world.save()?)?;
+                writer.keyframe(tick, settled.world()?.save()?)?;
             }
         }
         Ok(())

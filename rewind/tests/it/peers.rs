@@ -86,6 +86,7 @@ fn every_input_counts_once_in_any_order_of_arrival() {
         network.peers[0].finish_recording().unwrap();
         let mut player = Player::new(Replay::open(&path).unwrap(), Duel::new()).unwrap();
         while player.step_forward().unwrap() {}
+        assert!(player.is_exact());
         assert_eq!(player.world().checksum(), checksums[0]);
     }
 }
