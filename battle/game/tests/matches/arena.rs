@@ -127,9 +127,17 @@ impl Arena {
         self.clients.get_mut(&seat).unwrap().set_view(Some(view));
     }
 
+    /// Sends a command, which must reach the match as the battle keys it.
     pub(crate) fn send(&mut self, seat: u32, command: Command) {
-        self.clients.get_mut(&seat).unwrap().send(&command).unwrap();
-        self.sent.entry(seat).or_default().push(command);
+        let client = self.clients.get_mut(&seat).unwrap();
+        client.send(&command).unwrap();
+        let worlds = client.worlds();
+        let (whole, predicted) = (&worlds.whole().battle, &worlds.predicted().battle);
+        let keyed = match worlds.is_near() {
+            true => whole.prepare_near_input(predicted, command),
+            false => whole.prepare_input(command),
+        };
+        self.sent.entry(seat).or_default().push(keyed);
     }
 
     pub(crate) fn tick(&self) -> u64 {

@@ -42,6 +42,14 @@ impl Game for Fighter {
         self.battle.rules()
     }
 
+    fn prepare_input(&self, command: Command) -> Command {
+        self.battle.prepare_input(command)
+    }
+
+    fn prepare_near_input(&self, predicted: &Self, command: Command) -> Command {
+        self.battle.prepare_near_input(&predicted.battle, command)
+    }
+
     fn fork(&self) -> Option<Self> {
         Some(Self { battle: self.battle.fork()?, last_inputs: Vec::new(), fault: None })
     }

@@ -1,6 +1,6 @@
 //! Clients that predict only what is near their views.
 
-use retick_battle::{Loader, Setup};
+use retick_battle::{Command, Loader, Setup, Target};
 use retick_net::ClientState;
 use retick_rewind::{Game, PlayerId};
 
@@ -21,6 +21,14 @@ fn clients_with_different_views_and_one_with_none_agree_on_every_confirmed_check
         arena.look(1, [width * along(turn), height / 2.0], [8.0, 6.0]);
         arena.look(2, [width * along(turn * 7), height * along(turn * 5)], [12.0, 8.0]);
         arena.run_to(10 * turn + 10);
+        // The script keys its own commands. These name a raw id, which the client must key.
+        if turn % 20 == 19 {
+            for seat in 0..4 {
+                let battle = &arena.client(seat).game().battle;
+                let rival = battle.hero(PlayerId((seat + 1) % 4)).unwrap().id();
+                arena.send(seat, Command::Attack(Target::Unit(rival)));
+            }
+        }
     }
     arena.finish();
     for seat in 0..4 {
