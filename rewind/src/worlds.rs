@@ -90,8 +90,9 @@ impl<'a, G: Game> Worlds<'a, G> {
         table.sync_with(near.chain(far.map(|it| (it, birth(whole, it), false))))
     }
 
+    /// Whether an entity lies beyond a near prediction, and so is drawn from the confirmed world.
     #[inline]
-    fn is_left_out(self, entity: Entity) -> bool {
+    pub fn is_left_out(self, entity: Entity) -> bool {
         self.near.is_some_and(|(_, members)| {
             members.get(entity) == Standing::LeftOut && self.whole.world().contains(entity)
         })

@@ -106,7 +106,7 @@ impl Field {
                 clicked
             }
             None => (at.filter(|_| response.clicked()))
-                .and_then(|at| sight.unit_at(at, camera.click_slack())),
+                .and_then(|at| sight.unit_at(worlds, at, camera.click_slack())),
         };
         let is_seen = |&unit: &Entity| sight.shows(unit) || source.whole_sight().shows(unit);
         self.selected = (clicked.or(self.selected).filter(is_seen))
@@ -128,8 +128,11 @@ impl Field {
         let (worlds, minimap) = (source.session.worlds(), Minimap::new(screen, battle.map()));
         let commander = source.commander();
         let mut scene = Scene::of(battle, camera.view(), sight, &pose);
+        if source.predicts_part_of(camera.view()) {
+            scene.add_left_out(worlds, camera.view(), sight);
+        }
         feedback.marks.add_flashes(battle, camera.view(), sight, &mut scene);
-        if let Some(unit) = self.selected.and_then(|unit| battle.unit(unit)) {
+        if let Some(unit) = self.selected.and_then(|unit| worlds.game_of(unit).unit(unit)) {
             let radius = 1.3 * unit.radius() + camera.click_slack();
             scene.dot(Glyph::Ring, place(&unit), radius, GOLD);
         }

@@ -5,6 +5,8 @@ use retick_battle::Battle;
 use retick_battle::data::TeamId;
 use retick_battle::math::Vec2;
 use retick_battle::vision::TeamVision;
+#[cfg(feature = "window")]
+use retick_rewind::Worlds;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sight<'a> {
@@ -19,6 +21,12 @@ impl<'a> Sight<'a> {
     pub(crate) fn new(battle: &'a Battle, team: Option<TeamId>) -> Self {
         let vision = team.and_then(|team| battle.vision()?.team(team.0));
         Self { battle, team, vision }
+    }
+
+    /// The same viewer's sight of another state of the fight.
+    #[cfg(feature = "window")]
+    pub(crate) fn of(self, battle: &Battle) -> Sight<'_> {
+        Sight::new(battle, self.team)
     }
 
     pub(crate) fn shows(self, unit: Entity) -> bool {
@@ -42,9 +50,22 @@ impl<'a> Sight<'a> {
         self.vision.is_none_or(|vision| vision.visible().contains_point(point))
     }
 
+    /// The unit that is drawn at a point: a predicted one, or else one that the prediction left out.
+    #[cfg(feature = "window")]
+    pub(crate) fn unit_at(
+        self,
+        worlds: Worlds<'_, Battle>,
+        point: Vec2,
+        slack: f32,
+    ) -> Option<Entity> {
+        self.of(worlds.predicted()).nearest(point, slack).or_else(|| {
+            self.of(worlds.whole()).nearest(point, slack).filter(|&unit| worlds.is_left_out(unit))
+        })
+    }
+
     /// The living unit in sight that is nearest to a point, if its edge is within `slack` cells.
     #[cfg(feature = "window")]
-    pub(crate) fn unit_at(self, point: Vec2, slack: f32) -> Option<Entity> {
+    fn nearest(self, point: Vec2, slack: f32) -> Option<Entity> {
         let units = self.battle.units();
         let gaps = units.map(|unit| (unit.position().distance(point) - unit.radius(), unit.id()));
         let near = gaps.filter(|&(gap, unit)| gap <= slack && self.shows(unit));

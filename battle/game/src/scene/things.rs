@@ -9,13 +9,12 @@ use retick_battle::{Bullet, Facing, Gate, Loot};
 use super::palette::{GOLD, GREY, ORANGE, VIOLET, WHITE};
 use super::{Context, Glyph, Pose, Scene, Sprite};
 
-pub(super) fn portals(Context { battle, .. }: &Context, scene: &mut Scene) {
+pub(super) fn portals(Context { battle, draws, .. }: &Context, scene: &mut Scene) {
     let time = battle.world().time();
     let facing = Vec2::from_angle(time.now().seconds(time.rate()));
-    for (gate, &Position(at)) in battle.world().query::<(&Gate, &Position)>() {
-        let Some(portal) = battle.scenario().portals.get(usize::from(gate.portal)) else {
-            continue;
-        };
+    for (entity, gate, &Position(at)) in battle.world().query::<(Entity, &Gate, &Position)>() {
+        let portal = battle.scenario().portals.get(usize::from(gate.portal));
+        let (Some(portal), true) = (portal, draws(entity)) else { continue };
         if gate.open {
             scene.dot(Glyph::Glow, at, 1.9 * portal.radius, VIOLET.faded(0.8));
             scene.put(Glyph::Star, Pose { at, facing }, 0.7 * portal.radius, WHITE.faded(0.8));
@@ -26,21 +25,22 @@ pub(super) fn portals(Context { battle, .. }: &Context, scene: &mut Scene) {
     }
 }
 
-pub(super) fn loot(Context { battle, view, sight, .. }: &Context, scene: &mut Scene) {
-    for (_, &Position(at)) in battle.world().query::<(&Loot, &Position)>() {
-        if view.shows(at, 1.0) && sight.shows_point(at) {
+pub(super) fn loot(Context { battle, view, sight, draws, .. }: &Context, scene: &mut Scene) {
+    for (entity, _, &Position(at)) in battle.world().query::<(Entity, &Loot, &Position)>() {
+        if view.shows(at, 1.0) && draws(entity) && sight.shows_point(at) {
             scene.dot(Glyph::Glow, at, 0.7, GOLD.faded(0.4));
             scene.dot(Glyph::Star, at, 0.3, GOLD);
         }
     }
 }
 
-pub(super) fn bullets(Context { battle, view, sight, teams, pose }: &Context, scene: &mut Scene) {
+pub(super) fn bullets(context: &Context, scene: &mut Scene) {
+    let Context { battle, view, sight, teams, pose, draws } = context;
     let bullets = battle.world().query::<(Entity, &Bullet, &Position, &Facing)>();
     for (entity, bullet, &Position(at), &Facing(facing)) in bullets {
         let Some(row) = battle.tables().effects.get(bullet.effect()) else { continue };
         let (Effect::Bullet(spec), true) =
-            (&row.effect, view.shows(at, 2.0) && sight.shows_point(at))
+            (&row.effect, view.shows(at, 2.0) && draws(entity) && sight.shows_point(at))
         else {
             continue;
         };

@@ -30,10 +30,12 @@ struct Figure<'a> {
 }
 
 pub(super) fn add(context: &Context, scene: &mut Scene) {
-    let Context { battle, view, sight, teams, pose } = context;
+    let Context { battle, view, sight, teams, pose, draws } = context;
     let units =
         battle.world().query::<(Entity, &Unit, &Position, &Facing, &Animation, &HealthBar)>();
-    let seen = units.iter().filter(|unit| view.shows(unit.2.0, MARGIN) && sight.shows(unit.0));
+    let seen = units
+        .iter()
+        .filter(|unit| view.shows(unit.2.0, MARGIN) && draws(unit.0) && sight.shows(unit.0));
     let mut appearances = vec![None; battle.tables().characters.len()];
     let figures = seen.filter_map(|(entity, unit, at, facing, &animation, &bar)| {
         let row = battle.tables().characters.get(unit.character())?;

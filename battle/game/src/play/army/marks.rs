@@ -24,7 +24,7 @@ impl Army {
         scene: &mut Scene,
     ) {
         let view = post.camera.view();
-        let units = self.selection.units().iter().filter_map(|&unit| post.battle.unit(unit));
+        let units = self.selection.units().iter().filter_map(|&unit| post.drawn(unit));
         scene.floor.extend(units.filter(|unit| view.shows(unit.position(), 2.0)).map(|unit| {
             let glyph = if unit.row().kind == Kind::Building { Glyph::Block } else { Glyph::Disc };
             let reach = Vec2::splat(unit.radius() + 0.1 + 1.0 / view.zoom);

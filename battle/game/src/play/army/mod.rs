@@ -52,7 +52,7 @@ impl<'a> Post<'a> {
 
     fn unit_at(&self, at: Pos2) -> Option<Entity> {
         let point = (!self.minimap.contains(at)).then(|| self.point(at))?;
-        self.sight.unit_at(point, self.camera.click_slack())
+        self.sight.unit_at(self.worlds, point, self.camera.click_slack())
     }
 }
 

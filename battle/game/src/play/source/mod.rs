@@ -89,7 +89,8 @@ impl Source {
         self.session.game()
     }
 
-    /// The fight as it is drawn. In a large match it has only what is on the screen or near it.
+    /// The fight as it is drawn. In a large match it has only what is on the screen or near it, and
+    /// in a huge one perhaps only [a part](Self::predicts_part_of) of that.
     pub(super) fn shown(&self) -> &Battle {
         self.session.predicted_game()
     }
@@ -104,6 +105,11 @@ impl Source {
         }
         self.session.set_view(next.view());
         self.advance(Duration::ZERO, false, feedback)
+    }
+
+    /// Whether some of the screen lies beyond the prediction, and is drawn from the whole fight.
+    pub(super) fn predicts_part_of(&self, screen: View) -> bool {
+        matches!(self.mode, Mode::Match { outlook, .. } if outlook.leaves_out_part_of(screen))
     }
 
     /// The player whose hero the view follows.
