@@ -15,6 +15,13 @@ use crate::executor::{Fork, Lend, Output, Sinks};
 /// The rows in a block. It decides how floats are summed, so changing it changes checksums.
 const BLOCK: usize = 256;
 
+/// Runs a loop over rows in a function of its own. Inlined, it would share its registers with the walk
+/// over the archetypes, and keep its own values in memory.
+#[inline(never)]
+fn apart(rows: impl FnOnce()) {
+    rows();
+}
+
 impl<D: QueryData, F: Filter> Plan<'_, D, F> {
     /// How many runs of `unit` rows there are, and at which of them each archetype ends.
     #[inline]
@@ -56,15 +63,18 @@ impl<D: QueryData, F: Filter> Plan<'_, D, F> {
     #[inline]
     unsafe fn items<'a>(self, stretch: Range<usize>, mut body: impl FnMut(D::Item<'a>)) {
         self.walk(stretch, |(data, filter), rows, _| {
-            for row in rows {
-                // SAFETY: the row exists, is lent once, and lies in the stretch that the caller
-                // holds.
-                unsafe {
-                    if F::passes(filter, row) {
-                        body(D::item(data, row));
+            apart(|| {
+                let (data, filter) = (data, filter);
+                for row in rows {
+                    // SAFETY: the row exists, is lent once, and lies in the stretch that the caller
+                    // holds.
+                    unsafe {
+                        if F::passes(filter, row) {
+                            body(D::item(data, row));
+                        }
                     }
                 }
-            }
+            });
         });
     }
 }
@@ -138,7 +148,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
                         let end = end_of_run::<F>(filter, rows.start..rows.end.min(block_end));
                         if end > rows.start {
                             let slices = D::slice(data, rows.start, end - rows.start);
-                            body(rows.start + offset, slices, output.lend());
+                            apart(|| body(rows.start + offset, slices, output.lend()));
                         }
                         rows.start = end.max(rows.start + 1);
                     }
