@@ -130,7 +130,7 @@ impl Table {
         self.check_same_columns(from);
         let (len, rows) = (self.len(), from.len());
         self.settle();
-        self.reserve(rows.saturating_sub(len));
+        self.fit(rows);
         // SAFETY: the columns have the same types, and there is room. The table counts no rows until
         // all are filled, so a panic only leaks.
         unsafe {

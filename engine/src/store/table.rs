@@ -299,7 +299,20 @@ impl Table {
     fn grow(&mut self, additional: usize) {
         let needed = self.len.saturating_add(additional);
         assert!(needed <= u32::MAX as usize, "a table has fewer than 2^32 rows");
-        let capacity = needed.max(self.capacity.saturating_mul(2).min(u32::MAX as usize));
+        self.set_capacity(needed.max(self.capacity.saturating_mul(2).min(u32::MAX as usize)));
+    }
+
+    /// Makes room for `rows` in all, and for a few more. A copy of a table grows no faster than the
+    /// table does, and doubling a large one would leave most of the new memory unused.
+    pub(super) fn fit(&mut self, rows: usize) {
+        if self.capacity < rows {
+            self.set_capacity(
+                rows.saturating_add((rows / 16).max(self.capacity.min(64))).min(u32::MAX as usize),
+            );
+        }
+    }
+
+    fn set_capacity(&mut self, capacity: usize) {
         for index in 0..self.columns.len() {
             self.columns[index].grow(capacity, self.len);
             // At once, so that a panic in the next column leaves no stale pointer.
