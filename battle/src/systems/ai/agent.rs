@@ -100,6 +100,19 @@ impl<'a> Agent<'a> {
         statuses.is_alive().then_some(agent)
     }
 
+    /// A copy, for a call that is not inlined. Lending the agent itself would keep every agent in
+    /// memory, and not in registers.
+    #[inline(always)]
+    pub(super) fn aside(&mut self) -> Agent<'_> {
+        Agent {
+            mind: self.mind,
+            home: self.home,
+            motion: self.motion,
+            action: self.action,
+            ..*self
+        }
+    }
+
     #[inline]
     pub(super) fn side(&self) -> Side {
         Side::of(self.entity, self.unit)
@@ -144,7 +157,7 @@ impl<'a> Agent<'a> {
     pub(super) fn act_urgently(&mut self, senses: &Senses) -> bool {
         self.motion.set_pace(None);
         if self.is_my_turn(senses) {
-            self.claim_right_of_way(senses);
+            self.aside().claim_right_of_way(senses);
         }
         let was_returning = self.mind.is_returning();
         let task = self.urgent_task(senses, self.profile(senses, &mut None));
@@ -158,7 +171,7 @@ impl<'a> Agent<'a> {
             return Task::Stunned;
         }
         if matches!(self.active.order(), Order::Move(_) | Order::Attack(_))
-            && let Some(task) = self.obey(senses, profile)
+            && let Some(task) = self.aside().obey(senses, profile)
         {
             return task;
         }
@@ -176,7 +189,7 @@ impl<'a> Agent<'a> {
                 self.mind.drop_grudge();
             }
             if matches!(self.active.order(), Order::AttackMove(_)) && self.is_my_turn(senses) {
-                self.replace_fallen_target(senses, profile);
+                self.aside().replace_fallen_target(senses, profile);
             }
             return if self.action.is_combo() { Task::Combo } else { Task::Attack };
         }
@@ -207,7 +220,7 @@ impl<'a> Agent<'a> {
             return Task::Grudge;
         }
         if let Some(last) = self.mind.sighted()
-            && let Some(next) = self.next_of_column(senses, profile, last)
+            && let Some(next) = self.aside().next_of_column(senses, profile, last)
         {
             self.pursue(senses, profile, &next, true);
             return Task::Enemy;
@@ -251,6 +264,7 @@ impl<'a> Agent<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn finish_order(&mut self) {
         self.mind.finish_order();
         self.motion.goal = Goal::Stand;
@@ -277,7 +291,7 @@ impl<'a> Agent<'a> {
                     .terrain
                     .walls_for(profile.flies)
                     .line_of_sight(self.position.0, home)
-                && self.is_up_against(senses, |_| true);
+                && self.aside().is_up_against(senses, |_| true);
             distance > at_home(profile) && !arrived && !is_crowded_out
         } else {
             distance > leash && self.is_free_to_move()
@@ -308,7 +322,7 @@ impl<'a> Agent<'a> {
         current
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_free_to_move(&self) -> bool {
         self.unit.is_mobile() & !matches!(self.active.order(), Order::Hold)
     }
@@ -330,8 +344,10 @@ impl<'a> Agent<'a> {
         } else {
             enemy.position
         };
-        let (stays, chase) = (near | !self.is_free_to_move(), Goal::Point { to, within: 0.0 });
-        self.motion.goal = select_unpredictable(stays, Goal::Hold, chase);
+        // A choice between two goals would stall on reading back the one that was just written.
+        let (stays, unused) = (near | !self.is_free_to_move(), &mut Goal::Hold);
+        self.motion.goal = Goal::Point { to, within: 0.0 };
+        *select_unpredictable(stays, &mut self.motion.goal, unused) = Goal::Hold;
     }
 
     /// Goes after the enemy of a mate, or else sees to its order.

@@ -31,13 +31,13 @@ impl Agent<'_> {
         let is_on_last = self.motion.goal == last;
         *self.home = self.position.0;
         if is_on_last && self.route.arrived_at(to)
-            || self.motion.is_held_up() && self.is_kept_off(march, to, senses)
+            || self.motion.is_held_up() && self.aside().is_kept_off(march, to, senses)
         {
             return self.finish_order();
         }
         self.motion.set_pace(self.active.pace());
         let is_alone = is_on_last || !march.crowd || self.active.place().is_none();
-        self.motion.goal = if is_alone { last } else { self.way_to(to, march, senses) };
+        self.motion.goal = if is_alone { last } else { self.aside().way_to(to, march, senses) };
     }
 
     /// Straight for its place while nothing is in the way, which keeps the group's shape, and
@@ -133,15 +133,15 @@ impl Agent<'_> {
         let is_away =
             if is_going_back { 0.25 * AT_HOME * AT_HOME } else { AT_HOME * AT_HOME } < squared;
         let was_pushed = self.motion.goal == Goal::Stand && self.mind.has_finished_order();
-        let is_crowded_out = || {
+        let is_crowded_out = |agent: &mut Self| {
             is_going_back
-                && self.motion.is_held_up()
+                && agent.motion.is_held_up()
                 && squared < NEXT_DOOR * NEXT_DOOR
-                && self.is_up_against(senses, |other| senses.is_at_rest(other.entity))
+                && agent.aside().is_up_against(senses, |other| senses.is_at_rest(other.entity))
         };
         if !is_away || is_going_back && self.route.arrived() && squared <= AT_HOME * AT_HOME {
             Goal::Stand
-        } else if was_pushed || is_crowded_out() {
+        } else if was_pushed || is_crowded_out(self) {
             *self.home = at;
             Goal::Stand
         } else {

@@ -11,7 +11,7 @@ pub struct SettledOrders(Option<QueryVersion>);
 /// Has every unit whose [`Order`] has changed take it up. Units that got the same order go as one
 /// group. A unit that cannot carry its order out keeps the one that it had.
 pub fn orders(
-    units: Query<(Entity, &Order, &ActiveOrder)>,
+    mut units: Query<(Entity, &Order, &ActiveOrder)>,
     mut settled: CacheMut<SettledOrders>,
     mut commands: Commands,
 ) {
@@ -20,11 +20,11 @@ pub fn orders(
         return;
     }
     let mut changed = Vec::new();
-    for (units, orders, actives) in units.slices() {
-        let rows = orders.iter().zip(actives).enumerate();
-        let rows = rows.filter(|(_, (order, active))| **order != active.order());
-        changed.extend(rows.map(|(row, (&order, _))| (order, units[row])));
-    }
+    units.par_for_each_with(&mut changed, |(unit, &order, active), changed| {
+        if order != active.order() {
+            changed.push((order, unit));
+        }
+    });
     if changed.is_empty() {
         settled.0 = version;
     } else {

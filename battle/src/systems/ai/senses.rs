@@ -20,11 +20,12 @@ pub struct Perception<'w> {
     buffs: Res<'w, Buffs>,
     routes: Query<'w, &'static Route>,
     orders: Query<'w, &'static ActiveOrder>,
+    pub(super) workers: Workers<'w>,
 }
 
 impl<'w> Perception<'w> {
     pub(super) fn senses(&self) -> Senses<'_, 'w> {
-        let Self { battlefield, buffs, routes, orders } = self;
+        let Self { battlefield, buffs, routes, orders, .. } = self;
         Senses { field: battlefield.view(), buffs, routes, orders }
     }
 }
