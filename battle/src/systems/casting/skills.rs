@@ -1,5 +1,7 @@
 //! A skill over time: wind-up, strikes, recovery and combo.
 
+use std::hint::{black_box, select_unpredictable};
+
 use retick::prelude::*;
 use retick_battle_model::crowd::{Heading, Motion, Position};
 use retick_battle_model::data::{Aim, SkillId};
@@ -31,14 +33,19 @@ pub fn skills(
     units.par_slices_with(sinks, |_, columns, (queue, crowded, events)| {
         let ((entities, units, stats, positions, statuses, headings), written) = columns;
         let ((actions, weapons, facings, motions), clock) = (written, field.clock);
-        let [walking, due] = partition_rows(entities.len(), |row| {
+        let mut are_walking = [false; 256];
+        let [due] = partition_rows(entities.len(), |row| {
             let (action, motion) = (&actions[row], &mut motions[row]);
             motion.rooted = action.is_busy() | statuses[row].is_pinned();
-            [motion.is_walking(headings[row]), action.is_due(clock)]
+            are_walking[row] = motion.is_walking(headings[row]);
+            [action.is_due(clock)]
         });
-        for row in walking.iter() {
-            facings[row].0 = headings[row].0.normalize_or(facings[row].0);
-        }
+        // In a loop this short, the waits for these seldom read columns overlap.
+        black_box(
+            due.iter()
+                .fold(0, |sum, row| sum ^ stats[row].power ^ weapons[row].ready_at().raw() as i32),
+        );
+        turn(facings, headings, &are_walking);
         for row in due.iter() {
             let (source, at) =
                 (Source::new(entities[row], &units[row], &stats[row]), positions[row].0);
@@ -69,6 +76,20 @@ pub fn skills(
             let gain = field.book.tables().characters[unit.character()].mana_regen;
             caster.add_mana(gain.saturating_mul(seconds));
         }
+    }
+}
+
+/// Turns those that walk the way they head. It has no branch, and is compiled to vector code.
+#[inline(never)]
+fn turn(facings: &mut [Facing], headings: &[Heading], are_walking: &[bool]) {
+    for ((Facing(facing), Heading(way)), &is_walking) in
+        facings.iter_mut().zip(headings).zip(are_walking)
+    {
+        let (old, new) = (*facing, way.normalize_or(*facing));
+        *facing = Vec2::new(
+            select_unpredictable(is_walking, new.x, old.x),
+            select_unpredictable(is_walking, new.y, old.y),
+        );
     }
 }
 

@@ -19,13 +19,10 @@ pub fn health_bars(
         let rows = bars.iter_mut().zip(healths).zip(statuses).zip(units);
         for (((bar, &health), statuses), unit) in rows {
             if !rests_at(*bar, health) | (statuses.shield() > 0) {
-                update(
-                    bar,
-                    health,
-                    statuses.shield(),
-                    book.profile(unit.character()).is_boss,
-                    fall,
-                );
+                update(bar, health, statuses.shield(), fall);
+                // Few are at full health here, so the column of units is seldom read.
+                bar.visible |=
+                    !bar.visible && bar.fill > 0 && book.profile(unit.character()).is_boss;
             }
         }
     });
@@ -43,11 +40,11 @@ fn rests_at(bar: HealthBar, Health { current, max, .. }: Health) -> bool {
 }
 
 #[inline(never)]
-fn update(bar: &mut HealthBar, health: Health, shield: i32, is_boss: bool, fall: u8) {
+fn update(bar: &mut HealthBar, health: Health, shield: i32, fall: u8) {
     let Health { current, max, .. } = health;
     let part =
         |amount: i32| (amount.max(0) as u64 * 255).div_ceil(max.max(1) as u64).min(255) as u8;
     (bar.fill, bar.shield) = (part(current), part(shield));
     bar.trail = bar.trail.saturating_sub(fall).max(bar.fill);
-    bar.visible = bar.fill > 0 && (current < max || bar.shield > 0 || is_boss);
+    bar.visible = bar.fill > 0 && (current < max || bar.shield > 0);
 }
