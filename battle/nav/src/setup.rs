@@ -38,7 +38,7 @@ pub fn body(
 pub fn add_systems(schedule: &mut Schedule) -> Result<(), ScheduleError> {
     let systems = [
         ("survey", systems::survey.into_system()),
-        ("navigation", systems::navigation.version(2)),
+        ("navigation", systems::navigation.version(3)),
         ("separation", systems::separation.version(3)),
     ];
     let mut added = Vec::new();

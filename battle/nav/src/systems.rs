@@ -29,12 +29,19 @@ pub fn navigation(
     (index, mut terrain): (Cache<SpatialIndex>, CacheMut<Terrain>),
     mut navigator: CacheMut<Navigator>,
     mut ledger: ResMut<NavLedger>,
-    (tick, time): (Tick, Res<Time>),
+    (tick, random, time): (Tick, Random, Res<Time>),
+    workers: Workers,
 ) {
     if !index.is_surveyed() {
         terrain.refresh(&map, || footprints.iter().copied());
     }
-    navigator.steer(&mut travellers, (&terrain, &index), &mut ledger, tick, &time);
+    navigator.steer(
+        &mut travellers,
+        (&terrain, &index),
+        &mut ledger,
+        (tick, random, &time),
+        workers,
+    );
 }
 
 /// Keeps bodies apart and moves them. It does the work of [`survey`] too, if that has not run.

@@ -32,7 +32,7 @@ pub(super) fn pipeline() -> Result<Schedule, ScheduleError> {
         heroes 5 if unpaused,
         legions 5 if unpaused,
         monsters 5 if unpaused,
-        navigation 4 if unpaused,
+        navigation 5 if unpaused,
     }
     stage! { "act":
         skill_choice 3 if unpaused,

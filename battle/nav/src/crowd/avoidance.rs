@@ -9,12 +9,12 @@ use super::contact::{PILED, keep_within};
 use super::lanes::{Instructions, LANES, Vec2s, lanes_of, transpose, with_lanes};
 use super::neighbours::{self, GROUP, NEIGHBOURS};
 use super::solver::{ALLOWS_ALL, HalfPlane, least_harmful, nearest_allowed};
-use super::{Motion, SpatialIndex, VectorWidth};
+use super::{SpatialIndex, Stance, VectorWidth};
 use crate::map::MAX_RADIUS;
 use crate::math::{Vec2, clamp};
 
 /// The slots that one task handles.
-pub(super) const BLOCK: usize = 256;
+pub(super) const SLOTS: usize = 256;
 /// A squared length below this has no direction.
 const TINY: f32 = 1e-14;
 /// The share of its heading that a body must be denied before it swerves in full.
@@ -50,29 +50,39 @@ impl Agent {
     /// An agent with no `speed` makes no way, so the others do all the avoiding.
     #[inline]
     pub fn new(position: Vec2, velocity: Vec2, radius: f32, speed: f32, heading: Vec2) -> Self {
-        let radius = (clamp(radius, 0.0, MAX_RADIUS) + RADIUS_BASE).to_bits() & 0xffff;
+        Self::with_bits(position, velocity, radius_bits(radius), speed, heading)
+    }
+
+    /// The same, with the [bits](Self::bits) of its radius and its right of way.
+    #[inline(always)]
+    pub(super) fn with_bits(
+        position: Vec2,
+        velocity: Vec2,
+        bits: u32,
+        speed: f32,
+        heading: Vec2,
+    ) -> Self {
         Self {
             motion: [position.x, position.y, velocity.x, velocity.y],
-            will: [f32::from_bits(radius), speed, heading.x, heading.y],
+            will: [f32::from_bits(bits), speed, heading.x, heading.y],
         }
     }
 
-    /// Gives it a body's right of way. That counts only between two of which one [insists](Self::insist).
+    /// A body's radius and right of way. That counts only between two of which one pushes.
     #[inline(always)]
-    pub(super) fn with_right_of_way(mut self, motion: &Motion, presses: bool) -> Self {
-        let bits = u32::from(motion.right_of_way.precedence % 32) << PRECEDENCE
-            | u32::from(presses) << PRESSES
-            | u32::from(motion.rank()) << RANK
-            | u32::from(motion.right_of_way.party) << PARTY;
-        self.will[0] = f32::from_bits(self.will[0].to_bits() | bits);
-        self
+    pub(super) fn bits(radius: f32, stance: Stance, pushes: bool) -> u32 {
+        radius_bits(radius)
+            | u32::from(stance.is_in_throng(radius)) << PRESSES
+            | (stance.precedence() % 32) << PRECEDENCE
+            | stance.rank() << RANK
+            | u32::from(pushes) << PUSHES
+            | stance.party() << PARTY
     }
 
-    /// Has it push, or force its way. One that forces its way also pushes and presses.
+    /// Has it force its way, and so push and press too.
     #[inline(always)]
-    pub(super) fn insist(&mut self, pushes: bool, forces: bool) {
-        let forcing = 1 << FORCES | 1 << PRESSES | 1 << PUSHES;
-        let bits = u32::from(pushes) << PUSHES | (u32::from(forces) * forcing);
+    pub(super) fn force(&mut self) {
+        let bits = 1 << FORCES | 1 << PRESSES | 1 << PUSHES;
         self.will[0] = f32::from_bits(self.will[0].to_bits() | bits);
     }
 
@@ -122,13 +132,13 @@ fn gather<S: Simd>(simd: S, agents: &[Agent], rows: &[u32]) -> ([S::f32s; 4], [S
 /// The bodies of a block that can move, and the neighbours of each, with room for spare lanes.
 struct Movers {
     count: usize,
-    slots: [u32; BLOCK + LANES],
+    slots: [u32; SLOTS + LANES],
     /// The place of each among the agents.
-    rows: [u32; BLOCK + LANES],
+    rows: [u32; SLOTS + LANES],
     /// The places of its neighbours among the agents, and then its own for those that it lacks.
-    neighbours: [[u32; BLOCK + LANES]; NEIGHBOURS],
+    neighbours: [[u32; SLOTS + LANES]; NEIGHBOURS],
     /// The x and the y of its new velocity.
-    chosen: [[f32; BLOCK + LANES]; 2],
+    chosen: [[f32; SLOTS + LANES]; 2],
 }
 
 impl Movers {
@@ -152,6 +162,11 @@ fn scatter<S: Simd>(rows: S::u32s) -> Vec2s<S> {
     let x = S::f32s::from_bits((rows * 0xc13f_a9a9) >> 9 | 1.0_f32.to_bits());
     let y = S::f32s::from_bits((rows * 0x91e1_0da5) >> 9 | 1.0_f32.to_bits());
     Vec2s::new(x / 256.0, y / 256.0)
+}
+
+#[inline(always)]
+fn radius_bits(radius: f32) -> u32 {
+    (clamp(radius, 0.0, MAX_RADIUS) + RADIUS_BASE).to_bits() & 0xffff
 }
 
 #[inline(always)]
@@ -229,13 +244,17 @@ fn avoid<S: Simd>(
         let one_stands = stands | other_heading.dot(other_heading).simd_eq(0.0);
         let presses = yields & one_stands;
         let insistence = presses.select(one * horizons.insistence, zero);
-        let head_on = yields & heading.dot(other_heading).simd_lt(0.0);
-        // Of two that are bound the same way, the one in front goes first.
-        let (course, across) = (heading + other_heading, heading - other_heading);
-        let agree = (course.dot(course) * 16.0).simd_gt(across.dot(across));
-        let is_first = agree & apart.dot(course).simd_lt(0.0) | !agree & own.simd_lt(others);
-        let [leads, gives_way] =
-            right_of_way::<S>([bits, other_bits], [yields & !one_stands, head_on], is_first);
+        let any_pushes = ((bits | other_bits) & 1 << PUSHES).simd_ne(0);
+        let [mut leads, mut gives_way] = [any_pushes; 2];
+        if any_pushes.any_true() {
+            let head_on = yields & heading.dot(other_heading).simd_lt(0.0);
+            // Of two that are bound the same way, the one in front goes first.
+            let (course, across) = (heading + other_heading, heading - other_heading);
+            let agree = (course.dot(course) * 16.0).simd_gt(across.dot(across));
+            let is_first = agree & apart.dot(course).simd_lt(0.0) | !agree & own.simd_lt(others);
+            [leads, gives_way] =
+                right_of_way::<S>([bits, other_bits], [yields & !one_stands, head_on], is_first);
+        }
         let (velocity, other_velocity) = (velocity + heading * insistence, Vec2s::new(vx, vy));
         // One that is pushed makes way for the step that the other wants, and not only for the last.
         let pressure = gives_way.select(one * horizons.push, insistence);
@@ -259,11 +278,13 @@ fn avoid<S: Simd>(
             * (one / by_tip.select(root, squared).max(TINY));
         let put_off = overlaps.select((touch - distance) * patience, zero);
         let depth = by_tip.select(touch * rate - root - put_off, -normal.dot(closing));
-        let offset = normal.dot(velocity) + depth * (yields & !gives_way).select(half, one);
-        // It eases off as it sinks into one that can move, so that a crowd has time to part.
-        let sunk = (touch - distance) / (touch * horizons.squeeze).max(TINY);
-        let push = yields.select((one - sunk).max(zero).min(one), one) * horizons.push;
-        let offset = leads.select(offset.min(normal.dot(heading) * push), offset);
+        let mut offset = normal.dot(velocity) + depth * (yields & !gives_way).select(half, one);
+        if any_pushes.any_true() {
+            // It eases off as it sinks into one that can move, so that a crowd has time to part.
+            let sunk = (touch - distance) / (touch * horizons.squeeze).max(TINY);
+            let push = yields.select((one - sunk).max(zero).min(one), one) * horizons.push;
+            offset = leads.select(offset.min(normal.dot(heading) * push), offset);
+        }
 
         *plane = HalfPlane { normal, offset: exists.select(offset, one * ALLOWS_ALL) };
         hindrance = hindrance.max(plane.excess(heading));
@@ -315,7 +336,7 @@ fn avoid_all(
     });
 }
 
-/// Tells `choose` the row and the new velocity of each body that can move, in up to [`BLOCK`] slots.
+/// Tells `choose` the row and the new velocity of each body that can move, in up to [`SLOTS`] slots.
 /// `rows` tells where each slot's agent is.
 pub(super) fn avoid_block(
     index: &SpatialIndex,
@@ -345,7 +366,7 @@ fn list_movers(
     let mut count = 0;
     for (slot, &row) in (slots.start as u32..).zip(&rows[slots]) {
         (movers.slots[count], movers.rows[count]) = (slot, row);
-        count += usize::from(agents[row as usize].will[1] > 0.0);
+        count += usize::from(agents[row as usize].will[1].to_bits() != 0);
     }
     movers.count = count;
     let mut done = 0;
@@ -377,7 +398,7 @@ pub fn avoid_given_neighbours(
     velocities: &mut [Vec2],
 ) {
     let (instructions, mut movers) = (width.into(), Movers::NONE);
-    for (first, velocities) in (0..).step_by(BLOCK).zip(velocities.chunks_mut(BLOCK)) {
+    for (first, velocities) in (0..).step_by(SLOTS).zip(velocities.chunks_mut(SLOTS)) {
         movers.count = velocities.len();
         for (row, list) in lists[first..first + movers.count].iter().enumerate() {
             movers.rows[row] = (first + row) as u32;

@@ -2,12 +2,11 @@
 
 use retick::prelude::*;
 
-use crate::math::{BLOCK, Vec2, clamp};
+use super::stance::{MAX_SPEED, count_after, seconds_of};
+use crate::math::{Vec2, clamp};
 
-/// The highest speed, in cells a tick. It keeps every product in the avoidance finite.
-const MAX_SPEED: f32 = 1024.0;
-/// The count of a body that has been held up for two seconds.
-const LONG_HELD: u8 = 128;
+/// The seconds after which a body [is held up](Motion::is_held_up).
+pub(crate) const HELD_UP: f32 = 0.25;
 
 /// Where the centre of something is, in cells. Write it only to teleport.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -125,15 +124,22 @@ pub struct Motion {
     /// Who makes way for whom.
     #[retick(default)]
     pub right_of_way: RightOfWay,
-    /// How long it has made next to no headway, in 64ths of a second up to `LONG_HELD`, and then in 8ths.
+    /// How long it has made next to no headway, in 64ths of a second up to two seconds, and then in 8ths.
     #[retick(default)]
-    held_up: u8,
+    pub(crate) held_up: u8,
     /// The share of its speed that it does not use, in 65,536ths.
     #[retick(default)]
     slack: u16,
     /// What is left of a shove.
     shove: Vec2,
     shove_speed: f32,
+}
+
+impl Heading {
+    #[inline(always)]
+    pub(super) fn is_some(self) -> bool {
+        (self.0.x.to_bits() | self.0.y.to_bits()) << 1 != 0
+    }
 }
 
 impl Motion {
@@ -153,14 +159,14 @@ impl Motion {
     /// Whether a shove is still carrying the body.
     #[inline]
     pub fn is_shoved(&self) -> bool {
-        self.shove_speed > 0.0
+        // A test of the bits need not pass through the vector registers.
+        self.shove_speed.to_bits() as i32 > 0
     }
 
     /// Whether the body is going somewhere on its own feet.
     #[inline]
-    pub fn is_walking(&self, Heading(way): Heading) -> bool {
-        let has_heading = (way.x.to_bits() | way.y.to_bits()) << 1 != 0;
-        !self.rooted & !self.is_shoved() & has_heading
+    pub fn is_walking(&self, heading: Heading) -> bool {
+        !self.rooted & !self.is_shoved() & heading.is_some()
     }
 
     /// Has it walk no faster than `pace` cells a tick, or at its top speed for `None`. It still
@@ -174,79 +180,13 @@ impl Motion {
     /// gets going again.
     #[inline]
     pub fn held_up_for(&self) -> f32 {
-        f32::from(self.held_up) / 64.0
-            + f32::from(self.held_up.saturating_sub(LONG_HELD)) * (7.0 / 64.0)
+        seconds_of(self.held_up)
     }
 
     /// Whether it has been held up for long enough to look for another way.
     #[inline]
     pub fn is_held_up(&self) -> bool {
-        self.has_been_held_up_for(0.25)
-    }
-
-    /// Whether it has been held up for so many seconds, which are no more than two.
-    #[inline(always)]
-    pub(super) fn has_been_held_up_for(&self, seconds: f32) -> bool {
-        self.held_up >= (seconds * 64.0) as u8
-    }
-
-    /// Counts each step of a block as held up or not, by how well it kept to its heading. The steps are
-    /// so many 64ths of a second long, and so many 8ths.
-    ///
-    /// Whether a body gets on is hard to predict. The passes over plain arrays are compiled to vector
-    /// code, where one loop over the bodies would branch.
-    #[inline(never)]
-    pub(super) fn note_headway(
-        motions: &mut [Self],
-        headings: &[Heading],
-        velocities: &[Velocity],
-        [time, eighths]: [u8; 2],
-    ) {
-        let [mut counts, mut slow, mut fast, mut kept] = [[0_u8; BLOCK]; 4];
-        let (headings, velocities) = (&headings[..motions.len()], &velocities[..motions.len()]);
-        let mask = |is_so: bool| u8::from(is_so).wrapping_neg();
-        let steps = headings.iter().zip(velocities);
-        for (((slow, fast), kept), (Heading(way), Velocity(velocity))) in
-            slow.iter_mut().zip(&mut fast).zip(&mut kept).zip(steps)
-        {
-            let (made, wanted) = (velocity.dot(*way), way.length_squared());
-            (*slow, *fast) = (mask(made < 0.25 * wanted), mask(made > 0.75 * wanted));
-            *kept = mask((way.x.to_bits() | way.y.to_bits()) << 1 != 0);
-        }
-        for ((count, kept), motion) in counts.iter_mut().zip(&mut kept).zip(&*motions) {
-            *count = motion.held_up;
-            *kept &= mask(!motion.rooted & !motion.is_shoved());
-        }
-        for (row, count) in counts.iter_mut().enumerate() {
-            let gained = if *count < LONG_HELD { time } else { eighths } & slow[row];
-            let lost = time.saturating_mul(2) & fast[row];
-            *count = count.saturating_add(gained).saturating_sub(lost) & kept[row];
-        }
-        for (motion, &count) in motions.iter_mut().zip(&counts) {
-            motion.held_up = count;
-        }
-    }
-
-    /// A walker that is held up pushes past those of its party that have a lower rank. A body with no
-    /// speed has the highest, since it could only be walked through.
-    #[inline(always)]
-    pub(super) fn rank(&self) -> u8 {
-        let has_legs = self.speed > 0.0;
-        let stands = matches!(self.goal, Goal::Stand) & !self.rooted & has_legs;
-        (2 - u8::from(self.right_of_way.gives_way & has_legs)) * u8::from(!stands)
-    }
-
-    /// Whether it follows a field with more than 64 others. So many get round a corner only if they
-    /// press on each other: kept apart, they set solid and go by in single file.
-    #[inline(always)]
-    pub(super) fn is_in_throng(&self, body: &Body) -> bool {
-        matches!(self.goal, Goal::Crowd { within, .. } if within > 12.0 * body.radius)
-    }
-
-    /// Whether it would push past the other if that held it up.
-    #[inline]
-    pub(crate) fn pushes_past(&self, other: &Self) -> bool {
-        self.right_of_way.party == other.right_of_way.party && self.rank() > other.rank()
+        self.held_up >= count_after(HELD_UP)
     }
 
     /// Ends a shove where the body now is.
@@ -268,28 +208,15 @@ impl Motion {
         step
     }
 
-    /// The same, on ground that multiplies its speed by `pace`.
+    /// `speed` on ground that multiplies it by `pace`, made finite and not negative.
     #[inline]
-    pub(crate) fn paced(&self, pace: f32) -> Self {
-        Self { speed: self.speed * pace, ..*self }
+    pub(crate) fn top_speed(&self, pace: f32) -> f32 {
+        clamp(self.speed * pace, 0.0, MAX_SPEED)
     }
 
-    /// `speed`, made finite and not negative.
+    /// The speed that it walks at there.
     #[inline]
-    pub(crate) fn top_speed(&self) -> f32 {
-        clamp(self.speed, 0.0, MAX_SPEED)
-    }
-
-    /// The speed that it walks at.
-    #[inline]
-    pub(crate) fn walking_speed(&self) -> f32 {
-        self.top_speed() * (1.0 - f32::from(self.slack) / 65536.0)
-    }
-
-    /// The speed at which avoidance may move the body: none if it is rooted, holding or shoved.
-    #[inline]
-    pub(crate) fn yielding_speed(&self) -> f32 {
-        let is_firm = self.rooted | self.is_shoved() | matches!(self.goal, Goal::Hold);
-        clamp(self.speed, 0.0, MAX_SPEED * f32::from(u8::from(!is_firm)))
+    pub(crate) fn walking_speed(&self, pace: f32) -> f32 {
+        self.top_speed(pace) * (1.0 - f32::from(self.slack) / 65536.0)
     }
 }

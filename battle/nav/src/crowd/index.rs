@@ -24,6 +24,8 @@ pub(super) const RANGE: f32 = 2.0;
 pub(super) const SMALL: f32 = 0.75;
 /// A tile is `1 << TILE_SHIFT[0]` bins by `1 << TILE_SHIFT[1]` strips.
 pub(super) const TILE_SHIFT: [u32; 2] = [3, 2];
+/// The bin of an absent body, past that of any other.
+pub(super) const ABSENT: u32 = i32::MAX as u32;
 /// The bits of a label that tell teams apart. Later teams share them.
 const TEAM_BITS: u8 = 24;
 const TEAMS: u32 = (1 << TEAM_BITS) - 1;
@@ -191,6 +193,13 @@ impl Grid {
     }
 }
 
+/// The same as `==`, with no early exit, so that it is compiled to vector code.
+#[inline(always)]
+pub(super) fn are_same(a: &[Entity], b: &[Entity]) -> bool {
+    a.len() == b.len()
+        && a.iter().zip(b).fold(0, |odd, (a, b)| odd | a.to_bits() ^ b.to_bits()) == 0
+}
+
 /// How much farther than [`RANGE`] a body of this radius is noticed, as a factor.
 #[inline(always)]
 pub(super) fn growth(radius: f32) -> f32 {
@@ -204,13 +213,15 @@ pub(super) fn growth(radius: f32) -> f32 {
 /// between ticks it is stale or empty.
 #[derive(Debug, Default)]
 pub struct SpatialIndex {
-    pub(super) instructions: Instructions,
+    pub(crate) instructions: Instructions,
     pub(super) grid: Grid,
     /// The first slot of each bin, and the end of the last.
     pub(super) starts: Vec<u32>,
     pub(super) tiles: Vec<Tile>,
     /// The bodies, present or not, in the order of their rows.
     pub(super) bodies: Vec<Found>,
+    /// The entities of those rows.
+    pub(super) entities: Vec<Entity>,
     /// The row of each slot.
     pub(super) rows: Vec<u32>,
     /// Copies of the fields that vector code reads, with a vector's worth to spare at the end.
@@ -218,10 +229,13 @@ pub struct SpatialIndex {
     pub(super) ys: Vec<f32>,
     /// The label of each slot.
     pub(super) labels: Vec<u32>,
+    /// The crowd of each slot.
+    pub(super) crowds: Vec<u32>,
     /// By entity index, the row that the entity has, or once had.
     pub(super) rows_by_entity: Vec<u32>,
-    /// The sort's working memory: each row's bin, and the rows of each band.
+    /// The bin of each row, or [`ABSENT`].
     pub(super) bins: Vec<u32>,
+    /// The sort's working memory: the rows of each band.
     pub(super) members: Vec<u32>,
     pub(super) largest_radius: f32,
     pub(super) is_one_crowd: bool,

@@ -40,7 +40,7 @@ impl Default for VectorWidth {
 
 /// The instructions chosen for a [`VectorWidth`] on this processor.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Instructions(pub(super) Level);
+pub(crate) struct Instructions(pub(crate) Level);
 
 impl From<VectorWidth> for Instructions {
     #[cfg(target_arch = "x86_64")]
@@ -89,7 +89,7 @@ macro_rules! with_lanes {
         fearless_simd::dispatch!($instructions.0, $simd => $work)
     };
 }
-pub(super) use with_lanes;
+pub(crate) use with_lanes;
 
 /// A vector of the plane in each lane.
 #[derive(Clone, Copy)]

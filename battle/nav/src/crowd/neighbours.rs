@@ -7,9 +7,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
+use fearless_simd::{f32x8, f32x16, u32x8, u32x16, u64x8};
 
 use super::index::{RANGE, SLOT_BITS, SMALL, growth};
+use super::lanes::lanes_of;
 use super::{Found, SpatialIndex};
 use crate::math::{Vec2, max};
 
@@ -28,6 +29,13 @@ const TINY: f32 = 0.35;
 /// The bodies that search together. More would share fewer of their candidates.
 pub(super) const GROUP: usize = 8;
 
+/// Puts each of these pairs of a list's vectors in order, lane by lane.
+macro_rules! order {
+    ($list:ident: $($a:literal $b:literal),*) => {
+        $(($list[$a], $list[$b]) = ($list[$a].min($list[$b]), $list[$a].max($list[$b]));)*
+    };
+}
+
 /// The slots of the neighbours of the bodies in `slots`, nearest first. Where a body has no more,
 /// the slot is its own.
 #[inline(always)]
@@ -37,12 +45,13 @@ pub(super) fn find<S: Simd>(
     slots: &[u32; GROUP],
 ) -> [u32x8<S>; NEIGHBOURS] {
     let own = u32x8::load_array_ref(simd, slots);
-    let [mut xs, mut ys, mut radii] = [[0.0; GROUP]; 3];
+    let ([mut xs, mut ys, mut radii], mut crowds) = ([[0.0; GROUP]; 3], [0; GROUP]);
     for lane in 0..GROUP {
-        let Found { position, radius, .. } = *index.body(slots[lane] as usize);
+        let Found { position, radius, crowd, .. } = *index.body(slots[lane] as usize);
+        crowds[lane] = crowd.into();
         (xs[lane], ys[lane], radii[lane]) = (position.x, position.y, radius);
     }
-    let radius = f32x8::load_array(simd, radii);
+    let (radius, crowd) = (f32x8::load_array(simd, radii), u32x8::load_array(simd, crowds));
     let (x, y) = (f32x8::load_array(simd, xs), f32x8::load_array(simd, ys));
     let (low, high) = (Vec2::new(xs[0], ys[0]), Vec2::new(xs[GROUP - 1], ys[0]));
     let own_bins = index.grid.cover(low, high);
@@ -60,12 +69,11 @@ pub(super) fn find<S: Simd>(
     let near = Runs::new(index, index.grid.grow(own_bins, RANGE), slots[0]);
     let are_alike = largest == 0.0 && radius.simd_lt(TINY).all_false();
     if index.is_one_crowd && are_alike {
-        offer_small::<S, false>(simd, &mut least, near, [x, y], [own, own]);
+        least = least_of_small::<S, false>(simd, near, [x, y], [own, own]);
     } else if are_alike {
-        offer_small::<S, true>(simd, &mut least, near, [x, y], [own, crowds(simd, index, slots)]);
+        least = least_of_small::<S, true>(simd, near, [x, y], [own, crowd]);
     } else {
-        let (crowd, grown) =
-            (crowds(simd, index, slots), f32x8::load_array(simd, radii.map(growth)));
+        let grown = f32x8::load_array(simd, radii.map(growth));
         // Tiles tell only which large bodies a small one can notice.
         let most = grown.reduce_max();
         let reach = RANGE * most * growth(if most > 1.0 { index.largest_radius } else { largest });
@@ -101,55 +109,86 @@ pub(super) fn find<S: Simd>(
     least
 }
 
+/// The least keys of each body, when none is large or tiny. If they are `MIXED`, only candidates of its
+/// own crowd count.
+///
+/// With 16 lanes, each body has two, which take the candidates in turn and are merged at the end.
 #[inline(always)]
-fn crowds<S: Simd>(simd: S, index: &SpatialIndex, slots: &[u32; GROUP]) -> u32x8<S> {
-    let mut crowds = [0; GROUP];
-    for lane in 0..GROUP {
-        crowds[lane] = u32::from(index.body(slots[lane] as usize).crowd);
-    }
-    u32x8::load_array(simd, crowds)
-}
-
-/// Offers each lane the candidates, when no body is large or tiny. If they are `MIXED`, only those of the
-/// lane's own crowd count.
-#[inline(always)]
-fn offer_small<S: Simd, const MIXED: bool>(
+fn least_of_small<S: Simd, const MIXED: bool>(
     simd: S,
-    least: &mut [u32x8<S>; NEIGHBOURS],
     runs: Runs,
     [x, y]: [f32x8<S>; 2],
     [own, crowd]: [u32x8<S>; 2],
-) {
-    let (index, one) = (runs.index, u32x8::splat(simd, 1));
+) -> [u32x8<S>; NEIGHBOURS] {
+    if lanes_of(simd) < 2 * GROUP {
+        return offer_small::<S, f32x8<S>, MIXED>(simd, runs, [x, y], [own, crowd]);
+    }
+    macro_rules! twice {
+        ($lanes:ident) => {{
+            let (low, high) = $lanes.interleave($lanes);
+            low.combine(high)
+        }};
+    }
+    let (place, who) = ([twice!(x), twice!(y)], [twice!(own), twice!(crowd)]);
+    let both = offer_small::<S, f32x16<S>, MIXED>(simd, runs, place, who);
+    let [mut least, mut others] = [[own; NEIGHBOURS]; 2];
+    for rank in 0..NEIGHBOURS {
+        let (low, high) = both[rank].split();
+        (least[rank], others[rank]) = low.deinterleave(high);
+    }
+    merge(&mut least, others);
+    least
+}
+
+/// Offers the candidates to vectors that have one lane for each body, or two side by side.
+#[inline(always)]
+fn offer_small<S: Simd, F: SimdFloat<S, Element = f32>, const MIXED: bool>(
+    simd: S,
+    runs: Runs,
+    [x, y]: [F; 2],
+    [own, crowd]: [F::Bits; 2],
+) -> [F::Bits; NEIGHBOURS] {
+    let (index, ways) = (runs.index, F::LEN / GROUP);
+    let (none, turns) =
+        (F::Bits::splat(simd, u32::MAX), F::Bits::from_fn(simd, |n| (n % ways) as u32));
+    let mut least = [none; NEIGHBOURS];
     for run in runs {
-        let (mut slot, mut next) = (u32x8::splat(simd, run.start as u32), run.start);
-        // A closure might not be inlined, and would then lose the vector instructions.
-        macro_rules! next_key {
-            ($x:expr, $y:expr) => {{
-                let (dx, dy) = (x - $x, y - $y);
-                let mut squared = dx * dx + dy * dy;
-                if MIXED {
-                    let same = crowd.simd_eq(u32::from(index.body(next).crowd));
-                    squared = same.select(squared, f32x8::splat(simd, RANGE * RANGE));
-                }
-                let key = key(squared, slot ^ own);
-                (slot, next) = (slot + one, next + 1);
-                key
-            }};
-        }
-        let ((xs, last_xs), (ys, last_ys)) =
-            (index.xs[run.clone()].as_chunks::<4>(), index.ys[run].as_chunks::<4>());
-        for (xs, ys) in xs.iter().zip(ys) {
-            let mut keys = [slot; 4];
+        let (mut slot, end) = (turns + run.start as u32, F::Bits::splat(simd, run.end as u32));
+        // What is read past the end of a run does not count. That is quicker than a loop over a remainder.
+        let padded = run.start..run.start + run.len().next_multiple_of(4 * ways);
+        let (xs, ys) = (&index.xs[padded.clone()], &index.ys[padded.clone()]);
+        let crowds = index.crowds[padded].chunks_exact(4 * ways);
+        for ((xs, ys), crowds) in
+            xs.chunks_exact(4 * ways).zip(ys.chunks_exact(4 * ways)).zip(crowds)
+        {
+            let mut keys = [none; 4];
             for (n, kept) in keys.iter_mut().enumerate() {
-                *kept = next_key!(xs[n], ys[n]);
+                let dx =
+                    x - F::from_bits(spread::<S, F>(simd, &bytemuck::cast_slice(xs)[n * ways..]));
+                let dy =
+                    y - F::from_bits(spread::<S, F>(simd, &bytemuck::cast_slice(ys)[n * ways..]));
+                let mut counts = slot.simd_lt(end);
+                if MIXED {
+                    counts &= crowd.simd_eq(spread::<S, F>(simd, &crowds[n * ways..]));
+                }
+                let squared = counts.select(dx * dx + dy * dy, F::splat(simd, RANGE * RANGE));
+                *kept = key::<S, F>(squared, slot ^ own);
+                slot += ways as u32;
             }
-            offer_four(least, keys);
-        }
-        for (&other_x, &other_y) in last_xs.iter().zip(last_ys) {
-            offer(least, next_key!(other_x, other_y));
+            offer_four(&mut least, keys);
         }
     }
+    least
+}
+
+/// The first of `values` in the lane of each body, or the first two in its two lanes.
+#[inline(always)]
+fn spread<S: Simd, F: SimdFloat<S, Element = f32>>(simd: S, values: &[u32]) -> F::Bits {
+    if F::LEN == GROUP {
+        return F::Bits::splat(simd, values[0]);
+    }
+    let pair = u64x8::splat(simd, bytemuck::cast([values[0], values[1]]));
+    F::Bits::from_slice(simd, pair.bitcast::<u32x16<S>>().as_slice())
 }
 
 /// The runs of slots that are candidates: all of some bins, but only a sample of each bin of a pile.
@@ -200,7 +239,7 @@ impl Iterator for Runs<'_> {
 /// A candidate's key for each lane. `pair` is its slot XOR the lane's own. That breaks ties alike
 /// from both sides, and is 0 for the body itself, whose key then wraps to the greatest.
 #[inline(always)]
-fn key<S: Simd>(squared: f32x8<S>, pair: u32x8<S>) -> u32x8<S> {
+fn key<S: Simd, F: SimdFloat<S, Element = f32>>(squared: F, pair: F::Bits) -> F::Bits {
     ((squared.min(FAR as f32 * GRAIN) + TO_RANK).to_bits() << SLOT_BITS | pair) - 1
 }
 
@@ -211,17 +250,17 @@ fn offer<S: Simd>(least: &mut [u32x8<S>; NEIGHBOURS], mut key: u32x8<S>) {
     }
 }
 
-/// The same as four offers, in 28 operations for their 44. It sorts the four, and sets them in
-/// reverse against the last four that are kept. The lesser of each pair then leaves the least six
-/// rising and falling, which a bitonic merge sorts.
+/// The same as four offers, in 28 operations for their 44.
 #[inline(always)]
-fn offer_four<S: Simd>(least: &mut [u32x8<S>; NEIGHBOURS], mut keys: [u32x8<S>; 4]) {
-    macro_rules! order {
-        ($list:ident: $($a:literal $b:literal),*) => {
-            $(($list[$a], $list[$b]) = ($list[$a].min($list[$b]), $list[$a].max($list[$b]));)*
-        };
-    }
+fn offer_four<S: Simd, K: SimdInt<S>>(least: &mut [K; NEIGHBOURS], mut keys: [K; 4]) {
     order!(keys: 0 1, 2 3, 0 2, 1 3, 1 2);
+    merge(least, keys);
+}
+
+/// Offers up to six keys that are in order. It sets them in reverse against the last that are kept.
+/// The lesser of each pair then leaves the least six rising and falling, which a bitonic merge sorts.
+#[inline(always)]
+fn merge<S: Simd, K: SimdInt<S>, const N: usize>(least: &mut [K; NEIGHBOURS], keys: [K; N]) {
     for (kept, key) in least.iter_mut().rev().zip(keys) {
         *kept = key.min(*kept);
     }

@@ -56,6 +56,16 @@ impl SpatialIndex {
         self.visit_box(point - reach, point + reach, disc, &mut |found| visit(*found));
     }
 
+    /// Visits each body whose centre is in a box, in a repeatable order.
+    pub(crate) fn for_each_in_box(&self, [low, high]: [Vec2; 2], mut visit: impl FnMut(&Found)) {
+        let disc = Disc { centre: low, squared: f32::MAX, filter: Filter::ALL };
+        self.visit_box(low, high, disc, &mut |found| {
+            if found.position.is_in_box([low, high]) {
+                visit(found);
+            }
+        });
+    }
+
     /// Visits each body that touches the circle, in a repeatable order.
     pub fn for_each_touching(
         &self,

@@ -25,6 +25,6 @@ pub(super) fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
 }
 
 /// The threads for light work on so many rows. A few shares would be taken for heavy ones.
-pub(super) fn threads_for(rows: usize, workers: Workers<'_>) -> Workers<'_> {
+pub(crate) fn threads_for(rows: usize, workers: Workers<'_>) -> Workers<'_> {
     if rows < 8 * LEAST_ROWS { Workers::serial() } else { workers }
 }

@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x4;
+use fearless_simd::{u32x4, u32x16};
 use retick::prelude::*;
 use smallvec::SmallVec;
 
-use super::index::{Grid, RANGE, SMALL, TILE_SHIFT, Tile, growth};
+use super::index::{ABSENT, Grid, RANGE, SMALL, TILE_SHIFT, Tile, are_same, growth};
 use super::lanes::{Instructions, LANES, with_lanes};
 use super::shares::{Shares, shares_of, take, threads_for};
 use super::{Body, Found, Position, SpatialIndex};
@@ -21,8 +21,6 @@ use crate::math::{Vec2, clamp, max, min};
 const MOST_BANDS: usize = 8;
 /// A row's bin is its strip above this many bits of its column.
 const COLUMN_BITS: u32 = 16;
-/// The bin of an absent body, past that of any other.
-const ABSENT: u32 = i32::MAX as u32;
 
 /// The columns of one archetype.
 pub(super) type Rows<'a> = (&'a [Entity], &'a [Position], &'a [Body]);
@@ -31,6 +29,8 @@ type ByBand<T> = SmallVec<[T; MOST_BANDS]>;
 /// Some rows for a thread to read.
 struct Share<'a> {
     rows: Rows<'a>,
+    /// The entities that were in those rows at the last rebuild.
+    former: &'a [Entity],
     bins: &'a mut [u32],
     bodies: &'a mut [Found],
     /// How many lie before the end of each band.
@@ -52,10 +52,11 @@ struct Band<'a> {
     xs: &'a mut [f32],
     ys: &'a mut [f32],
     labels: &'a mut [u32],
+    crowds: &'a mut [u32],
     /// The bits of the largest radius here.
     largest: u32,
     /// The bits that are set in some crowd's number here, and those that are clear in some.
-    crowds: [u8; 2],
+    crowd_bits: [u8; 2],
 }
 
 impl Found {
@@ -121,9 +122,10 @@ impl SpatialIndex {
             Found::new(first.0[0], first.1[0], first.2[0])
         });
         let (grid, mut bins, mut bodies) = (self.grid, &mut self.bins[..], &mut self.bodies[..]);
-        let mut shares = Shares::new();
+        let (mut shares, mut former) = (Shares::new(), &self.entities[..]);
         for (entities, positions, sizes) in archetypes {
             shares.extend(shares_of(entities.len(), count).map(|rows| Share {
+                former: former.split_off(..rows.len()).unwrap_or_default(),
                 bins: take(&mut bins, rows.len()),
                 bodies: take(&mut bodies, rows.len()),
                 rows: (&entities[rows.clone()], &positions[rows.clone()], &sizes[rows]),
@@ -147,7 +149,9 @@ impl SpatialIndex {
     }
 
     fn number_rows(&mut self, archetypes: &[Rows]) {
-        for (row, entity) in (0..).zip(archetypes.iter().flat_map(|rows| rows.0)) {
+        self.entities.clear();
+        archetypes.iter().for_each(|rows| self.entities.extend_from_slice(rows.0));
+        for (row, entity) in (0..).zip(&self.entities) {
             let index = entity.index() as usize;
             if index >= self.rows_by_entity.len() {
                 self.rows_by_entity.resize(index + 1, u32::MAX);
@@ -165,6 +169,7 @@ impl SpatialIndex {
             coordinates[present..].fill(f32::MAX);
         }
         self.labels.resize(present + LANES, 0);
+        self.crowds.resize(present + LANES, 0);
         self.rows.resize(present, 0);
         self.members.resize(present + bands.len(), 0);
         self.starts.resize(1 + bins_in(grid.strips()), 0);
@@ -174,7 +179,7 @@ impl SpatialIndex {
         let (mut members, mut rows) = (&mut self.members[..], &mut self.rows[..]);
         let (mut xs, mut ys, mut labels) =
             (&mut self.xs[..], &mut self.ys[..], &mut self.labels[..]);
-        let (mut parts, mut first_slot) = (ByBand::new(), 0);
+        let (mut crowds, mut parts, mut first_slot) = (&mut self.crowds[..], ByBand::new(), 0);
         for (strips, &end) in bands.iter().zip(last_slots) {
             let count = (end - first_slot) as usize;
             parts.push(Band {
@@ -187,8 +192,9 @@ impl SpatialIndex {
                 xs: take(&mut xs, count),
                 ys: take(&mut ys, count),
                 labels: take(&mut labels, count),
+                crowds: take(&mut crowds, count),
                 largest: 0,
-                crowds: [0; 2],
+                crowd_bits: [0; 2],
             });
             first_slot = end;
         }
@@ -196,7 +202,8 @@ impl SpatialIndex {
         workers.for_each(&mut parts, |band| band.sort(instructions, grid, bins, bodies));
         let largest = parts.iter().fold(0, |largest, band| band.largest.max(largest));
         self.largest_radius = f32::from_bits(largest);
-        let [set, clear] = [0, 1].map(|n| parts.iter().fold(0, |bits, band| bits | band.crowds[n]));
+        let [set, clear] =
+            [0, 1].map(|n| parts.iter().fold(0, |bits, band| bits | band.crowd_bits[n]));
         self.is_one_crowd = set & clear == 0;
     }
 
@@ -222,12 +229,10 @@ impl Share<'_> {
             let here = (grid.strip(at.y) as u32) << COLUMN_BITS | grid.column(at.x) as u32;
             *bin = if body.present { here } else { ABSENT };
         }
-        let mut is_reshaped = false;
         for ((found, &entity), (&at, &body)) in self.bodies.iter_mut().zip(entities).zip(rows()) {
-            is_reshaped |= found.entity != entity;
             *found = Found::new(entity, at, body);
         }
-        self.is_reshaped = is_reshaped;
+        self.is_reshaped = !are_same(entities, self.former);
         for (count, band) in self.counts.iter_mut().zip(bands) {
             let end = (band.end as u32) << COLUMN_BITS;
             *count = self.bins.iter().map(|&bin| u32::from(bin < end)).sum();
@@ -240,11 +245,8 @@ impl Band<'_> {
         let (low, span) = (self.strips.start as u32, self.strips.len() as u32);
         let (low, span) = (low << COLUMN_BITS, span << COLUMN_BITS);
         let (members, ends, first_slot) = (&mut *self.members, &mut *self.ends, self.first_slot);
-        let mut count = 0;
-        for (row, &bin) in (0..).zip(bins) {
-            members[count] = row;
-            count += usize::from(bin.wrapping_sub(low) < span);
-        }
+        let count =
+            with_lanes!(instructions, simd => list_members(simd, bins, [low, span], members));
         let members = &members[..count];
         let strip_and_column = |row: u32| {
             let bin = (bins[row as usize] - low) as usize;
@@ -275,8 +277,42 @@ impl Band<'_> {
             (set, clear) = (set | body.crowd, clear | !body.crowd);
             largest = largest.max(body.radius.to_bits());
         }
-        (self.crowds, self.largest) = ([set, clear], largest);
+        (self.crowd_bits, self.largest) = ([set, clear], largest);
+        if set & clear == 0 {
+            return self.crowds.fill(set.into());
+        }
+        for (crowd, &row) in self.crowds.iter_mut().zip(&*rows) {
+            *crowd = bodies[row as usize].crowd.into();
+        }
     }
+}
+
+/// Lists the rows whose bins are among the `span` from `low` on, and gives their number. Rows are about
+/// in the order of the map, so in most vectors all of them are, or none.
+#[inline(always)]
+fn list_members<S: Simd>(
+    simd: S,
+    bins: &[u32],
+    [low, span]: [u32; 2],
+    members: &mut [u32],
+) -> usize {
+    let (mut count, (whole, rest)) = (0, bins.as_chunks::<16>());
+    let mut last = [ABSENT; 16];
+    last[..rest.len()].copy_from_slice(rest);
+    let lanes = u32x16::from_fn(simd, |lane| lane as u32);
+    for (first, bins) in (0..).step_by(16).zip(whole.iter().chain([&last])) {
+        let mut inside = (u32x16::load_array_ref(simd, bins) - low).simd_lt(span).to_bitmask();
+        if inside == 0xffff {
+            (lanes + first).store_slice(&mut members[count..count + 16]);
+            count += 16;
+        } else if inside != 0 {
+            for row in first..first + 16 {
+                members[count] = row;
+                (count, inside) = (count + (inside & 1) as usize, inside >> 1);
+            }
+        }
+    }
+    count
 }
 
 /// Replaces each count by `first` and the sum of those before it. There is a multiple of four.

@@ -15,6 +15,11 @@ pub(crate) struct Bits {
     words: Vec<u64>,
 }
 
+/// The number of a cell's bit. Finding it takes no branch and no look-up, so a loop over many points
+/// is compiled to vector code. The default is on the border.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Spot(u32);
+
 impl Bits {
     /// A grid with every cell blocked.
     pub(crate) fn blocked(width: i32, height: i32) -> Self {
@@ -78,13 +83,19 @@ impl Bits {
         self.words[self.word_of(x, y)] >> (x & 63) & 1 == 0
     }
 
-    /// Whether a point is in an open cell, for a grid whose first row and column are blocked. It does
-    /// not branch on where the point is. A point within 1/512 of the next cell counts as in it.
-    #[inline]
-    pub(crate) fn is_open_inland(&self, point: Vec2) -> bool {
-        let within = |value, border: i32| whole(clamp(value, 0.0, border as f32)) as i32;
+    /// The cell of a point, or a blocked one unless it `counts`. A point off the grid is taken to the
+    /// first row or column, or to the far border. One within 1/512 of the next cell counts as in it.
+    #[inline(always)]
+    pub(crate) fn spot(&self, point: Vec2, counts: bool) -> Spot {
+        let within = |value, border: i32| whole(clamp(value, 0.0, border as f32)) as u32;
         let (x, y) = (within(point.x, self.width), within(point.y, self.height));
-        self.words.get(self.word_of(x, y)).is_some_and(|word| word >> (x & 63) & 1 == 0)
+        let bit = (y + 1) * (64 * self.stride as u32) + x + MARGIN as u32;
+        Spot(bit & u32::from(counts).wrapping_neg())
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_open_spot(&self, Spot(bit): Spot) -> bool {
+        self.words.get(bit as usize / 64).is_some_and(|word| word >> (bit % 64) & 1 == 0)
     }
 
     /// The 64 cells from `(x, y)` rightward, the first in the lowest bit. `x` is from -64 to the

@@ -27,7 +27,7 @@ mod tiled;
 mod walls;
 mod way_out;
 
-pub(crate) use bits::Bits;
+pub(crate) use bits::{Bits, Spot};
 pub use build_grid::BuildGrid;
 pub use error::MapError;
 pub use files::Files;
@@ -42,5 +42,5 @@ pub use source::MapFile;
 pub(crate) use surface::PLAIN_COST;
 pub use surface::TerrainKind;
 pub use terrain::{Footprint, Terrain};
-pub(crate) use walls::cells_across;
 pub use walls::{MAX_RADIUS, Walls};
+pub(crate) use walls::{cells_across, cells_under, half_side};

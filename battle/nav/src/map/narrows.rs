@@ -1,16 +1,22 @@
 //! Doors, corridors and fords: the places where a crowd has no room to spread.
 
-use super::Walls;
+use super::{Spot, Walls};
 use crate::math::{Vec2, floor};
 
 /// The widest passage in which every cell lies beside a wall, but for the middle one.
 const HEMMED_IN: u32 = 3;
 
 impl Walls {
+    /// What to ask [`may_be_near_narrows`](Self::may_be_near_narrows) about a point.
+    #[inline(always)]
+    pub(crate) fn narrows_at(&self, at: Vec2, widest: u32) -> Spot {
+        self.unhemmed.spot(at, widest <= HEMMED_IN)
+    }
+
     /// A quick test, which is true wherever [`narrows_near`](Self::narrows_near) finds a passage.
-    #[inline]
-    pub(crate) fn may_be_near_narrows(&self, at: Vec2, widest: u32) -> bool {
-        (widest > HEMMED_IN) | !self.unhemmed.is_open(floor(at.x), floor(at.y))
+    #[inline(always)]
+    pub(crate) fn may_be_near_narrows(&self, spot: Spot) -> bool {
+        !self.unhemmed.is_open_spot(spot)
     }
 
     /// A cell of a passage no more than `widest` cells across, and its width, if a body with this

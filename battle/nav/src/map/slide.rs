@@ -1,7 +1,7 @@
 //! Moves that never cross a wall or end inside one.
 
-use super::Walls;
 use super::walls::{half_side, span};
+use super::{Spot, Walls};
 use crate::math::{Vec2, clamp, floor, max, min};
 
 /// The longest move made along one axis before the other has its turn.
@@ -14,7 +14,7 @@ impl Walls {
     /// [nearest place where it fits](Self::nearest_fit) instead.
     #[inline]
     pub fn slide(&self, from: Vec2, step: Vec2, radius: f32) -> Vec2 {
-        if self.has_room(from, step, radius) {
+        if self.has_room(self.room_for(from, step, radius)) {
             return from + step;
         }
         self.slide_near_walls(from, step, radius, false)
@@ -23,17 +23,23 @@ impl Walls {
     /// As [`slide`](Self::slide), but a body that clips a corner steps around it.
     #[inline]
     pub(crate) fn walk(&self, from: Vec2, step: Vec2, radius: f32) -> Vec2 {
-        if self.has_room(from, step, radius) {
+        if self.has_room(self.room_for(from, step, radius)) {
             return from + step;
         }
         self.slide_near_walls(from, step, radius, true)
     }
 
+    /// What to ask [`has_room`](Self::has_room) about a step. A body's square is 1/64 under its
+    /// radius, which covers the rounding of its cell.
+    #[inline(always)]
+    pub(crate) fn room_for(&self, from: Vec2, step: Vec2, radius: f32) -> Spot {
+        self.roomy.spot(from, step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0)
+    }
+
     /// Whether a step is short enough, and far enough from every wall, to need no more checks.
-    /// A body's square is 1/64 under its radius, which covers the rounding of its cell.
-    #[inline]
-    pub(crate) fn has_room(&self, from: Vec2, step: Vec2, radius: f32) -> bool {
-        (step.x.abs() + step.y.abs() + max(radius, 0.0625) <= 1.0) & self.roomy.is_open_inland(from)
+    #[inline(always)]
+    pub(crate) fn has_room(&self, spot: Spot) -> bool {
+        self.roomy.is_open_spot(spot)
     }
 
     fn slide_near_walls(&self, from: Vec2, step: Vec2, radius: f32, round: bool) -> Vec2 {

@@ -132,6 +132,12 @@ impl Terrain {
         self.surface.as_ref()?.drawing.kind_at(floor(point.x), floor(point.y))
     }
 
+    /// Whether any cell has terrain.
+    #[inline]
+    pub(crate) fn has_kinds(&self) -> bool {
+        self.surface.is_some()
+    }
+
     /// What the top speed of a walker, or else a flyer, is multiplied by at a point.
     #[inline]
     pub fn pace(&self, flies: bool, point: Vec2) -> f32 {

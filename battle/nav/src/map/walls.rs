@@ -28,7 +28,7 @@ pub struct Walls {
 /// The half-side of a body's square. It is a multiple of 1/256, so that the position of a body that
 /// rests against a wall is exact anywhere on the largest map.
 #[inline]
-pub(super) fn half_side(radius: f32) -> f32 {
+pub(crate) fn half_side(radius: f32) -> f32 {
     /// Floats near this are 1/256 apart, so adding it rounds to that.
     const ROUNDER: f32 = 32768.0;
     clamp(radius, 1.0 / 32.0, MAX_RADIUS) + ROUNDER - (ROUNDER + 1.0 / 64.0)
@@ -44,6 +44,14 @@ pub(crate) fn cells_across(radius: f32) -> u8 {
 #[inline]
 pub(super) fn span(low: f32, high: f32) -> (i32, i32) {
     (floor(low), !floor(-high))
+}
+
+/// The first and last column and row under the box around `a` and `b`, grown by `half`.
+#[inline(always)]
+pub(crate) fn cells_under(a: Vec2, b: Vec2, half: f32) -> [i32; 4] {
+    let (left, right) = span(min(a.x, b.x) - half, max(a.x, b.x) + half);
+    let (top, bottom) = span(min(a.y, b.y) - half, max(a.y, b.y) + half);
+    [left, top, right, bottom]
 }
 
 impl Walls {
@@ -109,8 +117,7 @@ impl Walls {
     /// Whether the box around `a` and `b`, grown by `half`, holds no wall.
     #[inline]
     pub(super) fn box_is_open(&self, a: Vec2, b: Vec2, half: f32) -> bool {
-        let (left, right) = span(min(a.x, b.x) - half, max(a.x, b.x) + half);
-        let (top, bottom) = span(min(a.y, b.y) - half, max(a.y, b.y) + half);
+        let [left, top, right, bottom] = cells_under(a, b, half);
         self.cells.rect_is_open(left, top, right, bottom)
     }
 
@@ -126,7 +133,7 @@ impl Walls {
     pub fn cast(&self, from: Vec2, to: Vec2) -> Option<f32> {
         // Most segments are a bullet's step, which ends in one of the cells around its start.
         let is_short = ((to.x - from.x).abs() < SHORT) & ((to.y - from.y).abs() < SHORT);
-        if is_short && self.roomy.is_open_inland(from) {
+        if is_short && self.roomy.is_open_spot(self.roomy.spot(from, true)) {
             return None;
         }
         self.cast_near_walls(from, to)

@@ -15,6 +15,17 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// Keeps those that pass a test, with no branch on it.
+    #[inline(always)]
+    pub(crate) fn retain(&mut self, mut keeps: impl FnMut(usize) -> bool) {
+        let count = std::mem::take(&mut self.count);
+        for place in 0..count.min(BLOCK) {
+            let row = self.rows[place];
+            self.rows[self.count % BLOCK] = row;
+            self.count += usize::from(keeps(row.into()));
+        }
+    }
+
     /// Each row.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {

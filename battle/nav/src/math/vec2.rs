@@ -122,6 +122,12 @@ impl Vec2 {
         if squared > limit * limit { self * (limit / squared.sqrt()) } else { self }
     }
 
+    /// Whether this point is in a box or on its edge.
+    #[inline]
+    pub(crate) fn is_in_box(self, [low, high]: [Self; 2]) -> bool {
+        (low.x <= self.x) & (self.x <= high.x) & (low.y <= self.y) & (self.y <= high.y)
+    }
+
     /// The point `fraction` of the way to `other`.
     #[inline]
     pub fn lerp(self, other: Self, fraction: f32) -> Self {

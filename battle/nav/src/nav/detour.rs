@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 use super::costs::Costs;
 use super::layer::{Node, STEPS, centre, node_at, steps_between};
 use super::paths::CORNERS;
-use crate::crowd::{Body, Goal, Motion};
+use crate::crowd::{Body, Goal, Motion, Stance};
 use crate::map::{MAX_RADIUS, Walls, cells_across};
 use crate::math::{Vec2, clamp, floor, min, segment_hits_circle};
 
@@ -30,6 +30,8 @@ const THRONG_FACTOR: u32 = 6;
 const OWN_THRONG: u16 = 2;
 /// A way through more cells of a throng than this is no better than waiting.
 const MOST_THRONGED: usize = 2;
+/// The cells by which a search widens the box in which it knows the bodies.
+const WIDENING: i32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Going {
@@ -75,7 +77,13 @@ pub(super) struct Seeker<'a> {
     pub(super) motion: &'a Motion,
     pub(super) walls: &'a Walls,
     pub(super) costs: Costs<'a>,
+    pub(super) others: Others<'a>,
+    /// From [`Detours::margin`].
+    pub(super) margin: f32,
 }
+
+/// Visits the bodies whose centres are in a box.
+type Others<'a> = &'a dyn Fn([Vec2; 2], &mut dyn FnMut(Vec2, &Body, &Motion));
 
 /// The working memory of a search.
 #[derive(Debug)]
@@ -83,6 +91,11 @@ pub(super) struct Detours {
     start: Node,
     reach: u16,
     cells: Vec<Cell>,
+    /// The first and last node of the box whose cells allow for the bodies. It grows with the search,
+    /// which seldom comes to more than a small part of its reach.
+    known: [[i32; 2]; 2],
+    /// Whether the seeker is up against a body that makes no way.
+    is_barred: bool,
     /// A bit for each of `STEPS` that would take the seeker from where it really is through a body.
     barred_steps: u8,
     open: BinaryHeap<Reverse<Candidate>>,
@@ -95,6 +108,8 @@ impl Default for Detours {
         Self {
             start: [0; 2],
             reach: 0,
+            known: [[0; 2]; 2],
+            is_barred: false,
             barred_steps: 0,
             cells: Vec::with_capacity((2 * usize::from(FAR_REACH) + 1).pow(2)),
             open: BinaryHeap::with_capacity(STEPS.len() * most),
@@ -122,23 +137,26 @@ fn step([x, y]: Node, way: usize) -> Node {
 }
 
 impl Detours {
-    /// How far along each axis from a seeker a body of this radius can be, and still bear on a search.
-    pub(super) fn range(reach: u16, seeker: &Body, radius: f32) -> f32 {
-        // Half a cell for where the seeker is on its node, and half for the steps beside the body.
-        f32::from(reach) + 1.0 + clamp(seeker.radius + radius, 0.0, 2.0 * MAX_RADIUS)
+    /// How far from a node a body of this radius can be, and still be in the way of a seeker there.
+    pub(super) fn margin(seeker: &Body, radius: f32) -> f32 {
+        clamp(seeker.radius + radius, 0.0, 2.0 * MAX_RADIUS) + 0.5
     }
 
     /// The first corners of a way toward `aim` that is better than pressing on, and their number,
     /// which is at least two. The last only tells which way the detour ends.
-    pub(super) fn find<'a>(
+    pub(super) fn find(
         &mut self,
         seeker: Seeker,
         (aim, reach): (Node, u16),
-        others: impl Iterator<Item = (Vec2, &'a Body, &'a Motion)>,
     ) -> Option<([Node; CORNERS], usize)> {
         let size = cells_across(seeker.body.radius);
         (self.start, self.reach) = (node_at(seeker.at, size, seeker.walls), reach);
-        let is_barred = self.mark(seeker, others);
+        let free = Cell { cost: u32::MAX, going: Going::Free, is_surveyed: false, arrival: 0 };
+        self.cells.clear();
+        self.cells.resize((2 * usize::from(reach) + 1).pow(2), free);
+        (self.is_barred, self.barred_steps) = (false, 0);
+        self.known = [-WIDENING, WIDENING].map(|by| self.start.map(|line| i32::from(line) + by));
+        self.mark(seeker, self.known_area(seeker));
         let end = self.search(seeker, aim);
         if estimate(end, aim) + COSTS[0] > estimate(self.start, aim) {
             return None;
@@ -151,7 +169,7 @@ impl Detours {
         }
         self.way.reverse();
         let thronged = self.way.iter().filter(|&&node| self.is_shunned(node)).count();
-        if !is_barred && thronged > MOST_THRONGED {
+        if !self.is_barred && thronged > MOST_THRONGED {
             return None;
         }
 
@@ -177,31 +195,43 @@ impl Detours {
         (x < side && y < side).then_some(y * side + x)
     }
 
-    /// Enters the bodies around, and tells whether the seeker is up against one that makes no way.
-    fn mark<'a>(
-        &mut self,
-        Seeker { at, body, motion, walls, .. }: Seeker,
-        others: impl Iterator<Item = (Vec2, &'a Body, &'a Motion)>,
-    ) -> bool {
-        let free = Cell { cost: u32::MAX, going: Going::Free, is_surveyed: false, arrival: 0 };
-        self.barred_steps = 0;
-        self.cells.clear();
-        self.cells.resize((2 * usize::from(self.reach) + 1).pow(2), free);
-        let (size, range, mut is_barred) =
-            (cells_across(body.radius), Self::range(self.reach, body, MAX_RADIUS), false);
-        let is_near =
-            |other: Vec2| ((other.x - at.x).abs() <= range) & ((other.y - at.y).abs() <= range);
-        for (place, other, its) in others.filter(|it| is_near(it.0)) {
-            let is_firm = its.yielding_speed() == 0.0 && !motion.pushes_past(its);
+    /// The box that holds the centre of every body that bears on the known nodes.
+    fn known_area(&self, seeker: Seeker) -> [Vec2; 2] {
+        let middle = centre([0, 0], cells_across(seeker.body.radius));
+        let [low, high] = self.known.map(|[x, y]| Vec2::new(x as f32, y as f32) + middle);
+        [low - Vec2::splat(seeker.margin), high + Vec2::splat(seeker.margin)]
+    }
+
+    /// Widens the known box, if it does not hold all the nodes around one that it holds.
+    #[inline]
+    fn widen(&mut self, seeker: Seeker, node: Node) {
+        for (end, axis) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            if self.known[end][axis] == i32::from(node[axis]) {
+                let edge = self.known_area(seeker)[end].to_array()[axis];
+                self.known[end][axis] += [-WIDENING, WIDENING][end];
+                let mut strip = self.known_area(seeker).map(Vec2::to_array);
+                strip[1 - end][axis] = edge;
+                self.mark(seeker, strip.map(Vec2::from));
+            }
+        }
+    }
+
+    /// Enters the bodies in a box. It does no harm to enter one again.
+    fn mark(&mut self, Seeker { at, body, motion, walls, others, .. }: Seeker, area: [Vec2; 2]) {
+        let size = cells_across(body.radius);
+        others(area, &mut |place, other, its| {
+            let stance = Stance::of(its);
+            let is_firm =
+                stance.yielding_speed(1.0) == 0.0 && !Stance::of(motion).pushes_past(stance);
             let is_slow = its.is_held_up() || matches!(its.goal, Goal::Stand | Goal::Hold);
             if !other.present || other.crowd != body.crowd || place == at || !is_firm && !is_slow {
-                continue;
+                return;
             }
             // A step that comes within `touch` of a point starts or ends within `reach` of it.
             let touch = clamp(body.radius + other.radius, 0.0, 2.0 * MAX_RADIUS);
             let reach = (touch * touch + 0.25).sqrt();
             if is_firm && place.distance(at) < touch + 0.5 {
-                is_barred = true;
+                self.is_barred = true;
                 let core = 0.95 * min(touch, place.distance(at));
                 for way in 0..STEPS.len() {
                     let to = centre(step(self.start, way), size);
@@ -221,8 +251,7 @@ impl Detours {
                     }
                 }
             }
-        }
-        is_barred
+        });
     }
 
     /// The place of a node that the seeker can stand on.
@@ -267,6 +296,7 @@ impl Detours {
                     patience = patience.min(LAST_PATIENCE);
                 }
             }
+            self.widen(seeker, node);
             let mut around = [None; 8];
             for (way, index) in around.iter_mut().enumerate() {
                 *index = self.passable(seeker.walls, size, step(node, way));

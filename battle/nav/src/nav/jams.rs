@@ -1,26 +1,20 @@
-//! What is done for bodies that are held up: detours for a few in each tick.
-
-use std::f32::consts::SQRT_2;
+//! Which of the bodies that are held up get a search for a detour.
 
 use retick::prelude::*;
 
-use super::detour::{Detours, FAR_REACH, NEAR_REACH, Seeker};
-use super::fields::FieldName;
-use super::layer::{Node, centre, node_at, steps_between};
-use super::navigator::Travellers;
-use super::route::{DRIFT, Mode, Route, cell_of};
-use super::steering::{Surroundings, Trip};
-use crate::crowd::{Filter, SpatialIndex};
-use crate::math::{Vec2, max};
+use super::detour::{FAR_REACH, NEAR_REACH};
+use super::layer::{Node, steps_between};
+use super::queues::TOLL_PERIOD;
+use super::route::cell_of;
+use crate::crowd::{Body, HELD_UP, Instructions, Position, seconds_of, with_lanes};
+use crate::math::{BLOCK, Vec2};
 
-/// A round has one tick for far searches and one for near ones.
-const ROUND: u32 = 4;
-/// Each such tick has one search, and another for every so many bodies.
-const BODIES_PER_SEARCH: usize = 16_384;
+/// The ticks from one round of searches to the next.
+const ROUND: u64 = 4;
 /// A body this near to its goal is most likely behind others who are at it, so it goes last.
 const AT_GOAL: f32 = 4.0;
 /// Bodies within so many cells of each other share a detour.
-const SHARING: f32 = 2.0;
+pub(super) const SHARING: f32 = 2.0;
 /// The seconds after which a body that is held up counts as queueing.
 const QUEUEING: f32 = 3.0;
 /// Lots are drawn, and queues counted, in squares of so many cells a side.
@@ -31,13 +25,10 @@ pub(super) const SQUARE: u16 = 8;
 pub(super) struct Jammed {
     pub(super) entity: Entity,
     pub(super) cell: Node,
-    is_at_goal: bool,
+    /// From [`Call::turn`], until it or a body beside it has had a search.
+    turn: u32,
     /// Whether it has long been held up, far from its goal.
     pub(super) is_queueing: bool,
-    /// The low bits of its position, which are as good as dice.
-    noise: u16,
-    /// Whether it, or a body beside it, has had a search in this tick.
-    is_served: bool,
 }
 
 /// A number that differs from draw to draw, so that no body or side is always served first.
@@ -47,119 +38,99 @@ pub(super) fn lot(key: u32, draw: u32) -> u32 {
     (mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35)
 }
 
-fn reach_in(tick: u32) -> u16 {
-    if tick.is_multiple_of(ROUND) { FAR_REACH } else { NEAR_REACH }
+/// A tick's call for the bodies that are held up.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Call {
+    /// The cells that its searches reach.
+    pub(super) reach: u16,
+    draw: u32,
+    /// Whether all are to be listed, since the queues are counted.
+    pub(super) is_for_all: bool,
 }
 
-impl Jammed {
-    /// Whether a tick has searches.
-    #[inline]
-    pub(super) fn are_served(tick: u32) -> bool {
-        tick.is_multiple_of(ROUND / 2)
-    }
+impl Call {
+    /// The turn of a body that has no use for this tick's searches.
+    pub(super) const NEVER: u32 = u32::MAX;
 
-    /// `None` if this tick's searches are not of the size that it needs.
-    pub(super) fn new(entity: Entity, trip: &Trip, seconds: f32, tick: u32) -> Option<Self> {
-        let distance = trip.from.distance(trip.to) - trip.within;
-        let is_far = distance > f32::from(NEAR_REACH);
-        let is_due = match reach_in(tick) {
-            FAR_REACH => is_far || distance > AT_GOAL && seconds > 1.0,
-            _ => !is_far && distance > 1.0,
+    /// The calls for near and for far searches, or `None` in a tick that has none.
+    pub(super) fn of(tick: u64, random: Random) -> Option<[Self; 2]> {
+        let call = |reach: u16| Self {
+            reach,
+            // A draw from the tick alone would fall the same way in every fight, and so favour one side.
+            draw: random.for_key(reach.into(), "detours").next_u32(),
+            is_for_all: reach == FAR_REACH && tick.is_multiple_of(TOLL_PERIOD),
         };
-        let noise = (trip.from.x.to_bits() ^ trip.from.y.to_bits().rotate_left(5)) as u16;
-        let (cell, is_at_goal) = (cell_of(trip.from), distance <= AT_GOAL);
-        let is_queueing = is_far && seconds >= QUEUEING;
-        is_due.then_some(Self { entity, cell, is_at_goal, is_queueing, noise, is_served: false })
+        tick.is_multiple_of(ROUND).then(|| [NEAR_REACH, FAR_REACH].map(call))
     }
 
-    /// The least is served first. The lot falls first on a place, so that one great queue keeps nobody
-    /// else waiting.
-    fn turn(&self, draw: u32) -> (bool, u32, u32) {
-        let [x, y] = self.cell.map(|line| u32::from(line / SQUARE));
-        (self.is_at_goal, lot(x << 16 | y, draw), lot(self.entity.index(), draw))
+    /// The turn of a body that has `left` cells to go, and has been held up for so many `seconds`. The
+    /// least is served first. The lot falls on a place, so that one great queue keeps nobody else waiting.
+    #[inline(always)]
+    pub(super) fn turn(self, at: Vec2, left: f32, seconds: f32) -> u32 {
+        let is_far = left > f32::from(NEAR_REACH);
+        let is_due = (self.reach == FAR_REACH) & (is_far | (left > AT_GOAL) & (seconds > 1.0))
+            | (self.reach == NEAR_REACH) & !is_far & (left > 1.0);
+        let [x, y] = cell_of(at).map(|line| u32::from(line / SQUARE));
+        let turn = u32::from(left <= AT_GOAL) << 30 | lot(x << 16 | y, self.draw) >> 2;
+        if is_due & (seconds >= HELD_UP) { turn } else { Self::NEVER }
     }
-}
 
-/// Looks for detours for the first few, and sends their neighbours the same way. The bodies around
-/// each are found in the index, if that is up to date, and otherwise by a pass over all.
-pub(super) fn relieve(
-    jammed: &mut [Jammed],
-    (detours, nearby): (&mut Detours, &mut Vec<Entity>),
-    travellers: &mut Travellers,
-    around: &Surroundings,
-    index: &SpatialIndex,
-) {
-    // A draw from the tick alone would fall the same way in every fight, and so favour one side.
-    let draw = jammed.iter().fold(around.tick, |draw, body| draw.wrapping_add(body.noise.into()));
-    for _ in 0..=travellers.count() / BODIES_PER_SEARCH {
-        let waiting = jammed.iter().filter(|body| !body.is_served);
-        let Some(&first) = waiting.min_by_key(|body| body.turn(draw)) else { return };
-        let found = travellers.get(first.entity).and_then(|(_, at, body, motion, route, _)| {
-            let (trip, reach) = (Trip::of(at.0, body, motion)?, reach_in(around.tick));
-            let seeker = Seeker {
-                at: at.0,
-                body,
-                motion,
-                walls: around.terrain.walls(),
-                costs: around.costs,
-            };
-            nearby.clear();
-            if index.is_surveyed() {
-                let range = Detours::range(reach, body, index.largest_radius());
-                index.for_each_within(at.0, range * SQRT_2, Filter::ALL, |it| {
-                    let offset = it.position - at.0;
-                    if max(offset.x.abs(), offset.y.abs()) <= range {
-                        nearby.push(it.entity);
-                    }
-                });
-            } else {
-                nearby.extend(travellers.iter().map(|(entity, ..)| entity));
-            }
-            let others = nearby.iter().filter_map(|&entity| travellers.get(entity));
-            let others = others.map(|(_, at, body, motion, ..)| (at.0, body, motion));
-            let way = detours.find(seeker, (aim(around, &trip, route, reach), reach), others)?;
-            Some((trip, body.crowd, way))
-        });
-        for other in jammed.iter_mut().filter(|body| !body.is_served) {
-            other.is_served = steps_between(other.cell, first.cell) <= SHARING as u16;
-            if other.is_served
-                && let Some((leader, crowd, (corners, count))) = found
-                && let Some((_, at, body, motion, route, _)) = travellers.get_mut(other.entity)
-                && let Some(trip) = Trip::of(at.0, body, motion)
-                && (trip.size(), body.crowd) == (leader.size(), crowd)
-                && trip.from.distance(leader.from) <= SHARING
-                && steps_between(cell_of(trip.to), cell_of(leader.to)) <= DRIFT
-                && trip.sees(around.terrain, centre(corners[0], trip.size()))
-            {
-                (route.mode, route.goal) = (Mode::Detour, cell_of(trip.to));
-                route.end = node_at(leader.from, trip.size(), around.terrain.walls());
-                route.set_corners(corners.into_iter().take(count));
-            }
+    /// The body whose turn comes first. Those beside it lose theirs, since they will share its detour.
+    pub(super) fn take_first(self, jammed: &mut [Jammed]) -> Option<Entity> {
+        let waiting = jammed.iter().filter(|body| body.turn != Self::NEVER);
+        let first = *waiting.min_by_key(|body| (body.turn, lot(body.entity.index(), self.draw)))?;
+        for other in
+            jammed.iter_mut().filter(|it| steps_between(it.cell, first.cell) <= SHARING as u16)
+        {
+            other.turn = Self::NEVER;
+        }
+        Some(first.entity)
+    }
+
+    /// Lists the bodies of a block that share its first turn, or all that have one if the call is for
+    /// all. A great fight has thousands that are held up, and searches for only a few.
+    ///
+    /// It is given how far each has left to go, and its count of being held up.
+    #[inline(never)]
+    pub(super) fn list(
+        self,
+        instructions: Instructions,
+        (entities, positions, bodies): (&[Entity], &[Position], &[Body]),
+        (lefts, counts): (&[f32; BLOCK], &[u8; BLOCK]),
+        jammed: &mut Vec<Jammed>,
+    ) {
+        let (turns, least) =
+            with_lanes!(instructions, _simd => self.turns((positions, bodies), lefts, counts));
+        if least == Self::NEVER {
+            return;
+        }
+        let last = if self.is_for_all { Self::NEVER - 1 } else { least };
+        for (row, &turn) in turns.iter().enumerate().filter(|it| *it.1 <= last) {
+            let is_queueing =
+                lefts[row] > f32::from(NEAR_REACH) && seconds_of(counts[row]) >= QUEUEING;
+            jammed.push(Jammed {
+                entity: entities[row],
+                cell: cell_of(positions[row].0),
+                turn,
+                is_queueing,
+            });
         }
     }
-}
 
-/// The farthest node of a body's way that is within `reach` of it, with room to go round.
-fn aim(around: &Surroundings, trip: &Trip, route: &Route, reach: u16) -> Node {
-    let (walls, size, reach) = (around.terrain.walls(), trip.size(), reach - 2);
-    let from = node_at(trip.from, size, walls);
-    let is_in_reach = |node: &Node| steps_between(from, *node) <= reach;
-    let toward = |to: Vec2| {
-        let offset = to - trip.from;
-        let longest = max(max(offset.x.abs(), offset.y.abs()), f32::from(reach));
-        node_at(trip.from + offset * (f32::from(reach) / longest), size, walls)
-    };
-    let name = FieldName { goal: route.end, size, level: route.level };
-    if route.mode == Mode::Field
-        && let Some((_, Some(field))) = around.library.find(name)
-        && let Some(trail) = field.trail::<{ FAR_REACH as usize }>(from)
-    {
-        return trail.into_iter().take_while(is_in_reach).last().unwrap_or(from);
-    }
-    let next = route.corners().iter().find(|corner| !is_in_reach(corner));
-    match (route.corners().iter().copied().take_while(is_in_reach).last(), next) {
-        (Some(corner), _) => corner,
-        (None, Some(&next)) => toward(centre(next, size)),
-        (None, None) => toward(trip.to),
+    /// The turn of each body of a block, and the least.
+    #[inline(always)]
+    fn turns(
+        self,
+        (positions, bodies): (&[Position], &[Body]),
+        lefts: &[f32; BLOCK],
+        counts: &[u8; BLOCK],
+    ) -> ([u32; BLOCK], u32) {
+        let (mut turns, mut least) = ([Self::NEVER; BLOCK], Self::NEVER);
+        for (row, (at, body)) in (0..BLOCK).zip(positions.iter().zip(bodies)) {
+            let turn = self.turn(at.0, lefts[row], seconds_of(counts[row]));
+            turns[row] = if body.flies() { Self::NEVER } else { turn };
+            least = least.min(turns[row]);
+        }
+        (turns, least)
     }
 }

@@ -4,6 +4,7 @@
 //! The answers are cached by what they depend on, and cost the same budget whether they are found
 //! in the cache or worked out, so neither a rewind nor a dropped cache changes a fight.
 
+mod block;
 mod budget;
 mod costs;
 mod detour;
@@ -17,6 +18,7 @@ mod navigator;
 mod paths;
 mod planner;
 mod queues;
+mod relief;
 mod route;
 mod steering;
 #[cfg(test)]

@@ -1,24 +1,23 @@
 //! Steering every body for one tick.
 
 use std::cmp::Reverse;
-use std::hint::select_unpredictable;
 
 use retick::prelude::*;
 
+use super::block::steer;
 use super::budget::Budget;
-use super::detour::Detours;
 use super::fields::Fields;
-use super::jams::{Jammed, lot, relieve};
+use super::jams::{Call, Jammed, lot};
 use super::layer::Layers;
 use super::ledger::{Bindings, NavLedger};
 use super::paths::Paths;
 use super::planner::Planner;
-use super::queues::{TOLL_PERIOD, tolls};
+use super::queues::tolls;
+use super::relief::Relief;
 use super::route::{Mode, Route};
-use super::steering::{Note, Surroundings, Trip, heading, jam, steer};
-use crate::crowd::{Body, Goal, Heading, Motion, Position, SpatialIndex};
+use super::steering::{Note, Surroundings, Trip, heading};
+use crate::crowd::{Body, Heading, Motion, Position, SpatialIndex};
 use crate::map::Terrain;
-use crate::math::partition_rows;
 
 /// The cache that steers bodies: all that navigation keeps outside the state.
 #[derive(Debug, Default)]
@@ -29,9 +28,9 @@ pub struct Navigator {
     bindings: Bindings,
     notes: Vec<Note>,
     askers: Vec<(Reverse<u8>, u32, Entity)>,
-    jammed: Vec<Jammed>,
-    detours: Detours,
-    nearby: Vec<Entity>,
+    /// Those that the near and the far call have listed.
+    jammed: [Vec<Jammed>; 2],
+    relief: Relief,
 }
 
 /// The bodies that a [`Navigator`] steers.
@@ -48,7 +47,7 @@ pub type Travellers<'w> = Query<
 >;
 
 impl Navigator {
-    /// Turns each body's [`Goal`] into a [`Heading`].
+    /// Turns each body's [`Goal`](crate::crowd::Goal) into a [`Heading`].
     ///
     /// Bodies steer in parallel. Those that need a path or a field then get one, longest waiting first,
     /// until the tick's budget of work is spent.
@@ -57,10 +56,10 @@ impl Navigator {
         travellers: &mut Travellers,
         (terrain, index): (&Terrain, &SpatialIndex),
         ledger: &mut NavLedger,
-        tick: Tick,
-        time: &Time,
+        (tick, random, time): (Tick, Random, &Time),
+        workers: Workers,
     ) {
-        let Self { layers, paths, fields, bindings, notes, askers, jammed, detours, nearby } = self;
+        let Self { layers, paths, fields, bindings, notes, askers, jammed, relief } = self;
         let bodies = travellers.count() + travellers.left_out();
         let (now, ticks) = (tick.0, time.delta().as_f32());
         if ticks == 0.0 {
@@ -68,52 +67,31 @@ impl Navigator {
         }
         ledger.upkeep((terrain, layers, fields), bindings, now, Budget::for_fields(bodies));
 
+        // Detours go by lot among all who are held up, and tolls count every queue. A partial world
+        // knows too few of them.
+        let calls = Call::of(now, random).filter(|_| travellers.left_out() == 0);
         let costs = bindings.costs(terrain);
         let around = Surroundings {
             terrain,
             costs,
             library: ledger.library(bindings, fields),
             tick: now as u32,
+            calls,
             ticks,
         };
         notes.clear();
-        travellers.par_slices_with(&mut *notes, |_, columns, notes| {
-            let (entities, positions, bodies, motions, routes, headings) = columns;
-            headings.fill(Heading::default());
-            let [going] = partition_rows(entities.len(), |row| {
-                let stays = matches!(motions[row].goal, Goal::Stand | Goal::Hold);
-                routes[row].mode = select_unpredictable(stays, Mode::Idle, routes[row].mode);
-                [!stays]
-            });
-            for row in going.iter() {
-                let motion =
-                    motions[row].paced(terrain.pace(bodies[row].flies(), positions[row].0));
-                let traveller = (entities[row], positions[row].0, &bodies[row], &motion);
-                headings[row].0 = steer(&around, traveller, &mut routes[row], notes);
-            }
-            if Jammed::are_served(around.tick) {
-                let [held] = partition_rows(entities.len(), |row| [motions[row].is_held_up()]);
-                for row in held.iter() {
-                    let traveller = (entities[row], positions[row].0, &bodies[row], &motions[row]);
-                    notes.extend(jam(traveller, around.tick));
-                }
-            }
+        for listed in &mut *jammed {
+            listed.clear();
+            listed.reserve(travellers.count());
+        }
+        let [near, far] = jammed;
+        travellers.par_slices_with((&mut *notes, near, far), |_, block, sinks| {
+            steer(&around, index.instructions, block, sinks);
         });
-
-        jammed.clear();
-        jammed.reserve(travellers.count());
-        jammed.extend(notes.iter().filter_map(|note| match *note {
-            Note::Jammed(body) => Some(body),
-            _ => None,
-        }));
-        // Detours go by lot among all who are held up, and tolls count every queue. A partial world
-        // knows too few of them.
-        if travellers.left_out() == 0 {
-            nearby.clear();
-            nearby.reserve(bodies);
-            relieve(jammed, (detours, nearby), travellers, &around, index);
-            if now.is_multiple_of(TOLL_PERIOD) {
-                ledger.set_tolls(|former| tolls(former, jammed, travellers, terrain.walls()));
+        if let Some(calls) = calls {
+            relief.relieve((calls, jammed), travellers, (&around, index), workers);
+            if calls[1].is_for_all {
+                ledger.set_tolls(|former| tolls(former, &jammed[1], travellers, terrain.walls()));
             }
         }
 
@@ -124,7 +102,6 @@ impl Navigator {
                 Note::Asks { asker, waited } => {
                     askers.push((Reverse(waited), lot(asker.index(), now as u32), asker))
                 }
-                Note::Jammed(_) => {}
             }
         }
         askers.sort_unstable();
@@ -149,8 +126,12 @@ impl Navigator {
                 (None, _) => continue,
             }
             if route.mode == Mode::Path {
-                aim.0 =
-                    heading(&trip, route, &motion.paced(terrain.pace(false, position.0)), ticks);
+                aim.0 = heading(
+                    &trip,
+                    route,
+                    motion.walking_speed(terrain.pace(false, position.0)),
+                    ticks,
+                );
             }
         }
     }

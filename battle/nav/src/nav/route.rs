@@ -5,7 +5,7 @@ use retick::prelude::*;
 use super::layer::{Node, steps_between};
 use super::paths::CORNERS;
 use crate::map::Terrain;
-use crate::math::Vec2;
+use crate::math::{Vec2, clamp, floor};
 
 /// A goal that moves by more than this many cells at once is a new goal.
 pub(super) const DRIFT: u16 = 2;
@@ -59,9 +59,11 @@ pub struct Route {
 }
 
 /// The cell of a goal. A negative coordinate counts as 0.
-#[inline]
+#[inline(always)]
 pub(super) fn cell_of(point: Vec2) -> Node {
-    [point.x as u16, point.y as u16]
+    // A cast would give the same, but is not compiled to vector code.
+    let line = |value| floor(clamp(value, 0.0, u16::MAX.into())) as u16;
+    [line(point.x), line(point.y)]
 }
 
 impl Route {

@@ -7,7 +7,7 @@ use retick::prelude::*;
 
 use super::costs::Costs;
 use super::fields::FieldName;
-use super::jams::Jammed;
+use super::jams::Call;
 use super::layer::{centre, node_at, steps_between};
 use super::ledger::Library;
 use super::route::{DRIFT, Mode, Route, cell_of};
@@ -15,9 +15,6 @@ use crate::crowd::{Body, Goal, Motion};
 use crate::map::{Terrain, cells_across};
 use crate::math::{Vec2, max, min};
 
-/// The ticks between a body's looks at the walls, and between those of one that is held up.
-const TURN: u32 = 32;
-const HASTY_TURN: u32 = 4;
 /// How far a body looks for a straight way, in cells.
 const SIGHT: f32 = 32.0;
 /// The nodes along a field that a body looks ahead.
@@ -32,8 +29,6 @@ pub(super) enum Note {
     Asks { asker: Entity, waited: u8 },
     /// It consulted this entry of the ledger.
     Used(u32),
-    /// Other bodies hold it up.
-    Jammed(Jammed),
 }
 
 /// What every body sees.
@@ -43,6 +38,8 @@ pub(super) struct Surroundings<'a> {
     pub(super) costs: Costs<'a>,
     pub(super) library: Library<'a>,
     pub(super) tick: u32,
+    /// Which bodies that are held up are to be listed.
+    pub(super) calls: Option<[Call; 2]>,
     /// The game time that this tick covers, in ticks.
     pub(super) ticks: f32,
 }
@@ -74,9 +71,15 @@ impl Trip {
     }
 
     #[inline]
-    fn is_near(&self, point: Vec2) -> bool {
+    pub(super) fn is_near(&self, point: Vec2) -> bool {
         let near = self.within + TOLERANCE;
         self.from.distance_squared(point) <= near * near
+    }
+
+    /// How far it has yet to go, in a straight line.
+    #[inline]
+    pub(super) fn left(&self) -> f32 {
+        self.from.distance(self.to) - self.within
     }
 
     #[inline]
@@ -86,78 +89,28 @@ impl Trip {
 
     /// Whether the body can walk straight until it is near enough to its goal, and lose little by it.
     fn is_clear(&self, around: &Surroundings) -> bool {
-        let distance = self.from.distance(self.to);
-        let walk = distance - self.within;
-        let end = self.from.lerp(self.to, walk / distance);
+        let walk = self.left();
+        let end = self.from.lerp(self.to, walk / self.from.distance(self.to));
         walk <= SIGHT && self.sees(around.terrain, end) && around.costs.is_direct(self.from, end)
     }
 }
 
-/// Brings a body's route up to date and returns its heading.
-#[inline(always)]
-pub(super) fn steer(
-    around: &Surroundings,
-    (entity, position, body, motion): (Entity, Vec2, &Body, &Motion),
-    route: &mut Route,
-    notes: &mut Vec<Note>,
-) -> Vec2 {
-    let Some(trip) = Trip::of(position, body, motion) else {
-        route.mode = Mode::Idle;
-        return match motion.goal {
-            Goal::Direction(way) if body.present => way.normalize_or_zero() * motion.top_speed(),
-            _ => Vec2::ZERO,
-        };
-    };
-    let (goal, is_near) = (cell_of(trip.to), trip.is_near(trip.to));
-    let period = if motion.bumped { HASTY_TURN } else { TURN };
-    let turn = around.tick.wrapping_add(entity.index());
-    let is_turn = turn & (period - 1) == 0;
-    // Most bodies are at their goal or on a straight way to it. Which of the two is hard to predict,
-    // so one branch serves both.
-    let is_straight = matches!(route.mode, Mode::Arrived | Mode::Straight);
-    if is_near | is_straight & !is_turn & (steps_between(route.goal, goal) <= DRIFT) {
-        (route.mode, route.goal) = (if is_near { Mode::Arrived } else { Mode::Straight }, goal);
-        return toward(trip.from, trip.to, trip.within, motion, around.ticks)
-            * f32::from(u8::from(!is_near));
-    }
-    if body.flies() {
-        return fly(around, &trip, motion, route);
-    }
-    steer_round_walls(
-        around,
-        (entity, &trip, motion),
-        route,
-        (is_turn, turn.is_multiple_of(HASTY_TURN)),
-        notes,
-    )
-}
-
-/// The note of a body that is held up, if this tick has a search for it.
-#[inline]
-pub(super) fn jam(
-    (entity, position, body, motion): (Entity, Vec2, &Body, &Motion),
-    tick: u32,
-) -> Option<Note> {
-    let trip = Trip::of(position, body, motion).filter(|it| !it.is_near(it.to) && !body.flies())?;
-    Jammed::new(entity, &trip, motion.held_up_for(), tick).map(Note::Jammed)
-}
-
 /// A flyer goes straight to its goal, or as near as the map's edge lets it.
 #[inline(never)]
-fn fly(around: &Surroundings, trip: &Trip, motion: &Motion, route: &mut Route) -> Vec2 {
+pub(super) fn fly(around: &Surroundings, trip: &Trip, speed: f32, route: &mut Route) -> Vec2 {
     go_straight(trip, route);
     let end = around.terrain.air().nearest_fit(trip.to, trip.radius).unwrap_or(trip.from);
     if trip.is_near(end) {
         route.mode = Mode::Stranded;
         return Vec2::ZERO;
     }
-    toward(trip.from, end, trip.within, motion, around.ticks)
+    toward(trip.from, end, trip.within, speed, around.ticks)
 }
 
 #[inline(never)]
-fn steer_round_walls(
+pub(super) fn steer_round_walls(
     around: &Surroundings,
-    (entity, trip, motion): (Entity, &Trip, &Motion),
+    (entity, trip, speed): (Entity, &Trip, f32),
     route: &mut Route,
     turns: (bool, bool),
     notes: &mut Vec<Note>,
@@ -172,25 +125,25 @@ fn steer_round_walls(
         }
         _ => {}
     }
-    heading(trip, route, motion, around.ticks)
+    heading(trip, route, speed, around.ticks)
 }
 
 /// The heading of a body that is on its way.
 #[inline]
-pub(super) fn heading(trip: &Trip, route: &Route, motion: &Motion, ticks: f32) -> Vec2 {
+pub(super) fn heading(trip: &Trip, route: &Route, speed: f32, ticks: f32) -> Vec2 {
     match route.corners().first() {
-        Some(&corner) => toward(trip.from, centre(corner, trip.size()), 0.0, motion, ticks),
-        None => toward(trip.from, trip.to, trip.within, motion, ticks),
+        Some(&corner) => toward(trip.from, centre(corner, trip.size()), 0.0, speed, ticks),
+        None => toward(trip.from, trip.to, trip.within, speed, ticks),
     }
 }
 
 /// Full speed toward a point, but not past the place that is `short` of it.
-#[inline]
-fn toward(from: Vec2, to: Vec2, short: f32, motion: &Motion, ticks: f32) -> Vec2 {
+#[inline(always)]
+pub(super) fn toward(from: Vec2, to: Vec2, short: f32, speed: f32, ticks: f32) -> Vec2 {
     let distance = max(from.distance(to), TOLERANCE / 4.0);
     // Aiming a little inside the goal's edge leaves no doubt that the body is within it.
     let left = distance - max(short - TOLERANCE, 0.0);
-    (to - from) * (min(motion.walking_speed() * ticks, left) / (distance * ticks))
+    (to - from) * (min(speed * ticks, left) / (distance * ticks))
 }
 
 #[inline]

@@ -1,6 +1,7 @@
 //! Maps, navigation and crowds, without the rules of a fight.
 
 mod crowds;
+mod detours;
 mod map_files;
 mod navigation;
 mod paths;
