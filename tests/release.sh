@@ -19,6 +19,9 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"/{packages,from-packages/.cargo,from-git,released}
 git archive "$released" | tar -x -C "$work/released"
 
+# Cargo would take what it installed from another commit for this one's.
+for profile in dev release; do cargo clean --quiet --workspace --profile "$profile"; done
+
 # The builds below verify the packages, and share their dependencies.
 rm -f "$CARGO_TARGET_DIR"/package/*.crate
 cargo package --locked --workspace --exclude={bench-harness,retick-tests,retick-demo,coins} --no-verify
