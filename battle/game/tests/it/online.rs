@@ -96,8 +96,7 @@ impl Drop for Running {
     }
 }
 
-/// A bot that was stalled can miss the match, which is then played again. A slow bot never predicts,
-/// so rollbacks are counted in virtual time, by `tests/matches/long.rs`.
+/// A bot that was stalled can miss the match or never predict, and the match is then played again.
 #[test]
 fn bots_print_one_checksum_and_leave_nothing_behind() {
     let program = Program::new();
@@ -117,10 +116,10 @@ fn bots_print_one_checksum_and_leave_nothing_behind() {
         for report in &reports {
             assert_eq!(report["ticks"].as_u64(), Some(300));
             assert_eq!(report["checksum"], reports[0]["checksum"]);
-            assert!(report["rollbacks"].is_u64(), "{report}");
         }
         let played = reports.iter().filter(|report| report["inputs"].as_u64() > Some(0));
-        (played.count() == 3).then_some(())
+        let rolled_back = reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0));
+        (played.count() == 3 && rolled_back).then_some(())
     });
     assert_eq!(std::fs::read_dir(program.path("")).unwrap().count(), 0);
 }

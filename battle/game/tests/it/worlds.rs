@@ -127,12 +127,15 @@ fn a_commit_that_fails_is_said_while_the_run_goes_on() {
     assert_eq!(status.code(), None, "the run had ended by itself");
 }
 
+/// A run that ends before it hears of the first failure is made again.
 #[test]
 #[cfg(unix)]
-fn commits_that_keep_failing_are_not_said_again_and_fail_the_run() {
-    let program = with_small_frontier();
-    let output = run_on_a_full_disk(&program, 900).output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    assert!(said.matches("not being stored").count() <= 1, "{said}");
-    assert_eq!(output.status.code(), Some(1), "{said}");
+fn commits_that_keep_failing_are_said_once_and_fail_the_run() {
+    let mut runs = (0..5).map(|_| {
+        let output = run_on_a_full_disk(&with_small_frontier(), 900).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1), "{said}");
+        said.matches("not being stored").count()
+    });
+    assert_eq!(runs.find(|&times| times > 0), Some(1));
 }
